@@ -1,0 +1,18 @@
+import type { Commands } from "../generated/api";
+import { post } from "./browser";
+import { invokeCall, isDesktop } from "./desktop";
+import { Failure, problemsOf } from "./failure";
+import { parseLossless } from "./lossless";
+
+/** Runs a command on whichever backend hosts the page. It rejects only with a `Failure`. */
+export async function call<Name extends keyof Commands>(
+  name: Name,
+  args: Commands[Name]["arguments"],
+): Promise<Commands[Name]["result"]> {
+  try {
+    const json = await (isDesktop ? invokeCall(name, args) : post(name, args));
+    return (name === "open" ? parseLossless(json) : JSON.parse(json)) as Commands[Name]["result"];
+  } catch (thrown) {
+    throw new Failure(problemsOf(thrown));
+  }
+}

@@ -1,0 +1,89 @@
+import { Handle, Position, useUpdateNodeInternals, type NodeProps } from "@xyflow/react";
+import { memo, useEffect, useRef } from "react";
+import { lookUp } from "../backend/records";
+import { StepIcon } from "../catalog/StepIcon";
+import { useStepType } from "../catalog/store";
+import { inputsOf, MAIN_PORT } from "../document/hops";
+import { useText } from "../i18n/language";
+import { useProblems, worstSeverity } from "../problems/outline";
+import { useProblemWording } from "../problems/wording";
+import { StateIcon } from "../runs/StateIcon";
+import { useCurrentReport } from "../runs/store";
+import type { StepNode } from "./graph";
+
+/** A step on the canvas: its input on the left, its main port on the right, and its other ports below. */
+export const StepCard = memo(function StepCard({ id, data }: Pick<NodeProps<StepNode>, "id" | "data">) {
+  const { step, usedPorts } = data;
+  const text = useText();
+  const type = useStepType(step.type);
+  // A hop needs a handle at each end, even where the document is wrong to draw it.
+  const takesInput = type?.inputs.max !== 0 || inputsOf(step).length > 0;
+  const ports = [...new Set([...(type?.ports ?? [MAIN_PORT]), ...usedPorts])];
+  const sidePorts = ports.filter((port) => port !== MAIN_PORT);
+  useRemeasuredHandles(id, `${String(takesInput)} ${ports.join()}`);
+
+  const title = step.label ?? step.name;
+  return (
+    <div className={type ? "step" : "step unknown"} data-step={id}>
+      <StepIcon type={type} />
+      <div className="step-text">
+        <strong title={title}>{title}</strong>
+        <span>{type?.title ?? step.type}</span>
+      </div>
+      <ProblemMark step={id} />
+      <Counts step={id} isOutput={type?.category === "output"} />
+      {takesInput && <Handle type="target" position={Position.Left} className="port input-port" />}
+      {ports.includes(MAIN_PORT) && (
+        <Handle type="source" id={MAIN_PORT} position={Position.Right} className="port" data-port={MAIN_PORT} />
+      )}
+      {sidePorts.map((port, index) => (
+        <Handle
+          key={port}
+          type="source"
+          id={port}
+          position={Position.Bottom}
+          className={usedPorts.includes(port) ? "port side-port used" : "port side-port"}
+          style={{ left: `${((index + 1) / (sidePorts.length + 1)) * 100}%` }}
+          data-port={port}
+        >
+          <span>{lookUp(text.ports, port) ?? port}</span>
+        </Handle>
+      ))}
+    </div>
+  );
+});
+
+/** React Flow measures handles when a node appears, and must be told when they change. */
+function useRemeasuredHandles(id: string, handles: string): void {
+  const remeasure = useUpdateNodeInternals();
+  const measured = useRef(handles);
+  useEffect(() => {
+    if (measured.current !== handles) remeasure(id);
+    measured.current = handles;
+  }, [id, handles, remeasure]);
+}
+
+function ProblemMark({ step }: { step: string }) {
+  const word = useProblemWording();
+  const problems = useProblems().filter((problem) => problem.step === step);
+  const severity = worstSeverity(problems);
+  if (!severity) return null;
+  return (
+    <span className={`step-problems count ${severity}`} title={problems.map(word).join("\n")}>
+      {problems.length}
+    </span>
+  );
+}
+
+function Counts({ step, isOutput }: { step: string; isOutput: boolean }) {
+  const text = useText().runs;
+  const metrics = useCurrentReport((report) => report?.steps.find(({ name }) => name === step));
+  if (!metrics) return null;
+  return (
+    <div className="step-counts">
+      <StateIcon state={metrics.state} />
+      <span>{text.rows(isOutput ? metrics.rows_in - metrics.rows_bad : metrics.rows_out)}</span>
+      {metrics.rows_bad > 0 && <span className="bad">{text.badRows(metrics.rows_bad)}</span>}
+    </div>
+  );
+}

@@ -1,0 +1,58 @@
+import {
+  ArrowDownWideNarrow,
+  CircleQuestionMark,
+  Code,
+  Columns3,
+  Database,
+  DatabaseZap,
+  FileBox,
+  FileInput,
+  FileOutput,
+  FileSpreadsheet,
+  Funnel,
+  Layers,
+  Merge,
+  Package,
+  Shuffle,
+  Sigma,
+  Split,
+  SquareFunction,
+  Table,
+  type LucideIcon,
+} from "lucide-react";
+import type { StepType } from "../generated/api";
+import "./catalog.css";
+
+const BY_TYPE: Record<string, LucideIcon> = {
+  "csv-input": FileSpreadsheet,
+  "parquet-input": FileBox,
+  "hive-input": Database,
+  rows: Table,
+  formula: SquareFunction,
+  select: Columns3,
+  sort: ArrowDownWideNarrow,
+  group: Sigma,
+  sql: Code,
+  filter: Funnel,
+  join: Merge,
+  union: Layers,
+  "parquet-output": Package,
+  "hive-output": DatabaseZap,
+};
+
+/** A new step type needs no line here: it takes its category's icon. */
+const BY_CATEGORY: Record<StepType["category"], LucideIcon> = {
+  input: FileInput,
+  transform: Shuffle,
+  flow: Split,
+  output: FileOutput,
+};
+
+export function StepIcon({ type, small }: { type: StepType | undefined; small?: boolean }) {
+  const Icon = type ? (BY_TYPE[type.type] ?? BY_CATEGORY[type.category]) : CircleQuestionMark;
+  return (
+    <span className={small ? "step-icon small" : "step-icon"} data-category={type?.category}>
+      <Icon size={small ? 13 : 17} />
+    </span>
+  );
+}

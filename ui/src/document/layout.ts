@@ -1,0 +1,59 @@
+import { graphlib, layout } from "@dagrejs/dagre";
+import { lookUp } from "../backend/records";
+import type { Pipeline } from "../generated/api";
+import { moveSteps } from "./edits";
+import { hopsOf } from "./hops";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export const STEP_SIZE = { width: 152, height: 48 };
+export const STEP_GAP = { x: 64, y: 48 };
+export const GRID = 8;
+
+export function snap({ x, y }: Point): Point {
+  return { x: Math.round(x / GRID) * GRID, y: Math.round(y / GRID) * GRID };
+}
+
+export function positionOf(positions: Pipeline["layout"], name: string): Point {
+  return lookUp(positions, name) ?? { x: 0, y: 0 };
+}
+
+/** Lays all steps out in columns, from sources on the left to outputs on the right. */
+export function arrange(pipeline: Pipeline): Pipeline {
+  const graph = new graphlib.Graph();
+  const id = (name: string) => `step:${name}`;
+  graph.setGraph({ rankdir: "LR", ranksep: STEP_GAP.x, nodesep: STEP_GAP.y, edgesep: STEP_GAP.y });
+  for (const step of pipeline.steps) graph.setNode(id(step.name), { ...STEP_SIZE });
+  for (const hop of hopsOf(pipeline.steps)) graph.setEdge(id(hop.from.step), id(hop.to), {});
+  layout(graph);
+  const positions = pipeline.steps.map(({ name }) => {
+    const centre = graph.node(id(name)) as Point;
+    return [name, snap({ x: centre.x - STEP_SIZE.width / 2, y: centre.y - STEP_SIZE.height / 2 })] as const;
+  });
+  return moveSteps(pipeline, new Map(positions));
+}
+
+/** Gives a position to each step that has none, and moves no other. */
+export function withLayout(pipeline: Pipeline): Pipeline {
+  const missing = pipeline.steps.filter((step) => !lookUp(pipeline.layout, step.name));
+  if (missing.length === 0) return pipeline;
+  const arranged = arrange(pipeline);
+  if (missing.length === pipeline.steps.length) return arranged;
+  return missing.reduce(
+    (placed, { name }) => moveSteps(placed, new Map([[name, freeSpot(placed, positionOf(arranged.layout, name))]])),
+    pipeline,
+  );
+}
+
+/** The first place at or below `wanted` that no step covers. */
+export function freeSpot(pipeline: Pipeline, wanted: Point): Point {
+  const taken = Object.values(pipeline.layout ?? {});
+  const spot = snap(wanted);
+  const covers = ({ x, y }: Point) =>
+    Math.abs(x - spot.x) < STEP_SIZE.width + GRID && Math.abs(y - spot.y) < STEP_SIZE.height + GRID;
+  while (taken.some(covers)) spot.y += STEP_SIZE.height + STEP_GAP.y;
+  return spot;
+}

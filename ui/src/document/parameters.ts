@@ -1,0 +1,49 @@
+// Parameter values for checks, previews and runs. They belong to a document but are never saved in it.
+
+import { useMemo } from "react";
+import { create } from "zustand";
+import { lookUp } from "../backend/records";
+import type { Pipeline } from "../generated/api";
+import { useDocument } from "./store";
+
+export const BIZDATE = "bizdate";
+
+type Values = Record<string, string>;
+
+const useValuesByPath = create<Record<string, Values>>(() => ({}));
+
+function namesOf(declared: Pipeline["parameters"]): string[] {
+  return [...new Set([...Object.keys(declared ?? {}), BIZDATE])];
+}
+
+function givenValues(declared: Pipeline["parameters"], values: Values | undefined): Values {
+  const names = namesOf(declared);
+  return Object.fromEntries(Object.entries(values ?? {}).filter(([name, value]) => value && names.includes(name)));
+}
+
+/** The names that `${...}` may hold in the open pipeline. */
+export function useParameterNames(): string[] {
+  const declared = useDocument((state) => state.pipeline.parameters);
+  return useMemo(() => namesOf(declared), [declared]);
+}
+
+export function useParameterValues(): Values {
+  const path = useDocument((state) => state.path ?? "");
+  const declared = useDocument((state) => state.pipeline.parameters);
+  const values = useValuesByPath((all) => lookUp(all, path));
+  return useMemo(() => givenValues(declared, values), [declared, values]);
+}
+
+export function currentParameterValues(): Values {
+  const { path = "", pipeline } = useDocument.getState();
+  return givenValues(pipeline.parameters, lookUp(useValuesByPath.getState(), path));
+}
+
+export function setParameterValue(name: string, value: string): void {
+  const { path = "" } = useDocument.getState();
+  useValuesByPath.setState((all) => ({ [path]: { ...lookUp(all, path), [name]: value } }));
+}
+
+export function forgetParameterValues(): void {
+  useValuesByPath.setState({}, true);
+}

@@ -1,0 +1,56 @@
+import { Annotation } from "@codemirror/state";
+import { EditorView, placeholder as showPlaceholder } from "@codemirror/view";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import type { Names } from "./completion";
+import { sqlEditing } from "./extensions";
+import "./editor.css";
+
+/** Marks a change that came from the document, such as an undo, and so must not be reported back. */
+const fromOutside = Annotation.define<boolean>();
+
+interface Props {
+  value: string;
+  onChange: (value: string) => void;
+  label: string;
+  names: Names;
+  placeholder?: string;
+  tall?: boolean;
+  invalid?: boolean;
+}
+
+export function CodeEditor({ value, onChange, label, names, placeholder = "", tall, invalid }: Props) {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(undefined);
+  const latest = useEffectEvent(() => ({ value, onChange, names }));
+
+  useLayoutEffect(() => {
+    const editor = new EditorView({
+      parent: host.current ?? undefined,
+      doc: latest().value,
+      extensions: [
+        sqlEditing(() => latest().names),
+        showPlaceholder(placeholder),
+        EditorView.contentAttributes.of({ "aria-label": label }),
+        EditorView.updateListener.of(({ docChanged, transactions, state }) => {
+          const typed = docChanged && !transactions.some((transaction) => transaction.annotation(fromOutside));
+          if (typed) latest().onChange(state.doc.toString());
+        }),
+      ],
+    });
+    view.current = editor;
+    return () => editor.destroy();
+  }, [label, placeholder]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (!editor || editor.state.doc.toString() === value) return;
+    const insert = editor.state.toText(value);
+    editor.dispatch({
+      changes: { from: 0, to: editor.state.doc.length, insert },
+      selection: { anchor: insert.length },
+      annotations: fromOutside.of(true),
+    });
+  }, [value]);
+
+  return <div ref={host} className={tall ? "code-editor tall" : "code-editor"} data-invalid={invalid} />;
+}

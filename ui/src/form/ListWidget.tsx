@@ -1,0 +1,42 @@
+import { useText } from "../i18n/language";
+import { RowList } from "./RowList";
+import type { WidgetProps } from "./schema";
+import { fieldsFor, useScope } from "./scope";
+import { useDraft } from "./useDraft";
+import { Widget } from "./Widget";
+
+const isFilled = (item: unknown) => item !== undefined;
+
+/** An array, or a single value that stands for an array of one. Rows that are still blank stay out of the document. */
+export function ListWidget({ schema, value, onChange, at, label, required }: WidgetProps) {
+  const text = useText().form;
+  const items = schema.items ?? {};
+  const [rows, setRows] = useDraft<unknown[]>(
+    value,
+    onChange,
+    (stored) => (stored === undefined && required ? [undefined] : [stored ?? []].flat()),
+    (draft) => (draft.some(isFilled) ? draft.filter(isFilled) : undefined),
+  );
+  const offered = fieldsFor(items.format, useScope());
+  const unlisted =
+    items.format === "field" ? offered.map(({ name }) => name).filter((name) => !rows.includes(name)) : [];
+  return (
+    <RowList
+      rows={rows}
+      onChange={setRows}
+      blank={undefined}
+      onAddAll={unlisted.length > 1 ? () => setRows([...rows.filter(isFilled), ...unlisted]) : undefined}
+    >
+      {(row, change, index) => (
+        <Widget
+          schema={items}
+          value={row}
+          onChange={change}
+          at={`${at}/${isFilled(row) ? rows.slice(0, index).filter(isFilled).length : ""}`}
+          label={`${label} ${index + 1}`}
+          placeholder={offered.length > 0 ? text.field : ""}
+        />
+      )}
+    </RowList>
+  );
+}

@@ -1,0 +1,59 @@
+import { lookUp } from "../backend/records";
+import { Combobox } from "../controls/Combobox";
+import { useText } from "../i18n/language";
+import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries } from "./entries";
+import { RowList } from "./RowList";
+import type { WidgetProps } from "./schema";
+import { isWithin, useScope, useSuggestions } from "./scope";
+import { Widget } from "./Widget";
+
+/** An object with keys of the user's choice, in the user's order. */
+export function MapWidget({ schema, value, onChange, at, required, keyLabel }: WidgetProps & { keyLabel?: string }) {
+  const text = useText().form;
+  const values = typeof schema.additionalProperties === "object" ? schema.additionalProperties : {};
+  const keyFormat = schema.propertyNames?.format;
+  const suggestions = useSuggestions(keyFormat);
+  const { problems } = useScope();
+  const [entries, setEntries] = useEntries(value, onChange, {
+    emptyValue: values.format === "cast" ? "string" : "",
+    startWithRow: required,
+  });
+
+  const valueNames = { formula: text.formula, cast: text.type, field: text.field, "right-field": text.rightField };
+  const valueName = lookUp(valueNames, values.format ?? "") ?? text.value;
+  const fieldName = values.format === "right-field" ? text.leftField : text.field;
+  const keyName = keyLabel ?? (keyFormat ? fieldName : text.name);
+  return (
+    <RowList rows={entries} onChange={setEntries} blank={BLANK_ENTRY}>
+      {(entry, change) => {
+        const entryAt = `${at}/${entry.key ?? ""}`;
+        const duplicate = isDuplicate(entries, entry);
+        const stacked = values.format === "formula";
+        const faulty = !stacked && problems.some((each) => each.severity === "error" && isWithin(each, entryAt));
+        return (
+          <div className={stacked ? "entry stacked" : "entry"}>
+            <Combobox
+              className="mono"
+              aria-label={keyName}
+              aria-invalid={duplicate || faulty}
+              placeholder={keyName}
+              value={entry.typed}
+              suggestions={suggestions.filter((suggestion) => !isDuplicate(entries, entry, suggestion.value))}
+              onChange={(typed) => change(retyped(entries, entry, typed))}
+              onBlur={() => change(settled(entry))}
+            />
+            <Widget
+              schema={values}
+              value={entry.value}
+              onChange={(item) => change({ ...entry, value: item })}
+              at={entryAt}
+              label={valueName}
+              placeholder={values.format === "cast" ? "string" : valueName}
+            />
+            {duplicate && <p className="problem-note error">{text.duplicateKey}</p>}
+          </div>
+        );
+      }}
+    </RowList>
+  );
+}

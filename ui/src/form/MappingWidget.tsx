@@ -1,0 +1,53 @@
+import { useState } from "react";
+import { isRecord, orderedRecord } from "../backend/records";
+import { useText } from "../i18n/language";
+import { MapWidget } from "./MapWidget";
+import { ChoiceWidget } from "./scalars";
+import type { Schema, WidgetProps } from "./schema";
+import { fieldsFor, useScope } from "./scope";
+
+/** The choice that stands for a map of column to field. It never reaches the document. */
+const BY_HAND = "by-hand";
+
+const COLUMN_TO_FIELD: Schema = {
+  type: "object",
+  propertyNames: { format: "own-field" },
+  additionalProperties: { type: "string", format: "field" },
+};
+
+/** How an output's columns are filled: by name, by position, or each from a chosen field. */
+export function MappingWidget(props: WidgetProps) {
+  const { schema, value, onChange } = props;
+  const text = useText().form;
+  const scope = useScope();
+  // A map with no entries yet leaves the setting unset.
+  const [startedByHand, setStartedByHand] = useState(false);
+  const byHand = isRecord(value) || (startedByHand && value === undefined);
+
+  function choose(choice: unknown) {
+    const fields = fieldsFor("field", scope).map(({ name }) => name);
+    const namesakes = (scope.output.length > 0 ? scope.output.map(({ name }) => name) : fields).flatMap((column) => {
+      const field = fields.find((name) => name.toLowerCase() === column.toLowerCase());
+      return field === undefined ? [] : [[column, field] as const];
+    });
+    setStartedByHand(choice === BY_HAND && namesakes.length === 0);
+    onChange(choice !== BY_HAND ? choice : namesakes.length > 0 ? orderedRecord(namesakes) : undefined);
+  }
+
+  const oneOf = [
+    { const: "by-name", title: text.byName },
+    { const: "by-position", title: text.byPosition },
+    { const: BY_HAND, title: text.byHand },
+  ];
+  return (
+    <>
+      <ChoiceWidget
+        {...props}
+        schema={{ oneOf, default: schema.default ?? "by-name" }}
+        value={byHand ? BY_HAND : value}
+        onChange={choose}
+      />
+      {byHand && <MapWidget {...props} schema={COLUMN_TO_FIELD} keyLabel={text.column} required />}
+    </>
+  );
+}

@@ -1,0 +1,52 @@
+import type { ComponentType } from "react";
+import { isRecord, lookUp } from "../backend/records";
+import { CastWidget } from "./CastWidget";
+import { FormulaWidget, SortKeyWidget, SqlWidget } from "./expressions";
+import { GridWidget } from "./GridWidget";
+import { ListWidget } from "./ListWidget";
+import { MappingWidget } from "./MappingWidget";
+import { MapWidget } from "./MapWidget";
+import { BooleanWidget, ChoiceWidget, IntegerWidget, TextWidget } from "./scalars";
+import type { WidgetProps } from "./schema";
+import { Properties } from "./SettingsForm";
+
+/** A new rich widget costs one line here. Formats that only offer values are in `useSuggestions`. */
+const BY_FORMAT: Record<string, ComponentType<WidgetProps>> = {
+  formula: FormulaWidget,
+  sql: SqlWidget,
+  "sort-key": SortKeyWidget,
+  cast: CastWidget,
+  grid: GridWidget,
+  mapping: MappingWidget,
+};
+
+/** A map or a grid that holds something else, such as `${parameter}`, is shown and kept as text. */
+function hasOtherShape({ schema, value }: WidgetProps): boolean {
+  if (value === undefined || value === null) return false;
+  return (schema.format === "grid" && !Array.isArray(value)) || (schema.type === "object" && !isRecord(value));
+}
+
+function widgetFor(props: WidgetProps): ComponentType<WidgetProps> {
+  const { schema } = props;
+  if (hasOtherShape(props)) return TextWidget;
+  const rich = lookUp(BY_FORMAT, schema.format ?? "");
+  if (rich) return rich;
+  if (schema.oneOf) return ChoiceWidget;
+  switch (schema.type) {
+    case "boolean":
+      return BooleanWidget;
+    case "integer":
+      return IntegerWidget;
+    case "array":
+      return ListWidget;
+    case "object":
+      return schema.properties ? Properties : MapWidget;
+    default:
+      return TextWidget;
+  }
+}
+
+export function Widget(props: WidgetProps) {
+  const Chosen = widgetFor(props);
+  return <Chosen {...props} />;
+}

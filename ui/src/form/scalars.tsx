@@ -1,0 +1,106 @@
+import { lookUp } from "../backend/records";
+import { Combobox } from "../controls/Combobox";
+import { Hint } from "../controls/Prose";
+import { useParameterNames } from "../document/parameters";
+import { useText } from "../i18n/language";
+import { asText, parameterReference, type WidgetProps } from "./schema";
+import { useInvalid, useSuggestions } from "./scope";
+import { useDraft } from "./useDraft";
+
+// A text box drops or hides control characters, and delimiters are often just those. Unicode has a picture for each.
+const PICTURES = 0x2400;
+
+function showControls(text: string): string {
+  return text.replace(/[^ -\uffff]/g, (control) => String.fromCharCode(PICTURES + control.charCodeAt(0)));
+}
+
+function readControls(text: string): string {
+  return text.replace(/[\u2400-\u241f]/g, (picture) => String.fromCharCode(picture.charCodeAt(0) - PICTURES));
+}
+
+/** Clearing the box unsets the setting. Empty text is a value only when it is picked from the examples. */
+export function TextWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
+  const text = useText().form;
+  const examples = (schema.examples ?? []).map(asText).map((example) => ({
+    value: showControls(example),
+    hint: example === "" ? text.emptyText : lookUp(text.characters, example),
+  }));
+  const suggestions = [...useSuggestions(schema.format), ...examples];
+  return (
+    <Combobox
+      className="mono"
+      aria-label={label}
+      aria-invalid={useInvalid(at)}
+      placeholder={placeholder ?? (value === "" ? text.emptyText : showControls(asText(schema.default)))}
+      value={showControls(asText(value))}
+      suggestions={suggestions}
+      onChange={(typed) => onChange(readControls(typed) || undefined)}
+      onPick={(picked) => onChange(readControls(picked))}
+    />
+  );
+}
+
+/** Text that is not an integer is kept as it is: it may be a parameter, and if not, the check says so. */
+export function IntegerWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
+  const [typed, setTyped] = useDraft(value, onChange, asText, (draft) =>
+    /^-?\d{1,15}$/.test(draft.trim()) ? Number(draft) : draft || undefined,
+  );
+  return (
+    <input
+      className="input mono"
+      aria-label={label}
+      aria-invalid={useInvalid(at)}
+      placeholder={placeholder ?? asText(schema.default)}
+      value={typed}
+      spellCheck={false}
+      onChange={(event) => setTyped(event.target.value)}
+    />
+  );
+}
+
+/** The choices of the schema, then the parameters, then whatever else the document holds. */
+export function ChoiceWidget({ schema, value, onChange, at, label }: WidgetProps) {
+  const text = useText();
+  const choices = schema.oneOf ?? [];
+  const current = asText(value ?? schema.default);
+  const chosen = choices.find((choice) => asText(choice.const) === current);
+  const others = new Set([...useParameterNames().map(parameterReference), ...(chosen || !current ? [] : [current])]);
+  return (
+    <>
+      <select
+        className="input"
+        aria-label={label}
+        aria-invalid={useInvalid(at)}
+        value={current}
+        onChange={({ target }) =>
+          onChange(
+            choices.find((choice) => asText(choice.const) === target.value)?.const ?? (target.value || undefined),
+          )
+        }
+      >
+        {schema.default === undefined && <option value="">{text.form.notSet}</option>}
+        {choices.map((choice) => (
+          <option key={asText(choice.const)} value={asText(choice.const)}>
+            {choice.title ?? asText(choice.const)}
+          </option>
+        ))}
+        <optgroup label={text.pipeline.parameters}>
+          {[...others].map((other) => (
+            <option key={other}>{other}</option>
+          ))}
+        </optgroup>
+      </select>
+      <Hint text={chosen?.description} />
+    </>
+  );
+}
+
+/** A boolean that a checkbox cannot show, because it holds a parameter or sits in a list. */
+export function BooleanWidget(props: WidgetProps) {
+  const { yes, no } = useText().form;
+  const oneOf = [
+    { const: true, title: yes },
+    { const: false, title: no },
+  ];
+  return <ChoiceWidget {...props} schema={{ ...props.schema, oneOf }} />;
+}

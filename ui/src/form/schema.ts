@@ -1,0 +1,39 @@
+/** The part of JSON Schema that steps use for their settings. */
+export interface Schema {
+  type?: "string" | "boolean" | "integer" | "array" | "object";
+  title?: string;
+  description?: string;
+  default?: unknown;
+  examples?: unknown[];
+  /** Picks a rich widget. */
+  format?: string;
+  oneOf?: { const?: unknown; title?: string; description?: string }[];
+  items?: Schema;
+  properties?: Record<string, Schema>;
+  required?: string[];
+  additionalProperties?: Schema | boolean;
+  propertyNames?: Schema;
+}
+
+/** What every widget takes. An undefined value is a setting that is not set. */
+export interface WidgetProps {
+  schema: Schema;
+  value: unknown;
+  onChange: (value: unknown) => void;
+  /** The path in the settings, as problems give it: `keys/0`. */
+  at: string;
+  label: string;
+  /** Set where no title stands beside the widget, as in the rows of a list. */
+  placeholder?: string;
+  required?: boolean;
+}
+
+/** A value as a text box shows it. YAML numbers and booleans may stand where text is expected. */
+export function asText(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+export function parameterReference(name: string): string {
+  return `\${${name}}`;
+}

@@ -1,0 +1,141 @@
+import { Workflow } from "lucide-react";
+import { lookUp, withKey } from "../backend/records";
+import { focusedTextControl } from "../controls/focus";
+import { BIZDATE, setParameterValue, useParameterNames, useParameterValues } from "../document/parameters";
+import { edit, useDocument } from "../document/store";
+import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries } from "../form/entries";
+import { RowList } from "../form/RowList";
+import { asText } from "../form/schema";
+import type { Parameter, Pipeline } from "../generated/api";
+import { useText } from "../i18n/language";
+import { useProblems } from "../problems/outline";
+import { ProblemNotes } from "../problems/ProblemList";
+
+export const RUN_VALUES_ID = "run-values";
+
+function set(key: keyof Pipeline, value: unknown): void {
+  edit((pipeline) => withKey(pipeline, key, value), { group: focusedTextControl() });
+}
+
+export function PipelineInspector() {
+  const text = useText().pipeline;
+  const description = useDocument((state) => state.pipeline.description);
+  const errorLimit = useDocument((state) => state.pipeline["error-limit"]?.rows);
+  const problems = useProblems().filter((problem) => problem.step === undefined);
+  return (
+    <>
+      <header className="inspector-header">
+        <span className="step-icon">
+          <Workflow size={17} />
+        </span>
+        <div>
+          <h2>{text.title}</h2>
+          <p className="hint">{text.hint}</p>
+        </div>
+      </header>
+      <div className="scroll">
+        <section className="inspector-section">
+          <ProblemNotes problems={problems} />
+          <label className="setting">
+            <span className="setting-title">{text.description}</span>
+            <textarea
+              className="input"
+              rows={3}
+              value={description ?? ""}
+              onChange={(event) => set("description", event.target.value || undefined)}
+            />
+          </label>
+          <Parameters />
+          <div className="setting">
+            <span className="setting-title">{text.errorLimit}</span>
+            <input
+              className="input mono"
+              aria-label={text.errorLimit}
+              inputMode="numeric"
+              placeholder="0"
+              maxLength={15}
+              value={errorLimit ?? ""}
+              onChange={(event) => {
+                const digits = event.target.value.replace(/\D/g, "");
+                set("error-limit", digits ? { rows: Number(digits) } : undefined);
+              }}
+            />
+            <p className="hint">{text.errorLimitHint}</p>
+          </div>
+        </section>
+        <RunValues />
+      </div>
+    </>
+  );
+}
+
+function Parameters() {
+  const text = useText();
+  const declared = useDocument((state) => state.pipeline.parameters);
+  const [entries, setEntries] = useEntries(declared, (value) => set("parameters", value), { emptyValue: {} });
+  return (
+    <div className="setting" data-setting="parameters">
+      <span className="setting-title">{text.pipeline.parameters}</span>
+      <RowList rows={entries} onChange={setEntries} blank={BLANK_ENTRY}>
+        {(entry, change) => {
+          const parameter = (entry.value ?? {}) as Parameter;
+          const bind = (key: keyof Parameter, label: string) => ({
+            "aria-label": label,
+            placeholder: label,
+            value: asText(parameter[key]),
+            spellCheck: false,
+            onChange: ({ target }: { target: HTMLInputElement }) =>
+              change({ ...entry, value: withKey(parameter, key, target.value || undefined) }),
+          });
+          const duplicate = isDuplicate(entries, entry);
+          return (
+            <div className="entry parameter">
+              <input
+                className="input mono"
+                aria-label={text.form.name}
+                aria-invalid={duplicate}
+                placeholder={text.form.name}
+                value={entry.typed}
+                spellCheck={false}
+                onChange={(event) => change(retyped(entries, entry, event.target.value))}
+                onBlur={() => change(settled(entry))}
+              />
+              <input className="input mono" {...bind("default", text.pipeline.defaultValue)} />
+              <input className="input" {...bind("description", text.pipeline.description)} />
+              {duplicate && <p className="problem-note error">{text.form.duplicateKey}</p>}
+            </div>
+          );
+        }}
+      </RowList>
+      <p className="hint">{text.pipeline.parametersHint}</p>
+    </div>
+  );
+}
+
+function RunValues() {
+  const text = useText().pipeline;
+  const declared = useDocument((state) => state.pipeline.parameters);
+  const names = useParameterNames();
+  const values = useParameterValues();
+  return (
+    <section id={RUN_VALUES_ID} className="inspector-section">
+      <div className="setting">
+        <span className="setting-title">{text.runValues}</span>
+        {names.map((name) => (
+          <label key={name} className="run-value" title={lookUp(declared, name)?.description}>
+            <code>{name}</code>
+            <input
+              className="input mono"
+              placeholder={lookUp(declared, name)?.default ?? (name === BIZDATE ? text.yesterday : text.needsValue)}
+              value={lookUp(values, name) ?? ""}
+              spellCheck={false}
+              data-own-undo
+              onChange={(event) => setParameterValue(name, event.target.value)}
+            />
+          </label>
+        ))}
+        <p className="hint">{text.runValuesHint}</p>
+      </div>
+    </section>
+  );
+}

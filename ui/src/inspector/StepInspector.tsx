@@ -1,0 +1,132 @@
+import { Trash } from "lucide-react";
+import { useEffect, useRef, useState } from "react";
+import { withKey } from "../backend/records";
+import { useReveal } from "../canvas/reveal";
+import { StepIcon } from "../catalog/StepIcon";
+import { useStepType } from "../catalog/store";
+import { focusedTextControl } from "../controls/focus";
+import { IconButton } from "../controls/IconButton";
+import { Hint } from "../controls/Prose";
+import { deleteSelection } from "../document/actions";
+import { changeStep, isNameTaken, isStepName, renameStep, settingsOf, withSettings } from "../document/edits";
+import { inputsOf, MAIN_PORT } from "../document/hops";
+import { edit, onlyStep, useDocument } from "../document/store";
+import type { Schema } from "../form/schema";
+import { isWithin, type Scope } from "../form/scope";
+import { SettingsForm } from "../form/SettingsForm";
+import type { StepEntry } from "../generated/api";
+import { useText } from "../i18n/language";
+import { fieldsAt, useOutline, useProblems } from "../problems/outline";
+import { ProblemNotes } from "../problems/ProblemList";
+import { InputList } from "./InputList";
+
+export function StepInspector({ step }: { step: StepEntry }) {
+  const text = useText().inspector;
+  const type = useStepType(step.type);
+  const schema = type?.schema as Schema | undefined;
+  const outline = useOutline((state) => state.steps);
+  const problems = useProblems().filter((problem) => problem.step === step.name);
+  const body = useRevealedSetting();
+
+  const change = (changed: (step: StepEntry) => StepEntry) =>
+    edit((pipeline) => changeStep(pipeline, step.name, changed), { group: focusedTextControl() });
+  const scope: Scope = {
+    inputs: inputsOf(step).map((source) => ({ name: source.step, fields: fieldsAt(outline, source) })),
+    output: fieldsAt(outline, { step: step.name, port: MAIN_PORT }),
+    problems,
+    settings: settingsOf(step),
+    setSettings: (settings) => change((current) => withSettings(current, settings)),
+  };
+  const shownKeys = schema ? Object.keys({ ...schema.properties, ...scope.settings }) : [];
+  const general = problems.filter((problem) => !shownKeys.some((key) => isWithin(problem, key)));
+
+  return (
+    <>
+      <header className="inspector-header">
+        <StepIcon type={type} />
+        <div>
+          <h2>{type?.title ?? text.unknownType}</h2>
+          <code>{step.type}</code>
+        </div>
+        <IconButton icon={Trash} label={text.deleteStep} onClick={deleteSelection} />
+      </header>
+      <div ref={body} className="scroll">
+        <section className="inspector-section">
+          <Hint text={type?.description ?? text.unknownTypeHint} />
+          <div className="step-identity">
+            <NameBox name={step.name} />
+            <label className="setting">
+              <span className="setting-title">{text.label}</span>
+              <input
+                className="input"
+                placeholder={text.labelHint}
+                value={step.label ?? ""}
+                onChange={({ target }) => change((current) => withKey(current, "label", target.value || undefined))}
+              />
+            </label>
+          </div>
+          <InputList step={step} type={type} />
+          <ProblemNotes problems={general} />
+        </section>
+        <section key={step.name} className="inspector-section">
+          {schema ? (
+            <SettingsForm schema={schema} scope={scope} />
+          ) : (
+            <pre className="raw-settings">{JSON.stringify(scope.settings, null, 2)}</pre>
+          )}
+        </section>
+      </div>
+    </>
+  );
+}
+
+/** Scrolls to the setting that a click on a problem asked for. */
+function useRevealedSetting() {
+  const body = useRef<HTMLDivElement>(null);
+  const request = useReveal((state) => state.request);
+  useEffect(() => {
+    const key = request?.at?.split("/")[0];
+    if (key) body.current?.querySelector(`[data-setting="${CSS.escape(key)}"]`)?.scrollIntoView({ block: "nearest" });
+  }, [request]);
+  return body;
+}
+
+/** Renames on Enter or blur, so that hops never follow a name that is half typed. */
+function NameBox({ name }: { name: string }) {
+  const text = useText().inspector;
+  const steps = useDocument((state) => state.pipeline.steps);
+  const [draft, setDraft] = useState<{ of: string; typed: string }>();
+  const typed = draft?.of === name ? draft.typed : name;
+  const others = steps.filter((step) => step.name !== name);
+  const taken = isNameTaken(others, typed) ? text.nameTaken : undefined;
+  const fault = typed === name ? undefined : isStepName(typed) ? taken : text.nameInvalid;
+
+  function apply() {
+    if (typed !== name && !fault) edit((pipeline) => renameStep(pipeline, name, typed), { select: onlyStep(typed) });
+    setDraft(undefined);
+  }
+
+  return (
+    <>
+      <label className="setting">
+        <span className="setting-title">{text.name}</span>
+        <input
+          className="input mono"
+          aria-invalid={fault !== undefined}
+          value={typed}
+          spellCheck={false}
+          data-applies-on-blur
+          data-own-undo={typed !== name || undefined}
+          onChange={(event) => setDraft({ of: name, typed: event.target.value })}
+          onBlur={apply}
+          onKeyDown={(event) => {
+            if (event.nativeEvent.isComposing) return;
+            if (event.key === "Enter" && !fault) apply();
+            if (event.key === "Escape") setDraft(undefined);
+          }}
+        />
+      </label>
+      {fault && <p className="problem-note error">{fault}</p>}
+    </>
+  );
+}

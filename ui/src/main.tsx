@@ -1,0 +1,23 @@
+import "./theme/tokens.css";
+import "./theme/base.css";
+import "./controls/controls.css";
+
+import { StrictMode } from "react";
+import { createRoot } from "react-dom/client";
+import { adoptToken } from "./backend/browser";
+import { loadProject } from "./project/documents";
+import { App } from "./shell/App";
+import { attachToWindow } from "./shell/window";
+
+adoptToken();
+attachToWindow();
+void loadProject();
+
+const root = document.getElementById("root");
+if (root) {
+  createRoot(root).render(
+    <StrictMode>
+      <App />
+    </StrictMode>,
+  );
+}

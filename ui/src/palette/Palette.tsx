@@ -1,0 +1,66 @@
+import { Search } from "lucide-react";
+import { Fragment, useState, type KeyboardEvent } from "react";
+import { useCatalog } from "../catalog/store";
+import { useDocument } from "../document/store";
+import { useText } from "../i18n/language";
+import { PaletteItem } from "./PaletteItem";
+import { searchSteps } from "./search";
+import { useStepAdder } from "./useStepAdder";
+import "./palette.css";
+
+const CATEGORIES = ["input", "transform", "flow", "output"] as const;
+
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  if (event.nativeEvent.isComposing || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
+  event.preventDefault();
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, button")];
+  stops[stops.indexOf(event.target as HTMLElement) + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+}
+
+export function Palette() {
+  const text = useText().palette;
+  const types = useCatalog((catalog) => catalog.steps);
+  const hasDocument = useDocument((state) => state.path !== undefined);
+  const { append } = useStepAdder();
+  const [query, setQuery] = useState("");
+  const matches = searchSteps(types, query);
+  const best = query.trim() ? matches.toSorted((a, b) => a.rank - b.rank)[0] : undefined;
+
+  function onSearchKey(event: KeyboardEvent) {
+    if (event.nativeEvent.isComposing) return;
+    if (event.key === "Enter" && best) append(best.type);
+    if (event.key === "Enter" || event.key === "Escape") setQuery("");
+  }
+
+  return (
+    <section className="pane palette" aria-label={text.title} inert={!hasDocument} onKeyDown={moveFocus}>
+      <label className="palette-search">
+        <Search size={13} />
+        <input
+          className="input"
+          aria-label={text.search}
+          placeholder={text.search}
+          value={query}
+          spellCheck={false}
+          data-own-undo
+          onChange={(event) => setQuery(event.target.value)}
+          onKeyDown={onSearchKey}
+        />
+      </label>
+      <div className="scroll side-list">
+        {CATEGORIES.map((category) => {
+          const inCategory = matches.filter((match) => match.type.category === category);
+          return (
+            <Fragment key={category}>
+              {inCategory.length > 0 && <h3>{text.categories[category]}</h3>}
+              {inCategory.map((match) => (
+                <PaletteItem key={match.type.type} match={match} best={match === best} />
+              ))}
+            </Fragment>
+          );
+        })}
+        {matches.length === 0 && query && <p>{text.nothing}</p>}
+      </div>
+    </section>
+  );
+}

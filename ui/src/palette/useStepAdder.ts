@@ -1,0 +1,40 @@
+import { useReactFlow } from "@xyflow/react";
+import { FIT, focusCanvas, isOnCanvas, useViewportGeometry } from "../canvas/viewport";
+import { findStepType, useCatalog } from "../catalog/store";
+import { addStep, freshName } from "../document/edits";
+import { MAIN_PORT } from "../document/hops";
+import { freeSpot, positionOf, snap, STEP_GAP, STEP_SIZE, type Point } from "../document/layout";
+import { edit, onlyStep, selectedStep, useDocument } from "../document/store";
+import type { StepType } from "../generated/api";
+
+function add(type: StepType, at: Point, from?: string): void {
+  const name = freshName(useDocument.getState().pipeline, type.type);
+  const step = { name, type: type.type, ...(from !== undefined && { from }) };
+  edit((pipeline) => addStep(pipeline, step, at), { select: onlyStep(name) });
+}
+
+export function useStepAdder() {
+  const { fitView } = useReactFlow();
+  const { stepAt, defaultSpot, isInView } = useViewportGeometry();
+  return {
+    /** Adds a step under a point of the screen, if the canvas is there. */
+    drop: (type: StepType, screen: Point): void => {
+      if (!isOnCanvas(screen)) return;
+      add(type, snap(stepAt(screen)));
+      focusCanvas();
+    },
+
+    /** Adds a step after the selected one and connects the two, or else adds it in a free place. */
+    append: (type: StepType): void => {
+      const state = useDocument.getState();
+      const selected = selectedStep(state);
+      const feeds = findStepType(useCatalog.getState(), selected?.type)?.ports.includes(MAIN_PORT);
+      const previous = feeds && type.inputs.max !== 0 ? selected : undefined;
+      const anchor = previous && positionOf(state.pipeline.layout, previous.name);
+      const wanted = anchor ? { x: anchor.x + STEP_SIZE.width + STEP_GAP.x, y: anchor.y } : defaultSpot();
+      const at = freeSpot(state.pipeline, wanted);
+      add(type, at, previous?.name);
+      if (!isInView(at)) void fitView(FIT);
+    },
+  };
+}

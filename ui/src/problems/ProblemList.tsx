@@ -1,0 +1,62 @@
+import { CircleAlert, TriangleAlert } from "lucide-react";
+import { revealStep } from "../canvas/reveal";
+import { Prose } from "../controls/Prose";
+import type { Problem } from "../generated/api";
+import { useText } from "../i18n/language";
+import { placeOf, useProblemWording } from "./wording";
+import "./problems.css";
+
+export function SeverityIcon({ severity }: { severity: Problem["severity"] }) {
+  const text = useText();
+  const Icon = severity === "error" ? CircleAlert : TriangleAlert;
+  return <Icon size={14} className={`severity ${severity}`} role="img" aria-label={text.problems.severity[severity]} />;
+}
+
+function Wording({ problem }: { problem: Problem }) {
+  const place = placeOf(problem, useText());
+  const word = useProblemWording();
+  return (
+    <span className="problem-wording">
+      <Prose text={word(problem)} />
+      {place && <span className="problem-place">{place}</span>}
+    </span>
+  );
+}
+
+/** Problems that lead to their steps when clicked. */
+export function ProblemList({ problems }: { problems: Problem[] }) {
+  if (problems.length === 0) return null;
+  return (
+    <ul className="problem-list">
+      {problems.map((problem, index) => {
+        const { step, at, severity } = problem;
+        return (
+          <li key={index}>
+            {step === undefined ? (
+              <div className="problem">
+                <SeverityIcon severity={severity} />
+                <Wording problem={problem} />
+              </div>
+            ) : (
+              <button type="button" className="problem" onClick={() => revealStep(step, at)}>
+                <SeverityIcon severity={severity} />
+                <span className="problem-step">{step}</span>
+                <Wording problem={problem} />
+              </button>
+            )}
+          </li>
+        );
+      })}
+    </ul>
+  );
+}
+
+/** Problems shown beside the thing that has them. */
+export function ProblemNotes({ problems }: { problems: Problem[] }) {
+  return problems.map((problem, index) => (
+    <p key={index} className={`problem-note ${problem.severity}`}>
+      <SeverityIcon severity={problem.severity} />
+      <Wording problem={problem} />
+    </p>
+  ));
+}

@@ -1,0 +1,61 @@
+// The latest check of the open pipeline: its problems, and the fields on every port.
+
+import { useEffect, useMemo } from "react";
+import { create } from "zustand";
+import { call } from "../backend/call";
+import { problemsOf } from "../backend/failure";
+import { lookUp } from "../backend/records";
+import type { Source } from "../document/hops";
+import { useDocument } from "../document/store";
+import { useSubject } from "../document/subject";
+import type { Field, Outline, Problem } from "../generated/api";
+import { useProject } from "../project/store";
+import { useCurrentReport } from "../runs/store";
+
+const PAUSE_MS = 150;
+const UNCHECKED: Outline = { problems: [], steps: {} };
+
+export const useOutline = create<Outline>(() => UNCHECKED);
+
+/** Checks the pipeline again after each pause in editing, and when the project's files or tables may have changed. */
+export function useContinuousCheck(): void {
+  const path = useDocument((state) => state.path);
+  const subject = useSubject();
+  const tree = useProject((state) => state.tree);
+
+  useEffect(() => useOutline.setState(UNCHECKED), [path]);
+  useEffect(() => {
+    if (path === undefined) return;
+    let current = true;
+    const timer = setTimeout(() => {
+      void call("check", subject)
+        .catch((thrown: unknown) => ({ problems: problemsOf(thrown), steps: {} }))
+        .then((outline) => {
+          if (current) useOutline.setState(outline);
+        });
+    }, PAUSE_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [path, subject, tree]);
+}
+
+export function fieldsAt(steps: Outline["steps"], { step, port }: Source): Field[] {
+  return lookUp(lookUp(steps, step), port) ?? [];
+}
+
+/** The problems of the check, then those that only a run of this same pipeline found. */
+export function useProblems(): Problem[] {
+  const checked = useOutline((outline) => outline.problems);
+  const ran = useCurrentReport((report) => (report?.problems.length ? report.problems : undefined));
+  return useMemo(() => {
+    const isNew = (problem: Problem) =>
+      !checked.some((known) => known.step === problem.step && known.message === problem.message);
+    return [...checked, ...(ran ?? []).filter(isNew)];
+  }, [checked, ran]);
+}
+
+export function worstSeverity(problems: Problem[]): Problem["severity"] | undefined {
+  return problems.some((problem) => problem.severity === "error") ? "error" : problems[0]?.severity;
+}

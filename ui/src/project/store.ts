@@ -1,0 +1,26 @@
+import { create } from "zustand";
+import { call } from "../backend/call";
+import type { Problem, ProjectTree } from "../generated/api";
+
+interface ProjectState {
+  /** Undefined until the project is loaded. A new object after each refresh. */
+  tree?: ProjectTree;
+  /** Why the project, or the document at `path`, could not be opened. */
+  failure?: { path?: string; problems: Problem[] };
+  /** Whether the first document has been opened, or found missing. */
+  ready: boolean;
+  /** Whether the dialog for a new pipeline is open. */
+  naming: boolean;
+}
+
+export const useProject = create<ProjectState>(() => ({ ready: false, naming: false }));
+
+export async function refreshProject(): Promise<ProjectTree> {
+  const tree = await call("project", {});
+  useProject.setState({ tree });
+  return tree;
+}
+
+export function setNaming(naming: boolean): void {
+  useProject.setState({ naming });
+}

@@ -1,0 +1,95 @@
+// The latest run. There is one at a time, and it goes on while another document is open.
+
+import { create } from "zustand";
+import { call } from "../backend/call";
+import { problemsOf } from "../backend/failure";
+import { applyPendingText } from "../controls/focus";
+import { currentParameterValues } from "../document/parameters";
+import { useDocument } from "../document/store";
+import type { Problem, Report, StepEntry } from "../generated/api";
+import { reportFailure } from "../problems/report";
+import { refreshProject } from "../project/store";
+import { showPane } from "../shell/panes";
+
+const POLL_MS = 200;
+const STARTING: Report = { status: "running", elapsed_ms: 0, steps: [], hops: [], problems: [] };
+
+interface Run {
+  path: string;
+  /** The steps as they were run. */
+  steps: StepEntry[];
+  id: Promise<string>;
+  report: Report;
+  stopping: boolean;
+}
+
+export const useRun = create<{ run?: Run }>(() => ({}));
+
+export function isRunning({ run }: { run?: Run }): boolean {
+  return run?.report.status === "running";
+}
+
+/** Selects from the report that belongs on the canvas: of a run under way, or of one that no edit has outdated. */
+export function useCurrentReport<T>(selector: (report: Report | undefined) => T): T {
+  const path = useDocument((state) => state.path);
+  const ranSteps = useRun((state) => state.run?.steps);
+  const unedited = useDocument((state) => state.pipeline.steps === ranSteps);
+  return useRun((state) =>
+    selector(state.run?.path === path && (unedited || isRunning(state)) ? state.run?.report : undefined),
+  );
+}
+
+/** Changes the run with this id. False if another has taken its place. */
+function update(id: Run["id"], change: (run: Run) => Partial<Run>): boolean {
+  const { run } = useRun.getState();
+  if (run?.id !== id) return false;
+  useRun.setState({ run: { ...run, ...change(run) } });
+  return true;
+}
+
+/** Runs the pipeline as it is on the canvas, saved or not. */
+export async function startRun(): Promise<void> {
+  applyPendingText();
+  const { path, pipeline } = useDocument.getState();
+  if (path === undefined || pipeline.steps.length === 0 || isRunning(useRun.getState())) return;
+  const id = call("start", { pipeline, parameters: currentParameterValues() });
+  useRun.setState({ run: { path, steps: pipeline.steps, id, report: STARTING, stopping: false } });
+  showPane("run");
+
+  const end = (status: Report["status"], problems: Problem[]) =>
+    update(id, ({ report }) => {
+      const steps = report.steps.map((step) =>
+        step.state === "running" ? { ...step, state: "stopped" as const } : step,
+      );
+      return { report: { ...report, status, steps, problems } };
+    });
+  let run: string | undefined;
+  try {
+    run = await id;
+    for (;;) {
+      const report = await call("status", { run });
+      if (!update(id, () => ({ report })) || report.status !== "running") break;
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+  } catch (thrown) {
+    end(run === undefined ? "invalid" : "failed", problemsOf(thrown));
+    return;
+  }
+  await refreshProject().catch(reportFailure);
+}
+
+export async function stopRun(): Promise<void> {
+  const { run } = useRun.getState();
+  if (!run) return;
+  update(run.id, () => ({ stopping: true }));
+  try {
+    await call("stop", { run: await run.id });
+  } catch (thrown) {
+    update(run.id, () => ({ stopping: false }));
+    reportFailure(thrown);
+  }
+}
+
+export function forgetRun(): void {
+  useRun.setState({ run: undefined });
+}

@@ -1,0 +1,65 @@
+import { ReactFlowProvider } from "@xyflow/react";
+import { Group, Panel, Separator } from "react-resizable-panels";
+import { Canvas } from "../canvas/Canvas";
+import { QuestionDialog } from "../controls/Dialog";
+import { Notices } from "../controls/Notices";
+import { useDocument } from "../document/store";
+import { Inspector } from "../inspector/Inspector";
+import { Palette } from "../palette/Palette";
+import { useContinuousCheck } from "../problems/outline";
+import { NewPipelineDialog } from "../project/NewPipelineDialog";
+import { NoDocument } from "../project/NoDocument";
+import { ProjectPane } from "../project/ProjectPane";
+import { useProject } from "../project/store";
+import { Dock } from "./Dock";
+import { useShortcuts } from "./shortcuts";
+import { Toolbar } from "./Toolbar";
+import "./shell.css";
+
+/** Its own component, so that an edit does not draw the whole window again. */
+function Checker() {
+  useContinuousCheck();
+  return null;
+}
+
+export function App() {
+  const path = useDocument((state) => state.path);
+  const naming = useProject((state) => state.naming);
+  useShortcuts();
+  return (
+    <ReactFlowProvider>
+      <Checker />
+      <Toolbar />
+      <Group className="workspace">
+        <Panel defaultSize={208} minSize={160} maxSize={420} groupResizeBehavior="preserve-pixel-size">
+          <Group orientation="vertical" className="sidebar">
+            <Panel defaultSize="32%" minSize={96}>
+              <ProjectPane />
+            </Panel>
+            <Separator className="splitter" />
+            <Panel minSize={120}>
+              <Palette />
+            </Panel>
+          </Group>
+        </Panel>
+        <Separator className="splitter" />
+        <Panel minSize={320}>
+          <Group orientation="vertical">
+            <Panel minSize={120}>{path === undefined ? <NoDocument /> : <Canvas key={path} />}</Panel>
+            <Separator className="splitter" />
+            <Panel defaultSize="38%" minSize={34}>
+              <Dock />
+            </Panel>
+          </Group>
+        </Panel>
+        <Separator className="splitter" />
+        <Panel defaultSize={328} minSize={280} maxSize="55%" groupResizeBehavior="preserve-pixel-size">
+          <Inspector />
+        </Panel>
+      </Group>
+      {naming && <NewPipelineDialog />}
+      <QuestionDialog />
+      <Notices />
+    </ReactFlowProvider>
+  );
+}

@@ -1,0 +1,44 @@
+import { useState, type ComponentType } from "react";
+import { useText } from "../i18n/language";
+import { PreviewPane } from "../preview/PreviewPane";
+import { useProblems, worstSeverity } from "../problems/outline";
+import { ProblemsPane } from "../problems/ProblemsPane";
+import { RunPane } from "../runs/RunPane";
+import { showPane, usePane, type Pane } from "./panes";
+import { ToolSlot } from "./PaneTools";
+
+const PANES: Record<Pane, ComponentType> = { preview: PreviewPane, run: RunPane, problems: ProblemsPane };
+
+export function Dock() {
+  const text = useText();
+  const shown = usePane();
+  const [slot, setSlot] = useState<HTMLElement | null>(null);
+  const titles = { preview: text.preview.title, run: text.runs.title, problems: text.problems.title };
+  const Content = PANES[shown];
+  return (
+    <section className="pane dock">
+      <header className="dock-header">
+        <div role="tablist">
+          {(Object.keys(PANES) as Pane[]).map((pane) => (
+            <button key={pane} type="button" role="tab" aria-selected={pane === shown} onClick={() => showPane(pane)}>
+              {titles[pane]}
+              {pane === "problems" && <ProblemCount />}
+            </button>
+          ))}
+        </div>
+        <div ref={setSlot} className="dock-tools" />
+      </header>
+      <div className="dock-content" role="tabpanel" aria-label={titles[shown]}>
+        <ToolSlot value={slot}>
+          <Content />
+        </ToolSlot>
+      </div>
+    </section>
+  );
+}
+
+function ProblemCount() {
+  const problems = useProblems();
+  const severity = worstSeverity(problems);
+  return severity && <span className={`count ${severity}`}>{problems.length}</span>;
+}

@@ -1,0 +1,10 @@
+import { create } from "zustand";
+
+export type Pane = "preview" | "run" | "problems";
+
+/** The pane that the dock under the canvas shows. */
+export const usePane = create<Pane>(() => "preview");
+
+export function showPane(pane: Pane): void {
+  usePane.setState(pane, true);
+}

@@ -1,0 +1,43 @@
+// Ties the designer to the window that holds it, for as long as the page lives.
+
+import { guardWindowClose, isDesktop } from "../backend/desktop";
+import { loadCatalog } from "../catalog/store";
+import { applyPendingText } from "../controls/focus";
+import { isDirty, useDocument } from "../document/store";
+import { currentText, useLanguage } from "../i18n/language";
+import { reportFailure } from "../problems/report";
+import { mayLeaveProject } from "../project/documents";
+import { documentName } from "../project/paths";
+import { refreshProject, useProject } from "../project/store";
+
+export function attachToWindow(): void {
+  // The language decides which regional forms of Chinese characters the font shows.
+  document.documentElement.lang = currentText().locale;
+  useLanguage.subscribe(() => {
+    document.documentElement.lang = currentText().locale;
+    loadCatalog().catch(reportFailure);
+  });
+
+  useDocument.subscribe((state) => {
+    const name = state.path === undefined ? "" : `${documentName(state.path)} – `;
+    document.title = `${isDirty(state) ? "● " : ""}${name}Samovar`;
+  });
+
+  // Files may have changed while another program had the focus.
+  window.addEventListener("focus", () => {
+    if (useProject.getState().tree) refreshProject().catch(reportFailure);
+  });
+
+  window.addEventListener("beforeunload", (event) => {
+    applyPendingText();
+    if (isDirty(useDocument.getState())) event.preventDefault();
+  });
+
+  if (!isDesktop) return;
+  guardWindowClose(mayLeaveProject).catch(reportFailure);
+  // The webview's own menu offers Back and Reload. Keep it only where it offers Copy and Paste.
+  window.addEventListener("contextmenu", (event) => {
+    const inText = event.target instanceof Element && event.target.closest("input, textarea, [contenteditable]");
+    if (!inText && !getSelection()?.toString()) event.preventDefault();
+  });
+}
