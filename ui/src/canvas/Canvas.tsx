@@ -84,6 +84,8 @@ export function Canvas() {
         snapToGrid
         snapGrid={SNAP_GRID}
         deleteKeyCode={null}
+        elevateNodesOnSelect={false}
+        elevateEdgesOnSelect={false}
         connectOnClick={false}
         zoomOnDoubleClick={false}
       >

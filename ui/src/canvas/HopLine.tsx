@@ -1,9 +1,9 @@
-import { BaseEdge, EdgeLabelRenderer, getBezierPath, type EdgeProps } from "@xyflow/react";
+import { BaseEdge, EdgeLabelRenderer, getBezierPath, getSmoothStepPath, type EdgeProps } from "@xyflow/react";
 import { Trash } from "lucide-react";
 import { memo } from "react";
 import { IconButton } from "../controls/IconButton";
 import { remove } from "../document/edits";
-import type { Hop } from "../document/hops";
+import { MAIN_PORT } from "../document/hops";
 import { edit } from "../document/store";
 import { useText } from "../i18n/language";
 import { formatCount, formatShortCount } from "../i18n/numbers";
@@ -12,9 +12,9 @@ import type { HopEdge } from "./graph";
 
 const at = (x: number, y: number) => ({ transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` });
 
-/** Hops into one step end side by side, in the order of its inputs. */
-function endOffset({ index, inputCount }: Hop): number {
-  return (index - (inputCount - 1) / 2) * Math.min(24, 48 / inputCount);
+/** Hops into one step end side by side. */
+function endOffset(slot: number, count: number): number {
+  return (slot - (count - 1) / 2) * Math.min(24, 48 / count);
 }
 
 export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgeProps<HopEdge>) {
@@ -26,13 +26,19 @@ export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgePr
         ?.rows,
   );
   if (!hop) return null;
-  const targetY = ends.targetY + endOffset(hop);
-  const [path, x, y] = getBezierPath({ ...ends, targetY });
+  const numbered = hop.inputCount > 1;
+  const targetX = ends.targetX - (numbered ? 8 : 0);
+  const targetY = ends.targetY + endOffset(data.slot, hop.inputCount);
+  // A curve from a port below a step would cut back through the step.
+  const [path, x, y] =
+    hop.from.port === MAIN_PORT
+      ? getBezierPath({ ...ends, targetX, targetY })
+      : getSmoothStepPath({ ...ends, targetX, targetY, borderRadius: 12, offset: 16 });
   return (
     <>
       <BaseEdge path={path} className="hop" data-port={hop.from.port} />
       <EdgeLabelRenderer>
-        {hop.inputCount > 1 && (
+        {numbered && (
           <span className="hop-order" style={at(ends.targetX - 3, targetY)}>
             {hop.index + 1}
           </span>

@@ -4,15 +4,23 @@
 import type { Edge, EdgeChange, Node, NodeChange } from "@xyflow/react";
 import { useCallback, useMemo, useState } from "react";
 import { moveSteps } from "../document/edits";
-import { distinctSteps, formatSource, hopsOf, type Hop } from "../document/hops";
+import { distinctSteps, formatSource, hopsOf, MAIN_PORT, type Hop } from "../document/hops";
 import { positionOf, STEP_SIZE, type Point } from "../document/layout";
 import { edit, select, useDocument, type Selection } from "../document/store";
-import type { StepEntry } from "../generated/api";
+import type { Pipeline, StepEntry } from "../generated/api";
 import { useText } from "../i18n/language";
 
 /** `usedPorts` are the ports that hops leave from. */
 export type StepNode = Node<{ step: StepEntry; usedPorts: string[] }, "step">;
-export type HopEdge = Edge<{ hop: Hop }, "hop">;
+/** `slot` counts from the top among the hops into one step. It follows their sources' heights, so they never cross. */
+export type HopEdge = Edge<{ hop: Hop; slot: number }, "hop">;
+
+function slotOf(hop: Hop, hops: Hop[], layout: Pipeline["layout"]): number {
+  if (hop.inputCount === 1) return 0;
+  const height = ({ from }: Hop) => positionOf(layout, from.step).y + (from.port === MAIN_PORT ? 0 : STEP_SIZE.height);
+  const siblings = hops.filter(({ to }) => to === hop.to);
+  return siblings.sort((a, b) => height(a) - height(b)).indexOf(hop);
+}
 
 function applySelection(kind: keyof Selection, changes: (NodeChange | EdgeChange)[]): void {
   const toggles = changes.filter((change) => change.type === "select");
@@ -73,14 +81,14 @@ export function useGraph() {
       hops.map((hop): HopEdge => ({
         id: hop.id,
         type: "hop",
-        data: { hop },
+        data: { hop, slot: slotOf(hop, hops, layout) },
         source: hop.from.step,
         sourceHandle: hop.from.port,
         target: hop.to,
         selected: selection.hops.includes(hop.id),
         ariaLabel: text.canvas.hop(formatSource(hop.from), hop.to),
       })),
-    [hops, selection.hops, text],
+    [hops, layout, selection.hops, text],
   );
 
   const onNodesChange = useCallback((changeset: { toArray: () => NodeChange[] }) => {

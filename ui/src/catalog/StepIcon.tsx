@@ -1,5 +1,6 @@
 import {
   ArrowDownWideNarrow,
+  Blend,
   CircleQuestionMark,
   Code,
   Columns3,
@@ -11,7 +12,6 @@ import {
   FileSpreadsheet,
   Funnel,
   Layers,
-  Merge,
   Package,
   Shuffle,
   Sigma,
@@ -34,7 +34,7 @@ const BY_TYPE: Record<string, LucideIcon> = {
   group: Sigma,
   sql: Code,
   filter: Funnel,
-  join: Merge,
+  join: Blend,
   union: Layers,
   "parquet-output": Package,
   "hive-output": DatabaseZap,

@@ -15,7 +15,6 @@ import { useId, useRef, useState, type InputHTMLAttributes, type KeyboardEvent }
 
 export interface Suggestion {
   value: string;
-  label?: string;
   hint?: string;
 }
 
@@ -130,7 +129,7 @@ export function Combobox({ value, suggestions, onChange, onPick = onChange, onBl
                 role="option"
                 aria-selected={index === active}
               >
-                <span>{item.label ?? item.value}</span>
+                <span>{item.value}</span>
                 {item.hint && <small>{item.hint}</small>}
               </div>
             ))}

@@ -2,7 +2,7 @@ import { graphlib, layout } from "@dagrejs/dagre";
 import { lookUp } from "../backend/records";
 import type { Pipeline } from "../generated/api";
 import { moveSteps } from "./edits";
-import { hopsOf } from "./hops";
+import { hopsOf, MAIN_PORT, type Hop } from "./hops";
 
 export interface Point {
   x: number;
@@ -10,7 +10,7 @@ export interface Point {
 }
 
 export const STEP_SIZE = { width: 152, height: 48 };
-export const STEP_GAP = { x: 64, y: 48 };
+export const STEP_GAP = { x: 72, y: 48 };
 export const GRID = 8;
 
 export function snap({ x, y }: Point): Point {
@@ -21,14 +21,20 @@ export function positionOf(positions: Pipeline["layout"], name: string): Point {
   return lookUp(positions, name) ?? { x: 0, y: 0 };
 }
 
-/** Lays all steps out in columns, from sources on the left to outputs on the right. */
+/**
+ * Lays all steps out in columns, from sources on the left to outputs on the right. Rows follow the document's order,
+ * and what leaves by a side port goes below, where that port is.
+ */
 export function arrange(pipeline: Pipeline): Pipeline {
   const graph = new graphlib.Graph();
   const id = (name: string) => `step:${name}`;
-  graph.setGraph({ rankdir: "LR", ranksep: STEP_GAP.x, nodesep: STEP_GAP.y, edgesep: STEP_GAP.y });
+  const isSide = (hop: Hop) => Number(hop.from.port !== MAIN_PORT);
+  graph.setGraph({ rankdir: "LR", align: "UL", ranksep: STEP_GAP.x, nodesep: STEP_GAP.y, edgesep: STEP_GAP.y });
   for (const step of pipeline.steps) graph.setNode(id(step.name), { ...STEP_SIZE });
-  for (const hop of hopsOf(pipeline.steps)) graph.setEdge(id(hop.from.step), id(hop.to), {});
-  layout(graph);
+  for (const hop of hopsOf(pipeline.steps).sort((a, b) => isSide(a) - isSide(b))) {
+    graph.setEdge(id(hop.from.step), id(hop.to), {});
+  }
+  layout(graph, { disableOptimalOrderHeuristic: true, useDynamic: false });
   const positions = pipeline.steps.map(({ name }) => {
     const centre = graph.node(id(name)) as Point;
     return [name, snap({ x: centre.x - STEP_SIZE.width / 2, y: centre.y - STEP_SIZE.height / 2 })] as const;

@@ -7,35 +7,39 @@ import { asText, parameterReference, type WidgetProps } from "./schema";
 import { useInvalid, useSuggestions } from "./scope";
 import { useDraft } from "./useDraft";
 
-// A text box drops or hides control characters, and delimiters are often just those. Unicode has a picture for each.
-const PICTURES = 0x2400;
-
-function showControls(text: string): string {
-  return text.replace(/[^ -\uffff]/g, (control) => String.fromCharCode(PICTURES + control.charCodeAt(0)));
+// A text box cannot show control characters, and delimiters are often just those.
+function escapeControls(text: string): string {
+  return text.replace(/[^ -\uffff]/g, (control) => JSON.stringify(control).slice(1, -1));
 }
 
-function readControls(text: string): string {
-  return text.replace(/[\u2400-\u241f]/g, (picture) => String.fromCharCode(picture.charCodeAt(0) - PICTURES));
+function unescapeControls(text: string): string {
+  return text.replace(/\\(?:[bfnrt]|u00[01][\da-f])/g, (escape) => JSON.parse(`"${escape}"`) as string);
 }
 
 /** Clearing the box unsets the setting. Empty text is a value only when it is picked from the examples. */
 export function TextWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
   const text = useText().form;
-  const examples = (schema.examples ?? []).map(asText).map((example) => ({
-    value: showControls(example),
-    hint: example === "" ? text.emptyText : lookUp(text.characters, example),
-  }));
-  const suggestions = [...useSuggestions(schema.format), ...examples];
+  const examples = (schema.examples ?? []).map(asText);
+  // Elsewhere, as in a Windows path, a backslash is only a backslash.
+  const escapes = examples.some((example) => escapeControls(example) !== example);
+  const [show, read] = escapes ? [escapeControls, unescapeControls] : [String, String];
+  const suggestions = [
+    ...useSuggestions(schema.format),
+    ...examples.map((example) => ({
+      value: show(example),
+      hint: example === "" ? text.emptyText : lookUp(text.characters, example),
+    })),
+  ];
   return (
     <Combobox
       className="mono"
       aria-label={label}
       aria-invalid={useInvalid(at)}
-      placeholder={placeholder ?? (value === "" ? text.emptyText : showControls(asText(schema.default)))}
-      value={showControls(asText(value))}
+      placeholder={placeholder ?? (value === "" ? text.emptyText : show(asText(schema.default)))}
+      value={show(asText(value))}
       suggestions={suggestions}
-      onChange={(typed) => onChange(readControls(typed) || undefined)}
-      onPick={(picked) => onChange(readControls(picked))}
+      onChange={(typed) => onChange(read(typed) || undefined)}
+      onPick={(picked) => onChange(read(picked))}
     />
   );
 }
