@@ -1,0 +1,60 @@
+//! The steps and the problems in one language. English comes from the code's doc comments, Chinese from `texts/zh.yaml`.
+
+use samovar_model::{Language, Result, yaml};
+use samovar_step::StepKind;
+use serde_json::Value;
+
+use crate::steps::{CODES, kinds};
+use crate::views::{Catalog, StepType};
+
+pub fn catalog(language: Language) -> Result<Catalog> {
+    let texts = language
+        .pick(Ok(Value::Null), yaml::parse(include_str!("../texts/zh.yaml"), "zh.yaml").map(|(texts, _)| texts))?;
+    let messages = CODES.iter().copied().flatten().map(|code| (code.id, language.pick(code.en, code.zh)));
+    Ok(Catalog {
+        steps: kinds().iter().map(|kind| step_type(kind, &texts[kind.name])).collect(),
+        messages: messages.collect(),
+    })
+}
+
+fn step_type(kind: &StepKind, texts: &Value) -> StepType {
+    let mut schema = kind.schema.clone();
+    word(&mut schema, kind.title, "step", texts);
+    let text = |key: &str| schema[key].as_str().unwrap_or_default().to_owned();
+    StepType {
+        name: kind.name,
+        category: kind.category,
+        title: text("title"),
+        description: text("description"),
+        aliases: [kind.title].into_iter().chain(kind.aliases.iter().copied()).collect(),
+        inputs: kind.inputs,
+        ports: kind.ports.clone(),
+        schema,
+    }
+}
+
+/// Gives `schema` and all its settings and choices a title and a description. `texts` has them by paths such as `load/append`.
+fn word(schema: &mut Value, english: &str, path: &str, texts: &Value) {
+    let described = schema["description"].as_str().unwrap_or_default().replace('\n', " ");
+    schema["title"] = texts[path][0].as_str().unwrap_or(english).into();
+    schema["description"] = texts[path][1].as_str().unwrap_or(&described).into();
+    let below = |key: &str| if path == "step" { key.to_owned() } else { format!("{path}/{key}") };
+    for (key, setting) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
+        word(setting, &title(key), &below(key), texts);
+    }
+    for choice in schema.get_mut("oneOf").and_then(Value::as_array_mut).into_iter().flatten() {
+        let key = choice["const"].as_str().unwrap_or_default().to_owned();
+        word(choice, &title(&key), &below(&key), texts);
+    }
+}
+
+/// `null-text` as `NULL text`.
+fn title(key: &str) -> String {
+    let words: Vec<_> = key
+        .split('-')
+        .map(|word| if ["null", "sql", "crlf"].contains(&word) { word.to_uppercase() } else { word.to_owned() })
+        .collect();
+    let mut title = words.join(" ");
+    title.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    title
+}

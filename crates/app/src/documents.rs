@@ -1,0 +1,95 @@
+//! A project's files. Paths come from the designer, so none may lead outside the project.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Component, Path, PathBuf};
+
+use samovar_model::pipeline::{self, Pipeline};
+use samovar_model::project::Project;
+use samovar_model::{Problem, Result, yaml};
+use samovar_warehouse::catalog::{self, Column, Table};
+
+use crate::codes;
+use crate::views::{self, ProjectTree};
+
+const DATA_EXTENSIONS: [&str; 7] = ["csv", "tsv", "txt", "dat", "tbl", "gz", "parquet"];
+
+/// Bounds on the listing, in case the project is a home folder.
+const MAX_FILES: usize = 500;
+const MAX_FOLDERS: usize = 2000;
+
+pub fn tree(project: &Project) -> ProjectTree {
+    let (mut documents, mut files) = (Vec::new(), Vec::new());
+    let mut folders = std::collections::VecDeque::from([project.root.clone()]);
+    for _ in 0..MAX_FOLDERS {
+        let Some(folder) = folders.pop_front() else { break };
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
+            if name.starts_with('.') || path == project.root.join(catalog::FOLDER) {
+                continue;
+            } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+                folders.push_back(path);
+            } else if name.ends_with(pipeline::SUFFIX) {
+                documents.push(project.shown(&path));
+            } else if files.len() < MAX_FILES
+                && name.rsplit_once('.').is_some_and(|(_, extension)| DATA_EXTENSIONS.contains(&extension))
+            {
+                files.push(project.shown(&path));
+            }
+        }
+    }
+    documents.sort();
+    files.sort();
+    let fields = |columns: Vec<Column>| {
+        columns.into_iter().map(|column| views::Field { name: column.name, kind: column.kind.to_string() }).collect()
+    };
+    let tables = catalog::tables(project).into_iter().filter_map(|name| {
+        let table = Table::read(&name, project).ok()??;
+        Some(views::Table {
+            name: name.to_string(),
+            columns: fields(table.columns),
+            partitions: fields(table.partitions),
+        })
+    });
+    ProjectTree {
+        name: project.name.clone(),
+        root: project.root.display().to_string(),
+        documents,
+        files,
+        tables: tables.collect(),
+    }
+}
+
+fn place(path: &str, project: &Project) -> Result<PathBuf> {
+    let full = project.root.join(path);
+    let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
+    // Through any links, as far as the path exists.
+    let real = full.ancestors().find_map(|part| part.canonicalize().ok());
+    if !is_plain || !path.ends_with(pipeline::SUFFIX) || !real.is_some_and(|real| real.starts_with(&project.root)) {
+        return Err(Problem::new(codes::BAD_DOCUMENT_PATH).arg("path", path).into());
+    }
+    Ok(full.canonicalize().unwrap_or(full))
+}
+
+pub fn open(path: &str, project: &Project) -> Result<Pipeline> {
+    Ok(Pipeline::read(&place(path, project)?)?.0)
+}
+
+/// A crash leaves the old document or the new. With `create`, one that exists is an error.
+pub fn save(path: &str, pipeline: &Pipeline, create: bool, project: &Project) -> Result<()> {
+    let (full, text) = (place(path, project)?, yaml::write(pipeline)?);
+    let write = || {
+        let folder = full.parent().unwrap_or(&project.root);
+        fs::create_dir_all(folder)?;
+        let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+        fs::metadata(&full).map_or(Ok(()), |old| staged.as_file().set_permissions(old.permissions()))?;
+        staged.write_all(text.as_bytes())?;
+        staged.as_file().sync_all()?;
+        Ok::<_, std::io::Error>(if create { staged.persist_noclobber(&full) } else { staged.persist(&full) }?)
+    };
+    match write() {
+        Ok(_) => Ok(()),
+        Err(_) if create && full.exists() => Err(Problem::new(codes::DOCUMENT_EXISTS).arg("path", path).into()),
+        Err(cause) => Err(Problem::cannot_write(&full, cause).into()),
+    }
+}

@@ -1,0 +1,84 @@
+//! The list of steps, and the commands that the desktop, the browser and the command line all call.
+
+mod catalog;
+pub mod codes;
+pub mod commands;
+mod documents;
+mod reference;
+mod steps;
+pub mod views;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use samovar_engine::{Context, Run};
+pub use samovar_model::Problems;
+use samovar_model::Result;
+use samovar_model::pipeline::Pipeline;
+use samovar_model::project::Project;
+use samovar_model::report::Status;
+use serde_json::json;
+
+pub use self::reference::reference;
+pub use self::steps::kinds;
+
+/// The step of a [`query_pipeline`] that gives its rows.
+pub const QUERY_STEP: &str = "query";
+
+/// One open project, with the runs that were started on it.
+#[derive(Clone)]
+pub struct App {
+    root: PathBuf,
+    runs: Arc<Mutex<IndexMap<String, Arc<Run>>>>,
+    preview: Arc<Mutex<Option<Arc<Run>>>>,
+}
+
+impl App {
+    pub fn open(folder: &Path) -> Result<Self> {
+        Ok(Self { root: Project::around(folder)?.root, runs: Arc::default(), preview: Arc::default() })
+    }
+
+    /// Read afresh each time, since `samovar.yaml` may have been edited.
+    fn project(&self) -> Result<Project> {
+        Project::around(&self.root)
+    }
+
+    /// Stops every run, and waits until each has cleaned up or committed.
+    pub async fn shut_down(&self) {
+        let runs: Vec<_> = self.runs.lock().values().cloned().chain(self.preview.lock().take()).collect();
+        runs.iter().for_each(|run| run.stop());
+        while runs.iter().any(|run| run.report().status == Status::Running) {
+            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
+        }
+    }
+}
+
+pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
+    Context { project, kinds: kinds(), given, now: chrono::Utc::now() }
+}
+
+/// A query on the embedded warehouse, as a pipeline: an input for each table, and an `sql` step.
+pub fn query_pipeline(sql: &str) -> Result<Pipeline> {
+    let tables = samovar_step::formula::tables_of(sql)?;
+    let names: Vec<_> = (1..=tables.len()).map(|number| format!("table{number}")).collect();
+    let inputs =
+        names.iter().zip(&tables).map(|(name, table)| json!({ "name": name, "type": "hive-input", "table": table }));
+    let query =
+        json!({ "name": QUERY_STEP, "type": "sql", "from": names, "tables": tables, "sql": sql.replace("${", "$${") });
+    Pipeline::from_value(json!({ "version": 1, "steps": inputs.chain([query]).collect::<Vec<_>>() }))
+}
+
+/// Logs go to standard error: warnings, or with `verbose` every step and bad row.
+pub fn init_logging(verbose: bool) {
+    use tracing_subscriber::prelude::*;
+    let level = if verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
+    let ours = tracing_subscriber::filter::Targets::new().with_target("samovar", level);
+    // A second call leaves the first in force.
+    let _ = tracing_subscriber::registry()
+        .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
+        .with(ours)
+        .try_init();
+}

@@ -1,0 +1,38 @@
+//! What `npm run generate` turns into the designer's types and the reference pages.
+
+use samovar_model::{Language, Result, settings};
+use samovar_step::formula::functions::{SECTIONS, overloads};
+use schemars::generate::SchemaSettings;
+use serde_json::{Value, json};
+
+use crate::{catalog, commands};
+
+pub fn reference() -> Result<Value> {
+    let mut generator = SchemaSettings::draft07().into_generator();
+    let commands = commands::schemas(&mut generator);
+    let mut api = json!({ "title": "Commands", "type": "object", "required": commands.keys().collect::<Vec<_>>(), "properties": commands });
+    api["definitions"] = generator.take_definitions(true).into();
+    api["definitions"]["Problem"]["properties"]["message"] =
+        json!({ "type": "string", "description": "The whole text, in English." });
+    api["definitions"]["Problem"]["required"] = json!(["code", "severity", "args", "message"]);
+    leave_out_unset(&mut api);
+
+    let functions = SECTIONS.iter().map(|section| json!({ "title": section.0, "usages": overloads(section).map(|overload| overload.usage()).collect::<Vec<_>>() }));
+    Ok(
+        json!({ "api": api, "steps": catalog::catalog(Language::En)?.steps, "functions": functions.collect::<Vec<_>>() }),
+    )
+}
+
+/// An optional property is absent when unset, never null. A null in a list stays.
+fn leave_out_unset(schema: &mut Value) {
+    let Some(schema) = schema.as_object_mut() else { return };
+    for property in schema
+        .get_mut("properties")
+        .and_then(Value::as_object_mut)
+        .into_iter()
+        .flat_map(|properties| properties.values_mut())
+    {
+        <&mut schemars::Schema>::try_from(property).into_iter().for_each(settings::simplify);
+    }
+    schema.values_mut().for_each(leave_out_unset);
+}

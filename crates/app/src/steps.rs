@@ -1,0 +1,40 @@
+//! Every step, in the palette's order.
+
+use std::sync::{Arc, LazyLock};
+
+use samovar_step::StepKind;
+use {samovar_files as files, samovar_transforms as transforms, samovar_warehouse as warehouse};
+
+static KINDS: LazyLock<Arc<[StepKind]>> = LazyLock::new(|| {
+    Arc::new([
+        StepKind::of::<files::CsvInput>(),
+        StepKind::of::<files::ParquetInput>(),
+        StepKind::of::<warehouse::HiveInput>(),
+        StepKind::of::<transforms::TypedRows>(),
+        StepKind::of::<transforms::Formulas>(),
+        StepKind::of::<transforms::Select>(),
+        StepKind::of::<transforms::Sort>(),
+        StepKind::of::<transforms::Group>(),
+        StepKind::of::<transforms::Query>(),
+        StepKind::of::<transforms::Filter>(),
+        StepKind::of::<transforms::Join>(),
+        StepKind::of::<transforms::Union>(),
+        StepKind::of::<warehouse::HiveOutput>(),
+        StepKind::of::<files::CsvOutput>(),
+        StepKind::of::<files::ParquetOutput>(),
+    ])
+});
+
+pub fn kinds() -> Arc<[StepKind]> {
+    KINDS.clone()
+}
+
+pub const CODES: &[&[&samovar_model::Code]] = &[
+    samovar_model::codes::ALL,
+    samovar_step::codes::ALL,
+    samovar_engine::codes::ALL,
+    transforms::codes::ALL,
+    files::codes::ALL,
+    warehouse::codes::ALL,
+    crate::codes::ALL,
+];

@@ -1,0 +1,86 @@
+//! What commands answer. The designer's TypeScript types are generated from these.
+
+use arrow::datatypes::Schema;
+use indexmap::IndexMap;
+use samovar_model::Problem;
+use samovar_step::{Category, Inputs, types};
+use schemars::JsonSchema;
+use serde::Serialize;
+use serde_json::Value;
+
+#[derive(Serialize, JsonSchema)]
+pub struct Field {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+}
+
+pub fn fields(schema: &Schema) -> Vec<Field> {
+    schema
+        .fields()
+        .iter()
+        .map(|field| Field { name: field.name().clone(), kind: types::name(field.data_type()) })
+        .collect()
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct ProjectTree {
+    pub name: String,
+    pub root: String,
+    pub documents: Vec<String>,
+    /// Data files, to offer in path settings.
+    pub files: Vec<String>,
+    pub tables: Vec<Table>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Table {
+    pub name: String,
+    pub columns: Vec<Field>,
+    pub partitions: Vec<Field>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Catalog {
+    pub steps: Vec<StepType>,
+    /// The template of each problem's code.
+    pub messages: IndexMap<&'static str, &'static str>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct StepType {
+    #[serde(rename = "type")]
+    pub name: &'static str,
+    pub category: Category,
+    pub title: String,
+    pub description: String,
+    pub aliases: Vec<&'static str>,
+    pub inputs: Inputs,
+    pub ports: Vec<&'static str>,
+    /// The JSON Schema of the settings. Its `x-initial` holds those that a new step starts with.
+    pub schema: Value,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Outline {
+    pub problems: Vec<Problem>,
+    /// The fields of each port, for each step that could be planned. An output step's `main` is what it writes.
+    pub steps: IndexMap<String, IndexMap<&'static str, Vec<Field>>>,
+}
+
+impl From<samovar_engine::Outline> for Outline {
+    fn from(outline: samovar_engine::Outline) -> Self {
+        let steps = outline
+            .steps
+            .into_iter()
+            .map(|(step, ports)| (step, ports.into_iter().map(|(port, schema)| (port, fields(&schema))).collect()));
+        Self { problems: outline.problems.problems, steps: steps.collect() }
+    }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Sample {
+    pub fields: Vec<Field>,
+    pub rows: Vec<Vec<Option<String>>>,
+    pub problems: Vec<Problem>,
+}

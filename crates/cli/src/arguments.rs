@@ -1,0 +1,148 @@
+//! The command line.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+const LEAST_MEMORY: u64 = 1 << 20;
+
+/// Runs and inspects Samovar pipelines.
+///
+/// Exit status: 0 done, 1 the run failed, 2 the document or the call is invalid.
+#[derive(Parser)]
+#[command(name = "samovar", version)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// The language of problems and progress
+    #[arg(long, global = true, env = "SAMOVAR_LANGUAGE", default_value = "en")]
+    pub language: Language,
+    /// Log each step and each bad row
+    #[arg(long, short, global = true)]
+    pub verbose: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Run a pipeline
+    Run {
+        file: PathBuf,
+        #[command(flatten)]
+        given: Given,
+        #[command(flatten)]
+        memory: Memory,
+        /// Write the status, the problems and each step's figures as JSON
+        #[arg(long, value_name = "FILE")]
+        report: Option<PathBuf>,
+    },
+    /// List every problem of a pipeline, without running it
+    Check {
+        file: PathBuf,
+        #[command(flatten)]
+        given: Given,
+        /// Print the problems and each step's fields as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print the rows that leave a step, without writing anything
+    Preview {
+        file: PathBuf,
+        /// A step, or one of its ports as STEP.PORT
+        #[arg(long, value_name = "NAME")]
+        step: String,
+        #[arg(long, value_name = "N|all", default_value = "20", value_parser = row_limit)]
+        rows: RowLimit,
+        #[arg(long, default_value = "table")]
+        format: Format,
+        #[command(flatten)]
+        given: Given,
+        #[command(flatten)]
+        memory: Memory,
+    },
+    /// Query the project's warehouse
+    Sql {
+        query: String,
+        #[arg(long, value_name = "N|all", default_value = "all", value_parser = row_limit)]
+        rows: RowLimit,
+        #[arg(long, default_value = "table")]
+        format: Format,
+        #[arg(long, value_name = "FOLDER", default_value = ".")]
+        project: PathBuf,
+        #[command(flatten)]
+        memory: Memory,
+    },
+    /// Serve the designer to a browser on this machine
+    Serve {
+        #[arg(long, value_name = "FOLDER", default_value = ".")]
+        project: PathBuf,
+        /// 0 takes any free port
+        #[arg(long, default_value_t = 7878)]
+        port: u16,
+    },
+    /// Print what the designer's types and the reference pages are generated from
+    #[command(hide = true)]
+    Reference,
+}
+
+#[derive(Args)]
+pub struct Given {
+    /// Set a parameter
+    #[arg(short, long = "parameter", value_name = "NAME=VALUE", value_parser = parameter)]
+    parameters: Vec<(String, String)>,
+}
+
+impl From<Given> for BTreeMap<String, String> {
+    fn from(given: Given) -> Self {
+        given.parameters.into_iter().collect()
+    }
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct Memory {
+    /// What sorts, groups and joins may hold before they spill to disk
+    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
+    pub memory: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct RowLimit(pub usize);
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Format {
+    Table,
+    Csv,
+    Jsonl,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Language {
+    En,
+    Zh,
+}
+
+impl From<Language> for samovar_model::Language {
+    fn from(language: Language) -> Self {
+        match language {
+            Language::En => Self::En,
+            Language::Zh => Self::Zh,
+        }
+    }
+}
+
+fn parameter(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
+}
+
+fn size(text: &str) -> Result<usize, &'static str> {
+    let bytes = parse_size::Config::new().with_binary().parse_size(text).ok().filter(|bytes| *bytes >= LEAST_MEMORY);
+    bytes.and_then(|bytes| usize::try_from(bytes).ok()).ok_or("write a size of at least 1M, such as 512M or 4G")
+}
+
+fn row_limit(text: &str) -> Result<RowLimit, &'static str> {
+    if text.eq_ignore_ascii_case("all") {
+        Ok(RowLimit(usize::MAX))
+    } else {
+        text.parse().map(RowLimit).map_err(|_| "write a number, or `all`")
+    }
+}

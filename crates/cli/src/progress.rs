@@ -1,0 +1,93 @@
+//! Watching a run from a terminal.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use comfy_table::{CellAlignment, Table, presets};
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
+use samovar_engine::Run;
+use samovar_model::report::{Report, Status, StepState};
+use samovar_model::{Language, Problem, Result};
+
+/// Resolves at Ctrl-C, or when the system asks the process to end.
+pub async fn interrupted() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! { _ = terminate.recv() => {}, Ok(()) = tokio::signal::ctrl_c() => {} };
+    }
+    if tokio::signal::ctrl_c().await.is_err() {
+        std::future::pending::<()>().await;
+    }
+}
+
+/// Runs to the end, with a live table where standard error is a terminal, and prints the last one anywhere.
+pub fn watch(run: &Arc<Run>, language: Language) -> Result<Report> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::internal)?;
+    let live = ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{msg}").map_err(Problem::internal)?);
+    let report = runtime.block_on(async {
+        let started = run.clone();
+        let mut ended = tokio::task::spawn_blocking(move || started.execute());
+        let mut signal = Box::pin(interrupted());
+        loop {
+            tokio::select! {
+                report = &mut ended => break report,
+                () = &mut signal => {
+                    run.stop();
+                    signal = Box::pin(interrupted());
+                }
+                () = tokio::time::sleep(Duration::from_millis(200)), if !live.is_hidden() => live.set_message(table(&run.report(), language)),
+            }
+        }
+    });
+    live.finish_and_clear();
+    let report = report.map_err(Problem::internal)?;
+    if !report.steps.is_empty() {
+        let _ = writeln!(std::io::stderr(), "{}", table(&report, language));
+    }
+    Ok(report)
+}
+
+fn table(report: &Report, language: Language) -> String {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(language.pick(
+        ["step", "state", "in", "out", "bad", "rows/s", "busy", "spilled"],
+        ["步骤", "状态", "输入", "输出", "错误行", "行/秒", "耗时", "溢写"],
+    ));
+    table.column_iter_mut().skip(2).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
+    for step in &report.steps {
+        let state = match step.state {
+            StepState::Running => language.pick("running", "运行中"),
+            StepState::Done => language.pick("done", "完成"),
+            StepState::Failed => language.pick("failed", "失败"),
+            StepState::Stopped => language.pick("stopped", "已停止"),
+        };
+        let counts = [step.rows_in, step.rows_out, step.rows_bad, step.rows_per_second]
+            .map(|count| HumanCount(count).to_string());
+        let spilled = if step.spilled_bytes > 0 { HumanBytes(step.spilled_bytes).to_string() } else { "-".to_owned() };
+        table.add_row(
+            [step.name.clone(), state.to_owned()].into_iter().chain(counts).chain([seconds(step.busy_ms), spilled]),
+        );
+    }
+    table.trim_fmt()
+}
+
+fn seconds(milliseconds: u64) -> String {
+    format!("{:.2} s", milliseconds as f64 / 1000.0)
+}
+
+pub fn verdict(report: &Report, language: Language) -> String {
+    let took = seconds(report.elapsed_ms);
+    let is_unfinished = report.problems.iter().any(|problem| problem.code == samovar_engine::codes::COMMIT_UNFINISHED);
+    match report.status {
+        Status::Done | Status::Running => language.pick(format!("Done in {took}."), format!("完成，用时 {took}。")),
+        Status::Failed if is_unfinished => language.pick("Failed while committing.", "提交时失败。").to_owned(),
+        Status::Failed => {
+            language.pick("Failed. The targets are as they were.", "运行失败，目标数据未被改动。").to_owned()
+        }
+        Status::Cancelled => {
+            language.pick("Stopped. The targets are as they were.", "已停止，目标数据未被改动。").to_owned()
+        }
+        Status::Invalid => language.pick("Not run.", "未运行。").to_owned(),
+    }
+}

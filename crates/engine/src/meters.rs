@@ -1,0 +1,113 @@
+//! What the engine measures of each step and hop. Any thread may read it during the run.
+
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use datafusion::physical_plan::ExecutionPlan;
+use parking_lot::Mutex;
+use samovar_model::report::{HopMetrics, StepMetrics, StepState};
+
+pub fn add(counter: &AtomicU64, amount: usize) {
+    counter.fetch_add(amount as u64, Relaxed);
+}
+
+#[derive(Debug)]
+pub struct StepMeter {
+    pub name: String,
+    pub rows_in: AtomicU64,
+    pub rows_out: AtomicU64,
+    pub rows_bad: AtomicU64,
+    pub bytes: Arc<AtomicU64>,
+    pub busy_nanos: Arc<AtomicU64>,
+    pub wait_input_nanos: AtomicU64,
+    pub wait_output_nanos: AtomicU64,
+    pub spilled_bytes: AtomicU64,
+    /// The step's running query. Its operators keep their own time and spill figures.
+    query: Mutex<Option<Arc<dyn ExecutionPlan>>>,
+    started: Instant,
+    took: OnceLock<Duration>,
+}
+
+impl StepMeter {
+    pub fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            rows_in: 0.into(),
+            rows_out: 0.into(),
+            rows_bad: 0.into(),
+            bytes: Arc::default(),
+            busy_nanos: Arc::default(),
+            wait_input_nanos: 0.into(),
+            wait_output_nanos: 0.into(),
+            spilled_bytes: 0.into(),
+            query: Mutex::default(),
+            started: Instant::now(),
+            took: OnceLock::new(),
+        }
+    }
+
+    /// Starts to read the figures of `query`, and keeps those of the one before, which can then be freed.
+    pub fn watch(&self, query: Option<Arc<dyn ExecutionPlan>>) {
+        let ended = std::mem::replace(&mut *self.query.lock(), query);
+        let (nanos, spilled) = ended.as_ref().map(operators).unwrap_or_default();
+        add(&self.busy_nanos, nanos);
+        add(&self.spilled_bytes, spilled);
+    }
+
+    pub fn finish(&self) {
+        let took = self.took.get_or_init(|| self.started.elapsed());
+        let rows = self.rows_out.load(Relaxed);
+        tracing::debug!(step = self.name, rows, ?took, "step done");
+    }
+
+    /// `otherwise` is the state of a step that has not finished.
+    pub fn read(&self, otherwise: StepState) -> StepMetrics {
+        let (nanos, spilled) = self.query.lock().as_ref().map(operators).unwrap_or_default();
+        let (rows_in, rows_out) = (self.rows_in.load(Relaxed), self.rows_out.load(Relaxed));
+        let took = self.took.get().copied().unwrap_or_else(|| self.started.elapsed());
+        StepMetrics {
+            name: self.name.clone(),
+            rows_in,
+            rows_out,
+            rows_bad: self.rows_bad.load(Relaxed),
+            bytes: self.bytes.load(Relaxed),
+            rows_per_second: (rows_in.max(rows_out) as f64 / took.as_secs_f64().max(1e-3)) as u64,
+            busy_ms: (self.busy_nanos.load(Relaxed) + nanos as u64) / 1_000_000,
+            wait_input_ms: self.wait_input_nanos.load(Relaxed) / 1_000_000,
+            wait_output_ms: self.wait_output_nanos.load(Relaxed) / 1_000_000,
+            spilled_bytes: self.spilled_bytes.load(Relaxed) + spilled as u64,
+            state: if self.took.get().is_some() && otherwise != StepState::Failed {
+                StepState::Done
+            } else {
+                otherwise
+            },
+        }
+    }
+}
+
+/// The busy nanoseconds and spilled bytes of a plan's operators.
+fn operators(plan: &Arc<dyn ExecutionPlan>) -> (usize, usize) {
+    let own =
+        plan.metrics().map(|metrics| (metrics.elapsed_compute().unwrap_or(0), metrics.spilled_bytes().unwrap_or(0)));
+    plan.children().into_iter().map(operators).chain(own).fold((0, 0), |sum, part| (sum.0 + part.0, sum.1 + part.1))
+}
+
+pub struct HopMeter {
+    pub from: String,
+    pub port: String,
+    pub to: String,
+    pub rows: AtomicU64,
+}
+
+impl HopMeter {
+    pub fn read(&self) -> HopMetrics {
+        HopMetrics {
+            from: self.from.clone(),
+            port: self.port.clone(),
+            to: self.to.clone(),
+            rows: self.rows.load(Relaxed),
+        }
+    }
+}

@@ -1,0 +1,285 @@
+//! A step that needs many rows at once runs as a DataFusion plan that reads from queues.
+
+mod feed;
+mod join;
+mod sort;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::{Field, Schema, SchemaRef};
+use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
+use datafusion::datasource::provider_as_source;
+use datafusion::execution::memory_pool::FairSpillPool;
+use datafusion::execution::runtime_env::RuntimeEnvBuilder;
+use datafusion::execution::{SessionStateBuilder, TaskContext};
+use datafusion::logical_expr::{Distinct, Expr, LogicalPlan, LogicalPlanBuilder, Projection, ident};
+use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
+use datafusion::physical_plan::aggregates::{AggregateExec, AggregateMode};
+use datafusion::physical_plan::sorts::sort::SortExec;
+use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties, execute_stream};
+use datafusion::prelude::SessionConfig;
+use futures::{StreamExt, TryStreamExt, stream};
+use parking_lot::Mutex;
+use samovar_model::Result;
+use samovar_step::rows::InputTable;
+use samovar_step::{codes, formula};
+use tokio_util::sync::CancellationToken;
+
+use self::feed::{QueueTable, Scan};
+use self::join::{FitJoins, FittedJoin};
+use self::sort::ExternalSort;
+use crate::meters::StepMeter;
+use crate::queues::{Queues, stopped};
+use crate::spill::Spill;
+use crate::{Options, rowwise, threads};
+
+/// DataFusion's aggregates cannot spill in less than a few batches of room.
+const LEAST_POOL_BYTES: usize = 32 << 20;
+
+/// Aggregates whose result does not depend on the order of their rows.
+const ORDER_FREE: [&str; 14] = [
+    "count",
+    "sum",
+    "avg",
+    "min",
+    "max",
+    "median",
+    "stddev",
+    "stddev_pop",
+    "var",
+    "var_pop",
+    "corr",
+    "bool_and",
+    "bool_or",
+    "grouping",
+];
+
+/// What the steps of one attempt share.
+pub struct Resources {
+    pub queues: Queues,
+    pub batch_rows: usize,
+    partitions: usize,
+    memory: usize,
+    /// The sorts, groups and joins of all steps. Complete before any of them starts.
+    holders: AtomicUsize,
+    scratch: PathBuf,
+}
+
+impl Resources {
+    pub fn new(options: Options, scratch: &Path) -> Self {
+        let Options { memory, batch_rows, queue_batches, partitions } = options;
+        Self {
+            queues: Queues::new(queue_batches, scratch),
+            batch_rows,
+            partitions,
+            memory,
+            holders: 0.into(),
+            scratch: scratch.to_owned(),
+        }
+    }
+}
+
+impl std::fmt::Debug for Resources {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.debug_struct("Resources").field("memory", &self.memory).finish_non_exhaustive()
+    }
+}
+
+/// What our operators within one step may use.
+#[derive(Clone, Debug)]
+struct Budget {
+    resources: Arc<Resources>,
+    meter: Arc<StepMeter>,
+}
+
+impl Budget {
+    /// An equal share for each holder, so that none can starve another.
+    fn bytes(&self) -> usize {
+        self.resources.memory / self.resources.holders.load(Ordering::Relaxed).max(1)
+    }
+
+    fn spill(&self) -> Spill {
+        Spill::new(&self.resources.scratch)
+    }
+}
+
+pub struct Query {
+    plan: Arc<dyn ExecutionPlan>,
+    config: SessionConfig,
+    is_ordered: bool,
+    aggregates: usize,
+}
+
+/// If `plan` reads one input once, takes the row-by-row work above that input out of it, so that it can run in
+/// the stage before, where a failure is a bad row. Gives the remainder, and that work with the schema of its result.
+pub fn split_off_rowwise(plan: &LogicalPlan) -> Result<(LogicalPlan, Option<(LogicalPlan, SchemaRef)>)> {
+    let mut first_part = None;
+    if rowwise::only_input(plan).is_none() {
+        return Ok((plan.clone(), None));
+    }
+    let remainder = plan.clone().transform_down_with_subqueries(|node| {
+        if !rowwise::is_rowwise(&node) {
+            return Ok(Transformed::no(node));
+        }
+        let name = |index: usize| format!("column{index}");
+        let fields = node
+            .schema()
+            .fields()
+            .iter()
+            .enumerate()
+            .map(|(index, field)| Field::new(name(index), field.data_type().clone(), true));
+        let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+        let scan = LogicalPlanBuilder::scan(
+            "first_part",
+            Arc::new(InputTable { index: 0, schema: schema.clone(), numbered: false }),
+            None,
+        )?;
+        let renamed = node
+            .schema()
+            .iter()
+            .enumerate()
+            .map(|(index, (table, field))| ident(name(index)).alias_qualified(table.cloned(), field.name()));
+        let stand_in = LogicalPlan::Projection(Projection::try_new(renamed.collect(), Arc::new(scan.build()?))?);
+        first_part = Some((node, schema));
+        Ok(Transformed::new(stand_in, true, TreeNodeRecursion::Jump))
+    });
+    Ok((remainder.map_err(codes::planning)?.data, first_part))
+}
+
+/// Whether the order of some input shows in the result. `shows` says so of the order of this node's rows.
+fn needs_order(plan: &LogicalPlan, shows: bool) -> bool {
+    let depends_on_order = |expr: &Expr| {
+        let depends =
+            |part: &Expr| Ok(matches!(part, Expr::AggregateFunction(call) if !ORDER_FREE.contains(&call.func.name())));
+        expr.exists(depends).unwrap_or(true)
+    };
+    let shows = match plan {
+        LogicalPlan::TableScan(_) => return shows,
+        LogicalPlan::Aggregate(node) => node.aggr_expr.iter().any(depends_on_order),
+        LogicalPlan::Join(_) | LogicalPlan::Distinct(Distinct::All(_)) => false,
+        LogicalPlan::Limit(_) | LogicalPlan::Window(_) | LogicalPlan::Distinct(_) => true,
+        _ => shows,
+    };
+    let mut needed = plan.inputs().into_iter().any(|input| needs_order(input, shows));
+    let _ = plan.apply_subqueries(|subquery| {
+        needed |= needs_order(subquery, false);
+        Ok(TreeNodeRecursion::Continue)
+    });
+    needed
+}
+
+fn config(resources: &Resources, partitions: usize) -> SessionConfig {
+    let mut config = SessionConfig::from(formula::OPTIONS.as_ref().clone())
+        .with_batch_size(resources.batch_rows)
+        .with_target_partitions(partitions)
+        .with_create_default_catalog_and_schema(false)
+        // The partitions of an input all take from one queue, which balances them already.
+        .with_round_robin_repartition(false)
+        .with_repartition_joins(false)
+        .with_repartition_sorts(false)
+        .with_repartition_windows(false);
+    let options = config.options_mut();
+    options.execution.skip_physical_aggregate_schema_check = true;
+    options.optimizer.enable_dynamic_filter_pushdown = false;
+    options.optimizer.enable_join_dynamic_filter_pushdown = false;
+    options.optimizer.enable_topk_dynamic_filter_pushdown = false;
+    options.optimizer.enable_aggregate_dynamic_filter_pushdown = false;
+    config
+}
+
+impl Query {
+    /// Plans for only the columns `wanted`, and gives the scans that the plan then needs.
+    pub fn new(
+        plan: LogicalPlan,
+        wanted: &[usize],
+        step: usize,
+        meter: &Arc<StepMeter>,
+        resources: &Arc<Resources>,
+    ) -> Result<(Self, Vec<Scan>)> {
+        let is_ordered = needs_order(&plan, true);
+        let partitions = if is_ordered { 1 } else { resources.partitions };
+        let (config, budget) =
+            (config(resources, partitions), Budget { resources: resources.clone(), meter: meter.clone() });
+        let scans = Arc::new(Mutex::new(Vec::new()));
+        let physical = async {
+            let plan =
+                plan.transform_up_with_subqueries(|node| match (rowwise::input_table(&node).cloned(), node) {
+                    (Some(table), LogicalPlan::TableScan(mut scan)) => {
+                        scan.source = provider_as_source(Arc::new(QueueTable {
+                            table,
+                            step,
+                            partitions,
+                            budget: budget.clone(),
+                            scans: scans.clone(),
+                        }));
+                        Ok(Transformed::yes(LogicalPlan::TableScan(scan)))
+                    }
+                    (_, node) => Ok(Transformed::no(node)),
+                })?;
+            let columns = plan.data.schema().columns();
+            let narrowed = Projection::try_new(
+                wanted.iter().map(|index| Expr::Column(columns[*index].clone())).collect(),
+                Arc::new(plan.data),
+            )?;
+            let mut rules = PhysicalOptimizer::new().rules;
+            rules.insert(0, Arc::new(FitJoins(budget.clone())));
+            let state =
+                SessionStateBuilder::new().with_config(config.clone()).with_physical_optimizer_rules(rules).build();
+            state.create_physical_plan(&LogicalPlan::Projection(narrowed)).await
+        };
+        let physical = threads::block_on(async { physical.await.map_err(codes::planning) })?;
+
+        let (mut holders, mut aggregates) = (0, 0);
+        let plan = physical.transform_up(|node| {
+            aggregates += usize::from(
+                node.downcast_ref::<AggregateExec>().is_some_and(|group| *group.mode() != AggregateMode::Partial),
+            );
+            holders += usize::from(node.is::<FittedJoin>());
+            let Some(sort) = node.downcast_ref::<SortExec>().filter(|sort| sort.fetch().is_none()) else {
+                return Ok(Transformed::no(node));
+            };
+            holders += 1;
+            Ok(Transformed::yes(Arc::new(ExternalSort::new(sort.clone(), budget.clone())) as _))
+        });
+        let plan = plan.map_err(codes::planning)?.data;
+        resources.holders.fetch_add(holders + aggregates, Ordering::Relaxed);
+        let scans = std::mem::take(&mut *scans.lock());
+        Ok((Self { plan, config, is_ordered, aggregates }, scans))
+    }
+
+    /// The result's batches. Reading them blocks.
+    pub fn start(
+        self,
+        meter: &Arc<StepMeter>,
+        resources: &Arc<Resources>,
+        stop: CancellationToken,
+    ) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
+        let share = Budget { resources: resources.clone(), meter: meter.clone() }.bytes();
+        let pool = FairSpillPool::new((share * self.aggregates.max(1)).max(LEAST_POOL_BYTES));
+        let runtime = RuntimeEnvBuilder::new()
+            .with_memory_pool(Arc::new(pool))
+            .with_temp_file_path(&resources.scratch)
+            .with_max_temp_directory_size(u64::MAX);
+        let runtime = runtime.build_arc().map_err(codes::running)?;
+        let task = Arc::new(TaskContext::default().with_session_config(self.config).with_runtime(runtime));
+        meter.watch(Some(self.plan.clone()));
+
+        // The partitions of an ordered plan are the inputs of a union, and follow one another.
+        let parts = if self.is_ordered { self.plan.output_partitioning().partition_count() } else { 1 };
+        let part = move |index| {
+            if self.is_ordered {
+                self.plan.execute(index, task.clone())
+            } else {
+                execute_stream(self.plan.clone(), task.clone())
+            }
+        };
+        let mut batches = stream::iter(0..parts).map(part).try_flatten().map_err(codes::running).boxed();
+        Ok(std::iter::from_fn(move || {
+            threads::block_on(async { stop.run_until_cancelled(batches.try_next()).await.ok_or_else(stopped)? })
+                .transpose()
+        }))
+    }
+}

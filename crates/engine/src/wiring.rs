@@ -1,0 +1,244 @@
+//! From checked steps to stages, queues and sinks. It is one pass from the last step to the first, so each
+//! step knows which of its columns any later step reads, down to the sources.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+
+use arrow::datatypes::SchemaRef;
+use chrono_tz::Tz;
+use datafusion::logical_expr::{Expr, LogicalPlan};
+use samovar_model::graph::{ERRORS, MAIN, Port};
+use samovar_model::pipeline::StepEntry;
+use samovar_model::{Problem, Result};
+use samovar_step::rows::InputTable;
+use samovar_step::sink::Sink;
+use samovar_step::source::Source;
+use samovar_step::{Plan, Rows, codes};
+
+use crate::bad_rows;
+use crate::check::{Checked, Planned};
+use crate::meters::{HopMeter, StepMeter};
+use crate::query::{self, Query, Resources};
+use crate::rowwise::{self, Rowwise, places};
+use crate::stage::{Fused, Outlet, Ports, Reader, Tap};
+
+pub enum Head {
+    Source(Arc<dyn Source>),
+    Query(Query),
+}
+
+pub struct Stage {
+    pub step: usize,
+    pub head: Head,
+    pub ports: Arc<Ports>,
+}
+
+pub struct Output {
+    /// Its number among the queues' ends. It is not the step's, which may head a stage that sorts for the sink.
+    pub node: usize,
+    pub sink: Arc<dyn Sink>,
+    pub queue: usize,
+    pub meter: Arc<StepMeter>,
+}
+
+#[derive(Default)]
+pub struct Wired {
+    pub stages: Vec<Stage>,
+    pub outputs: Vec<Output>,
+    pub hops: Vec<Arc<HopMeter>>,
+}
+
+pub struct Wiring<'a> {
+    entries: &'a [StepEntry],
+    checked: &'a Checked,
+    meters: &'a [Arc<StepMeter>],
+    resources: &'a Arc<Resources>,
+    zone: Tz,
+    /// The readers found so far. Their columns are still indices into the port's whole schema.
+    taps: HashMap<Port, Vec<Tap>>,
+    wired: Wired,
+}
+
+fn all(schema: &SchemaRef) -> Vec<usize> {
+    (0..schema.fields().len()).collect()
+}
+
+fn project(schema: &SchemaRef, columns: &[usize]) -> Result<SchemaRef> {
+    schema.project(columns).map(Arc::new).map_err(codes::arrow)
+}
+
+fn tap(schema: &SchemaRef, columns: Vec<usize>, reader: Reader) -> Result<Tap> {
+    Ok(Tap { schema: project(schema, &columns)?, columns, numbered: false, counted: None, reader })
+}
+
+fn outlet(schema: &SchemaRef, columns: Vec<usize>, mut taps: Vec<Tap>) -> Result<Outlet> {
+    taps.iter_mut().for_each(|tap| tap.columns = places(&tap.columns, &columns));
+    Ok(Outlet { schema: project(schema, &columns)?, columns, taps })
+}
+
+fn read_by<'a>(taps: impl IntoIterator<Item = &'a Tap>) -> Vec<usize> {
+    taps.into_iter().flat_map(|tap| tap.columns.iter().copied()).collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+/// What one step's ports must give.
+struct Demand {
+    columns: Vec<usize>,
+    main: Vec<Tap>,
+    rest: Vec<Tap>,
+    errors: Option<(Outlet, usize)>,
+}
+
+impl<'a> Wiring<'a> {
+    pub fn new(
+        entries: &'a [StepEntry],
+        checked: &'a Checked,
+        meters: &'a [Arc<StepMeter>],
+        resources: &'a Arc<Resources>,
+        zone: Tz,
+    ) -> Self {
+        Self { entries, checked, meters, resources, zone, taps: HashMap::new(), wired: Wired::default() }
+    }
+
+    /// With `preview`, that port is read and no sink is.
+    pub fn wire(mut self, preview: Option<(&Port, &SchemaRef)>) -> Result<Wired> {
+        if let Some((port, schema)) = preview {
+            self.taps.insert(port.clone(), vec![tap(schema, all(schema), Reader::Preview)?]);
+        }
+        for &step in self.checked.graph.order.iter().rev() {
+            if let Some(planned) = &self.checked.steps[step] {
+                self.step(step, planned, preview.is_some())
+                    .map_err(|problems| problems.step(&self.entries[step].name))?;
+            }
+        }
+        let mut producers = Vec::new();
+        for stage in &self.wired.stages {
+            stage.ports.each_reader(&mut |reader| {
+                if let Reader::Queue(queue) = reader {
+                    producers.push((*queue, stage.step));
+                }
+            });
+        }
+        self.resources.queues.connect(producers.into_iter(), 2 * self.entries.len());
+        self.wired.hops.reverse();
+        Ok(self.wired)
+    }
+
+    fn demand(&mut self, step: usize, planned: &Planned) -> Result<Demand> {
+        let port = |name: &str| Port { step, name: name.to_owned() };
+        let rest = if let Plan::Split { rest, .. } = planned.plan { self.taps.remove(&port(rest)) } else { None };
+        let (main, rest) = (self.taps.remove(&port(MAIN)).unwrap_or_default(), rest.unwrap_or_default());
+        // In a preview the step that takes the bad rows may be left out. They still do not count against the limit.
+        let is_drawn = self.checked.graph.inputs.iter().flatten().flatten().any(|input| *input == port(ERRORS));
+        let errors = self.taps.remove(&port(ERRORS)).or(is_drawn.then(Vec::new)).zip(planned.ports.get(ERRORS));
+        let errors = errors.map(|(taps, schema)| {
+            outlet(schema, read_by(&taps), taps).map(|outlet| (outlet, bad_rows::row_width(schema)))
+        });
+        // A step that is there for its bad rows, or that nothing follows, is there to check every field.
+        let checks_all = errors.is_some() || (main.is_empty() && rest.is_empty());
+        let columns = if checks_all { all(&planned.ports[MAIN]) } else { read_by(main.iter().chain(&rest)) };
+        Ok(Demand { columns, main, rest, errors: errors.transpose()? })
+    }
+
+    fn step(&mut self, step: usize, planned: &Planned, is_preview: bool) -> Result<()> {
+        let (meter, schema) = (self.meters[step].clone(), &planned.ports[MAIN]);
+        let Demand { columns, mut main, rest, errors } = self.demand(step, planned)?;
+        let (rows, split) = match &planned.plan {
+            Plan::Source(source) => {
+                let ports = Arc::new(Ports { meter, is_last: true, main: outlet(schema, columns, main)?, errors });
+                self.wired.stages.push(Stage { step, head: Head::Source(source.clone()), ports });
+                return Ok(());
+            }
+            Plan::Split { input, condition, .. } => (input.clone(), Some(condition)),
+            Plan::Sink { rows, clustered_by, sink } if !is_preview => {
+                let node = self.entries.len() + step;
+                let queue = self.resources.queues.add(node, meter.clone());
+                self.wired.outputs.push(Output { node, sink: sink.clone(), queue, meter: meter.clone() });
+                main.push(tap(schema, all(schema), Reader::Queue(queue))?);
+                let keys = clustered_by.iter().map(|index| rows.column(*index).sort(true, true));
+                (
+                    if clustered_by.is_empty() {
+                        rows.clone()
+                    } else {
+                        Rows::build(rows.clone().builder().sort(keys))?
+                    },
+                    None,
+                )
+            }
+            Plan::Rows(rows) | Plan::Sink { rows, .. } => (rows.clone(), None),
+        };
+        let (plan, is_last) = (&rows.0, is_preview || !matches!(planned.plan, Plan::Sink { .. }));
+        let rest = (!rest.is_empty()).then(|| outlet(schema, columns.clone(), rest)).transpose()?;
+        let main = outlet(schema, columns, main)?;
+        if rowwise::is_rowwise(plan) {
+            return self.fuse(step, planned, plan, split, rest, Ports { meter, is_last, main, errors });
+        }
+
+        let (plan, first_part) = query::split_off_rowwise(plan)?;
+        let (query, scans) = Query::new(plan, &main.columns, step, &meter, self.resources)?;
+        let scan_taps = scans
+            .into_iter()
+            .map(|scan| Ok((tap(&scan.table.schema, scan.columns, Reader::Queue(scan.queue))?, scan.table)));
+        let scan_taps = scan_taps.collect::<Result<Vec<_>>>()?;
+        match first_part {
+            Some((first_part, schema)) => {
+                let taps: Vec<_> = scan_taps.into_iter().map(|(tap, _)| tap).collect();
+                let columns = if errors.is_some() { all(&schema) } else { read_by(&taps) };
+                let ports =
+                    Ports { meter: meter.clone(), is_last: false, main: outlet(&schema, columns, taps)?, errors };
+                self.fuse(step, planned, &first_part, None, None, ports)?;
+            }
+            None => scan_taps.into_iter().for_each(|(tap, table)| self.read(step, planned, &table, tap)),
+        }
+        self.wired.stages.push(Stage {
+            step,
+            head: Head::Query(query),
+            ports: Arc::new(Ports { meter, is_last, main, errors: None }),
+        });
+        Ok(())
+    }
+
+    /// Makes a row-by-row plan part of the stage that feeds it.
+    fn fuse(
+        &mut self,
+        step: usize,
+        planned: &Planned,
+        plan: &LogicalPlan,
+        split: Option<&Expr>,
+        rest: Option<Outlet>,
+        ports: Ports,
+    ) -> Result<()> {
+        let table =
+            rowwise::only_input(plan).ok_or_else(|| Problem::internal("a row-by-row plan without one input"))?;
+        let rowwise = Rowwise::new(plan, split, &ports.main.columns, self.zone)?;
+        let of_bad_rows = ports
+            .errors
+            .iter()
+            .flat_map(|(errors, width)| errors.columns.iter().copied().filter(move |column| column < width));
+        let of_bad_rows: Vec<_> = of_bad_rows.collect();
+        let columns: Vec<_> =
+            rowwise.reads.iter().chain(&of_bad_rows).copied().collect::<BTreeSet<_>>().into_iter().collect();
+        let fused = Fused {
+            reads: places(&rowwise.reads, &columns),
+            bad_row_reads: places(&of_bad_rows, &columns),
+            rowwise,
+            rest,
+            ports,
+        };
+        let tap = tap(&table.schema, columns, Reader::Rowwise(Box::new(fused)))?;
+        self.read(step, planned, &table, tap);
+        Ok(())
+    }
+
+    /// Hangs `tap`, whose columns are those of `table`, on the port that feeds that input of `step`.
+    fn read(&mut self, step: usize, planned: &Planned, table: &InputTable, mut tap: Tap) {
+        let port = &planned.inputs[table.index];
+        tap.numbered = table.numbered && tap.columns.pop_if(|last| *last + 1 == table.schema.fields().len()).is_some();
+        let (from, to) = (self.entries[port.step].name.clone(), self.entries[step].name.clone());
+        if !self.wired.hops.iter().any(|hop| hop.from == from && hop.port == port.name && hop.to == to) {
+            let hop = Arc::new(HopMeter { from, port: port.name.clone(), to, rows: 0.into() });
+            self.wired.hops.push(hop.clone());
+            tap.counted = Some((hop, self.meters[step].clone()));
+        }
+        self.taps.entry(port.clone()).or_default().push(tap);
+    }
+}

@@ -1,0 +1,38 @@
+//! Problems of files.
+
+samovar_model::codes! {
+    NO_SUCH_FILE: "No file matches {path}. Check the path; a relative one starts at the project's folder.", "没有与 {path} 匹配的文件。请检查路径；相对路径从项目文件夹算起。";
+    NOT_A_FILE: "{path} is not a plain file. Name a file, or files as in folder/*.csv.", "{path} 不是普通文件。请指定文件，或使用 folder/*.csv 这样的通配符。";
+    UNKNOWN_ENCODING: "`{name}` is not an encoding that can be used here. Use a name such as utf-8, gbk, gb18030 or big5.",
+        "此处不能使用编码 `{name}`。请使用 utf-8、gbk、gb18030、big5 等。";
+    WRONG_ENCODING: "These bytes are not {encoding} text. Set `encoding` to that of the file, such as gbk or utf-16le.",
+        "这些字节不是 {encoding} 文本。请把 `encoding` 设为文件实际使用的编码，例如 gbk 或 utf-16le。";
+    UNMAPPABLE: "{encoding} has no character `{character}`. Write utf-8 or gb18030, or connect the `errors` port.",
+        "{encoding} 编码中没有字符 `{character}`。请改用 utf-8 或 gb18030，或连接 `errors` 端口。";
+    BAD_MARK: "The quote and the escape must each be one ASCII character, or empty. The delimiter must hold neither, nor a line break.",
+        "引号和转义符只能是一个 ASCII 字符或留空；分隔符中不能包含它们，也不能包含换行。";
+    EMPTY_FILE: "The file is empty, so its fields are unknown. List them in `fields` if an empty file is expected.",
+        "文件为空，无法确定字段。如果空文件属于正常情况，请在 `fields` 中列出字段。";
+    OTHER_DELIMITER: "The file is separated by {found}, not by {given}. Set `delimiter` to that, or leave it out to have it found.",
+        "文件的分隔符是 {found} 而不是 {given}。请修改 `delimiter`，或留空以自动识别。";
+    AMBIGUOUS_DELIMITER: "The file could be separated by {first} or by {second}. Set `delimiter`.", "文件的分隔符可能是 {first}，也可能是 {second}。请设置 `delimiter`。";
+    AMBIGUOUS_VALUES: "This could be read as {first} or as {second}. Give the field a type and a mask in `fields`, or the type string.",
+        "该值既可按 {first} 也可按 {second} 解释。请在 `fields` 中为字段指定类型和格式，或指定为 string。";
+    TITLE_SKIPPED: "The {count} line(s) above the header were taken for a title. Set `skip-lines` to say otherwise.",
+        "表头上方的 {count} 行被当作标题跳过。如有不同，请设置 `skip-lines`。";
+    HEADER_IS_DATA: "The first line looks like data, but is read as the header. Set `header` to say which it is.",
+        "第一行看起来是数据，却会被当作表头。请设置 `header` 予以明确。";
+    TOO_MANY_FIELDS: "A file may have at most {limit} fields. Check the delimiter.", "一个文件最多包含 {limit} 个字段，请检查分隔符。";
+    OTHER_FIELDS: "This file has the fields {found}, but the first has {expected}. Read it with a step of its own, and merge with a union step.",
+        "此文件的字段是 {found}，而第一个文件是 {expected}。请用单独的步骤读取，再用合并步骤合并。";
+    WRONG_CELL_COUNT: "This line has {found} fields where {expected} are expected. Check its delimiters and quotes, or connect the `errors` port.",
+        "该行有 {found} 个字段，应为 {expected} 个。请检查分隔符和引号，或连接 `errors` 端口。";
+    BROKEN_QUOTES: "Text follows a closing quote. Double the quotes inside a value, set `escape` if the file uses a backslash, or connect the `errors` port.",
+        "结束引号之后还有内容。值中的引号应写两次；若文件使用反斜杠转义，请设置 `escape`；或连接 `errors` 端口。";
+    UNCLOSED_QUOTE: "A quote opens here and never closes. Close it, or set `quote` to empty if the file has no quoting.",
+        "此处的引号没有闭合。请补全引号；若文件不使用引号，请把 `quote` 设为空。";
+    LINE_TOO_LONG: "The row that starts here is longer than {limit} MB. Look for a quote that never closes.", "从此处开始的一行超过 {limit} MB，请检查是否有未闭合的引号。";
+    BAD_PARQUET: "This is not a whole Parquet file: {cause}. Copy or write it again.", "这不是完整的 Parquet 文件：{cause}。请重新复制或生成。";
+    NANOSECONDS: "Timestamps hold microseconds, and this one has more digits. Set `cut-nanoseconds` to drop them.",
+        "时间戳精确到微秒，而该值的位数更多。如可舍弃，请设置 `cut-nanoseconds`。";
+}

@@ -1,0 +1,210 @@
+//! From a chunk to columns. Only the fields that some step reads are parsed, but the shape and the encoding of
+//! every row are checked.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, Int64Array, StringArray};
+use arrow::buffer::{NullBuffer, OffsetBuffer};
+use arrow::datatypes::DataType;
+use encoding_rs::Encoding;
+use samovar_model::{Problem, Problems, Result};
+use samovar_step::convert::{Conversion, Converted};
+use samovar_step::source::{self, BadRow, Decoded, ReadContext};
+use samovar_step::types;
+
+use super::infer::{self, Inferred};
+use super::records::{PADDING, Record, Records};
+use crate::codes;
+
+pub struct Column {
+    pub name: String,
+    pub conversion: Conversion,
+    /// `None` if the user has declared the type.
+    pub inferred: Option<Inferred>,
+}
+
+/// A field that says where a row came from.
+pub enum Added {
+    File,
+    Line,
+}
+
+/// How the cells of any file of a step become fields.
+pub struct Fields {
+    pub columns: Vec<Column>,
+    pub added: Vec<Added>,
+    pub null_text: Option<String>,
+    pub keep_empty_rows: bool,
+    pub encoding: &'static Encoding,
+}
+
+pub struct FileDecoder {
+    pub fields: Arc<Fields>,
+    pub cx: ReadContext,
+    pub file: String,
+    pub origin: u64,
+    /// For each column, its cell in this file's records.
+    pub cells: Vec<usize>,
+}
+
+impl FileDecoder {
+    pub fn decode(&self, mut records: Records) -> Result<Decoded> {
+        let (bad, bytes) = (self.take_malformed(&mut records), (records.text.len() - PADDING) as u64);
+        let (mut problems, mut widenings) = (Vec::new(), Problems::default());
+        let mut arrays = Vec::new();
+        for &index in &self.cx.columns {
+            arrays.push(match self.fields.columns.get(index) {
+                Some(column) if matches!(column.conversion.to, DataType::Utf8) => {
+                    self.text(&records, self.cells[index])?
+                }
+                Some(column) => widenings
+                    .keep(self.parse(&records, column, self.cells[index], &mut problems))
+                    .unwrap_or_else(|| Arc::new(Int64Array::new_null(0))),
+                None => match self.fields.added[index - self.fields.columns.len()] {
+                    Added::File => Arc::new(StringArray::new_repeated(&self.file, records.records.len())) as ArrayRef,
+                    Added::Line => {
+                        Arc::new(Int64Array::from_iter_values(records.records.iter().map(|record| record.line as i64)))
+                    }
+                },
+            });
+        }
+        widenings.or(())?;
+        let rows = source::batch(self.cx.schema.clone(), arrays, records.records.len())?;
+        let positions = records.records.iter().map(|record| self.origin + record.line).collect::<Vec<_>>().into();
+        let mut decoded = Decoded { rows, positions, bad, bytes };
+        decoded.reject(problems, |row| self.shown(&records, &records.records[row]))?;
+        Ok(decoded)
+    }
+
+    fn shown(&self, records: &Records, record: &Record) -> Vec<Option<String>> {
+        let cells = self.cells.iter().map(|cell| (*cell < record.cells as usize).then(|| records.shown(record, *cell)));
+        let added = self.fields.added.iter().map(|added| match added {
+            Added::File => Some(self.file.clone()),
+            Added::Line => Some(record.line.to_string()),
+        });
+        cells.chain(added).collect()
+    }
+
+    /// Removes the empty records, and gives those that are not rows of this file's shape.
+    fn take_malformed(&self, records: &mut Records) -> Vec<BadRow> {
+        let (width, is_utf8) = (self.cells.len(), simdutf8::basic::from_utf8(&records.text).is_ok());
+        let (mut all, mut bad) = (std::mem::take(&mut records.records), Vec::new());
+        all.retain(|record| {
+            let count = record.cells as usize;
+            let whole = records.whole(record);
+            let may_be_blank =
+                whole.first().is_none_or(|first| *first <= b' ' || *first == records.dialect.delimiter[0]);
+            if may_be_blank && records.is_blank_from(record, 0) && !(self.fields.keep_empty_rows && count == width) {
+                return false;
+            }
+            let problem = if !is_utf8 && std::str::from_utf8(whole).is_err() {
+                Problem::new(codes::WRONG_ENCODING).arg("encoding", self.fields.encoding.name())
+            } else if !records.is_plain && (0..count).any(|cell| records.value(records.span(record, cell)).is_none()) {
+                Problem::new(codes::BROKEN_QUOTES)
+            } else if count != width && (count < width || !records.is_blank_from(record, width)) {
+                Problem::new(codes::WRONG_CELL_COUNT).arg("found", count).arg("expected", width)
+            } else {
+                return true;
+            };
+            // The bytes themselves where they are not text, so that nothing is lost.
+            let value = whole
+                .utf8_chunks()
+                .map(|part| format!("{}{}", part.valid(), part.invalid().escape_ascii()))
+                .collect::<String>();
+            bad.push(BadRow {
+                position: self.origin + record.line,
+                problem: problem.value(value),
+                cells: self.shown(records, record),
+            });
+            false
+        });
+        records.records = all;
+        bad
+    }
+
+    #[inline(always)]
+    fn is_null(&self, raw: &[u8]) -> bool {
+        self.fields.null_text.as_ref().is_some_and(|null| null.as_bytes() == raw)
+    }
+
+    fn text(&self, records: &Records, cell: usize) -> Result<ArrayRef> {
+        let spans = records.records.iter().map(|record| records.span(record, cell));
+        let nulls = self
+            .fields
+            .null_text
+            .is_some()
+            .then(|| spans.clone().map(|span| !self.is_null(&records.text[span])).collect::<NullBuffer>());
+        let mut values = vec![0; spans.clone().map(|span| span.len()).sum::<usize>() + PADDING];
+        let mut end = 0;
+        let ends = spans.map(|span| {
+            let inner = records.unquoted(span.clone());
+            if !records.is_plain {
+                let value = records.value(span).unwrap_or_default();
+                values[end..end + value.len()].copy_from_slice(&value);
+                end += value.len();
+                return end as i32;
+            }
+            // Whole blocks are copied without a call; the next cell overwrites the excess.
+            let mut done = 0;
+            loop {
+                values[end + done..][..PADDING].copy_from_slice(&records.text[inner.start + done..][..PADDING]);
+                done += PADDING;
+                if done >= inner.len() {
+                    break;
+                }
+            }
+            end += inner.len();
+            end as i32
+        });
+        let offsets: Vec<_> = [0].into_iter().chain(ends).collect();
+        values.truncate(end);
+        let array = StringArray::try_new(OffsetBuffer::new(offsets.into()), values.into(), nulls)
+            .map_err(samovar_step::codes::arrow)?;
+        Ok(Arc::new(array))
+    }
+
+    /// Fails if the field was inferred and needs a wider type.
+    fn parse(
+        &self,
+        records: &Records,
+        column: &Column,
+        cell: usize,
+        problems: &mut Vec<(usize, Problem)>,
+    ) -> Result<ArrayRef> {
+        let value = |record: &Record| {
+            let span = records.span(record, cell);
+            (!self.is_null(&records.text[span.clone()])).then(|| &records.text[records.unquoted(span)])
+        };
+        let mut any_suspect = false;
+        let cells =
+            records.records.iter().map(value).inspect(|cell| any_suspect |= cell.is_some_and(infer::is_suspect));
+        let Converted { array, faults } = column.conversion.parse(cells);
+
+        if let Some(inferred) = &column.inferred {
+            let current = &column.conversion.to;
+            let suspects =
+                (0..records.records.len()).filter(|row| value(&records.records[*row]).is_some_and(infer::is_suspect));
+            let suspects = (any_suspect && current.is_numeric()).then_some(suspects).into_iter().flatten();
+            let mut wider: Option<(DataType, &Record)> = None;
+            for record in faults.iter().map(|(row, _)| *row).chain(suspects).map(|row| &records.records[row]) {
+                let so_far = wider.as_ref().map_or(current, |(wider, _)| wider);
+                if *so_far != DataType::Utf8 {
+                    wider = inferred
+                        .widened(so_far, value(record).unwrap_or_default())
+                        .map(|wider| (wider, record))
+                        .or(wider);
+                }
+            }
+            if let Some((wider, record)) = wider {
+                let problem =
+                    Problem::new(samovar_step::codes::WIDENED).arg("type", types::name(&wider)).field(&column.name);
+                return Err(problem.value(records.shown(record, cell)).file(&self.file).line(record.line).into());
+            }
+        }
+        let problem = |(row, fault)| {
+            (row, column.conversion.problem(fault, records.shown(&records.records[row], cell)).field(&column.name))
+        };
+        problems.extend(faults.into_iter().map(problem));
+        Ok(array)
+    }
+}

@@ -1,0 +1,16 @@
+//! Delimited text. Reading goes from `bytes` through `chunks` and `scan` to `records`, and then `decode` makes columns
+//! of the types that `layout` and `infer` have found.
+
+mod bytes;
+mod chunks;
+mod decode;
+mod dialect;
+mod infer;
+mod input;
+mod layout;
+mod output;
+mod records;
+mod scan;
+
+pub use input::CsvInput;
+pub use output::{CsvOutput, Encoder};

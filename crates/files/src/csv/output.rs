@@ -1,0 +1,300 @@
+use std::io::Write;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+use arrow::datatypes::DataType;
+use chrono_tz::Tz;
+use encoding_rs::{Encoding, UTF_8};
+use flate2::write::GzEncoder;
+use samovar_model::{Problem, Result};
+use samovar_step::convert::text::{self, Style};
+use samovar_step::formula::kernel::{self, Kernel};
+use samovar_step::jobs::{self, Jobs};
+use samovar_step::sink::{Change, Sink, WriteContext, Writer};
+use samovar_step::{Category, Plan, PlanContext, Step};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::bytes::is_gzip;
+use super::dialect::{self, Dialect};
+use crate::staged_file::StagedFile;
+use crate::{codes, paths};
+
+/// Writes CSV or other delimited text. The file is replaced only when the whole run succeeds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct CsvOutput {
+    /// The file. Its folders are made, and a name that ends in `.gz` is compressed.
+    #[schemars(extend("format" = "path"))]
+    path: String,
+    /// Any text; `\t` and `\u0001` stand for those characters. A value that holds it, a quote or a line break is quoted.
+    #[serde(default = "comma")]
+    #[schemars(extend("examples" = [",", "\\t", ";", "|", "\\u0001"]))]
+    delimiter: String,
+    /// Such as utf-8, gbk or gb18030. A character that it lacks makes a bad row.
+    #[serde(default = "utf8")]
+    #[schemars(extend("examples" = ["utf-8", "gbk", "gb18030", "big5", "windows-1252"]))]
+    encoding: String,
+    /// Whether the first row names the fields.
+    #[serde(default = "yes")]
+    header: bool,
+    /// The text for NULL. A value that equals it is quoted.
+    #[serde(default)]
+    null_text: String,
+    /// Ends lines as Windows does.
+    #[serde(default)]
+    crlf: bool,
+    /// For a file that people will open in Excel: adds a byte-order mark to UTF-8, and puts `'` before text that would run as a formula.
+    #[serde(default)]
+    for_spreadsheet: bool,
+}
+
+fn comma() -> String {
+    ",".to_owned()
+}
+
+pub(super) fn utf8() -> String {
+    "utf-8".to_owned()
+}
+
+fn yes() -> bool {
+    true
+}
+
+impl Step for CsvOutput {
+    const TYPE: &str = "csv-output";
+    const TITLE: &str = "CSV output";
+    const CATEGORY: Category = Category::Output;
+    const ALIASES: &[&str] = &["Text file output", "tsv", "文本文件输出"];
+
+    fn plan(&self, cx: &PlanContext) -> Result<Plan> {
+        let (input, encoding) = (cx.input(0)?, dialect::encoding(&self.encoding)?);
+        if encoding.output_encoding() != encoding {
+            return Err(Problem::new(codes::UNKNOWN_ENCODING).arg("name", &self.encoding).at("encoding").into());
+        }
+        let encoder = Encoder {
+            delimiter: String::from_utf8_lossy(&Dialect::new(&self.delimiter, "\"", "")?.delimiter).into_owned(),
+            null_text: self.null_text.clone(),
+            line_end: if self.crlf { "\r\n" } else { "\n" },
+            for_spreadsheet: self.for_spreadsheet,
+            zone: cx.project.zone,
+        };
+        let mark = if self.for_spreadsheet && encoding == UTF_8 { "\u{feff}" } else { "" };
+        let start = mark.to_owned() + &if self.header { encoder.header(input.names()) } else { String::new() };
+        [&start, &encoder.delimiter, &encoder.null_text]
+            .into_iter()
+            .try_for_each(|text| Mappable(encoding).check(text))
+            .map_err(|problems| problems.at("encoding"))?;
+
+        let mut fields = input.columns();
+        for (index, (_, value)) in fields.iter_mut().enumerate().filter(|_| encoding != UTF_8) {
+            let data_type = input.field(index).data_type();
+            if *data_type == DataType::Utf8 || data_type.is_nested() {
+                *value = kernel::function(Mappable(encoding)).call(vec![cx.convert(
+                    &input,
+                    index,
+                    &DataType::Utf8.into(),
+                    "encoding",
+                )?]);
+            }
+        }
+        let sink = CsvSink { target: paths::target(&self.path, cx)?, encoding, start, encoder };
+        Ok(Plan::Sink { rows: input.project(fields)?, clustered_by: Vec::new(), sink: Arc::new(sink) })
+    }
+}
+
+/// Passes text on, unless the encoding lacks one of its characters.
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct Mappable(&'static Encoding);
+
+impl Mappable {
+    fn check(&self, text: &str) -> Result<()> {
+        let is_unmappable = |text: &str| self.0.encode(text).2;
+        if !is_unmappable(text) {
+            return Ok(());
+        }
+        let character = text.matches(|_| true).find(|character| is_unmappable(character)).unwrap_or_default();
+        Err(Problem::new(codes::UNMAPPABLE)
+            .arg("encoding", self.0.name())
+            .arg("character", character)
+            .value(text)
+            .into())
+    }
+}
+
+impl Kernel for Mappable {
+    fn name(&self) -> &str {
+        "mappable"
+    }
+
+    fn result(&self, _: &[DataType]) -> Result<DataType> {
+        Ok(DataType::Utf8)
+    }
+
+    fn run(&self, arguments: &[ArrayRef], _: usize) -> Result<ArrayRef> {
+        arguments[0].as_string::<i32>().iter().flatten().try_for_each(|text| self.check(text))?;
+        Ok(arguments[0].clone())
+    }
+}
+
+/// Rows as lines of delimited text.
+#[derive(Clone)]
+pub struct Encoder {
+    delimiter: String,
+    null_text: String,
+    line_end: &'static str,
+    for_spreadsheet: bool,
+    zone: Tz,
+}
+
+impl Encoder {
+    /// With the defaults of `csv-output`.
+    pub fn plain(zone: Tz) -> Self {
+        Self { delimiter: comma(), null_text: String::new(), line_end: "\n", for_spreadsheet: false, zone }
+    }
+
+    pub fn header<'a>(&self, names: impl Iterator<Item = &'a str>) -> String {
+        let mut line = String::new();
+        for name in names {
+            line.push_str(if line.is_empty() { "" } else { &self.delimiter });
+            let start = line.len();
+            line.push_str(name);
+            self.protect(&mut line, start, true);
+        }
+        line + self.line_end
+    }
+
+    pub fn rows(&self, rows: &RecordBatch) -> Result<String> {
+        let is_never_in_numbers = [",", "\t", ";", "|", "\u{1}"].contains(&self.delimiter.as_str())
+            && !self.null_text.contains(|c: char| c.is_ascii_digit());
+        let columns = rows.columns().iter().map(|column| {
+            let is_text = !column.data_type().is_primitive();
+            Ok((
+                text::writer(column, self.zone, Style::Plain)?,
+                column.nulls(),
+                is_text,
+                is_text || !is_never_in_numbers,
+            ))
+        });
+        let columns = columns.collect::<Result<Vec<_>>>()?;
+        let mut out = String::with_capacity(samovar_step::source::bytes_of(rows));
+        for row in 0..rows.num_rows() {
+            let line_start = out.len();
+            for (index, (write, nulls, is_text, may_need_quotes)) in columns.iter().enumerate() {
+                match *self.delimiter.as_bytes() {
+                    _ if index == 0 => {}
+                    [byte] => out.push(char::from(byte & 0x7f)),
+                    _ => out.push_str(&self.delimiter),
+                }
+                let start = out.len();
+                if nulls.is_some_and(|nulls| nulls.is_null(row)) {
+                    out.push_str(&self.null_text);
+                    continue;
+                }
+                write(row, &mut out);
+                if *may_need_quotes {
+                    self.protect(&mut out, start, *is_text);
+                }
+            }
+            // Readers skip a line of nothing but delimiters.
+            if out.len() - line_start == self.delimiter.len() * (columns.len() - 1) {
+                out.insert_str(line_start, "\"\"");
+            }
+            out.push_str(self.line_end);
+        }
+        Ok(out)
+    }
+
+    /// Quotes the cell from `start` on, if a reader could otherwise take it for something else.
+    fn protect(&self, out: &mut String, start: usize, is_text: bool) {
+        if self.for_spreadsheet && is_text && out[start..].starts_with(['=', '+', '-', '@', '\t', '\r']) {
+            out.insert(start, '\'');
+        }
+        let (cell, first) = (&out[start..], self.delimiter.as_bytes()[0]);
+        let has_mark = cell
+            .bytes()
+            .fold(false, |found, byte| found | (byte == first) | (byte == b'"') | (byte == b'\n') | (byte == b'\r'));
+        if has_mark || cell.as_bytes().trim_ascii_start().is_empty() || cell == self.null_text {
+            if cell.contains('"') {
+                let doubled = cell.replace('"', "\"\"");
+                out.replace_range(start.., &doubled);
+            }
+            out.insert(start, '"');
+            out.push('"');
+        }
+    }
+}
+
+#[derive(Clone)]
+struct CsvSink {
+    target: PathBuf,
+    encoding: &'static Encoding,
+    /// What stands before the first row.
+    start: String,
+    encoder: Encoder,
+}
+
+impl CsvSink {
+    /// Each piece of a `.gz` file is a gzip member of its own, so all cores can compress.
+    fn bytes(&self, text: String) -> Result<Vec<u8>> {
+        let bytes = if self.encoding == UTF_8 { text.into_bytes() } else { self.encoding.encode(&text).0.into_owned() };
+        if !is_gzip(&self.target) {
+            return Ok(bytes);
+        }
+        let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::new(3));
+        gzip.write_all(&bytes).and_then(|()| gzip.finish()).map_err(|cause| self.cannot_write(cause))
+    }
+
+    fn cannot_write(&self, cause: std::io::Error) -> samovar_model::Problems {
+        Problem::cannot_write(&self.target, cause).into()
+    }
+}
+
+impl Sink for CsvSink {
+    fn target(&self) -> PathBuf {
+        self.target.clone()
+    }
+
+    fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
+        let staged = cx.staging.join("rows");
+        let mut file = StagedFile::create(&staged, cx.bytes).map_err(|cause| self.cannot_write(cause))?;
+        file.write_all(&self.bytes(self.start.clone())?).map_err(|cause| self.cannot_write(cause))?;
+        Ok(Box::new(CsvWriter {
+            sink: Arc::new(self.clone()),
+            staged,
+            file,
+            jobs: Jobs::new(2 * jobs::cores(), cx.busy_nanos),
+        }))
+    }
+}
+
+struct CsvWriter {
+    sink: Arc<CsvSink>,
+    staged: PathBuf,
+    file: StagedFile,
+    jobs: Jobs<Vec<u8>>,
+}
+
+impl CsvWriter {
+    fn append(&mut self, next: jobs::Next<Vec<u8>>) -> Result<()> {
+        while let Some(bytes) = next(&mut self.jobs)? {
+            self.file.write_all(&bytes).map_err(|cause| self.sink.cannot_write(cause))?;
+        }
+        Ok(())
+    }
+}
+
+impl Writer for CsvWriter {
+    fn write(&mut self, rows: RecordBatch) -> Result<()> {
+        let sink = self.sink.clone();
+        self.jobs.start(move || sink.bytes(sink.encoder.rows(&rows)?));
+        self.append(Jobs::ready)
+    }
+
+    fn prepare(mut self: Box<Self>) -> Result<Vec<Change>> {
+        self.append(Jobs::wait)?;
+        self.file.finish().map_err(|cause| self.sink.cannot_write(cause))?;
+        Ok(vec![Change { from: self.staged, to: self.sink.target.clone(), replace: true }])
+    }
+}

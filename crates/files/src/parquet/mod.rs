@@ -1,0 +1,15 @@
+//! Parquet. The `parquet` crate reads, and writes the file's structure; the pages of flat columns are encoded here,
+//! a whole array at a time.
+
+mod column;
+mod input;
+mod output;
+mod pages;
+mod source;
+mod writer;
+
+pub use input::ParquetInput;
+pub use output::ParquetOutput;
+pub use pages::Compression;
+pub use source::{ParquetSource, Part};
+pub use writer::ParquetWriter;

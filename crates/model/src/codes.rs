@@ -1,0 +1,43 @@
+//! Problems of documents, graphs and parameters.
+
+crate::codes! {
+    INTERNAL: "Samovar met a fault of its own: {cause}. Please report it.", "Samovar 内部错误：{cause}。请向我们反馈。";
+    CANNOT_READ: "Cannot read {path}: {cause}. Check the path and its permissions.", "无法读取 {path}：{cause}。请检查路径和权限。";
+    CANNOT_WRITE: "Cannot write {path}: {cause}. Check the path, its permissions and the free space.",
+        "无法写入 {path}：{cause}。请检查路径、权限和剩余空间。";
+    BAD_YAML: "This is not valid YAML: {cause}. Correct the text at this place.", "YAML 格式有误：{cause}。请修改此处的内容。";
+    DOCUMENT_TOO_LARGE: "A document may be at most {limit} MB. Keep data in files of its own.", "文档不能超过 {limit} MB。请把数据放在单独的文件中。";
+    UNKNOWN_VERSION: "This Samovar reads `version: 1`, not {version}. Open the document with the Samovar that saved it.",
+        "当前版本只能读取 `version: 1`，而文档是 {version}。请用保存它的 Samovar 版本打开。";
+    UNKNOWN_SETTING: "There is no setting `{name}` here. The settings are: {known}.", "此处没有设置项 `{name}`。可用的设置项：{known}。";
+    MISSING_SETTING: "`{name}` is required. Give it a value.", "`{name}` 是必填项，请填写。";
+    EXPECTED_TEXT: "This must be text. Put it in quotes.", "此处应为文本，请加上引号。";
+    EXPECTED_BOOLEAN: "This must be true or false.", "此处应为 true 或 false。";
+    EXPECTED_COUNT: "This must be a whole number, 0 or more.", "此处应为不小于 0 的整数。";
+    EXPECTED_NUMBER: "This must be a number.", "此处应为数字。";
+    EXPECTED_LIST: "This must be a list, such as [a, b].", "此处应为列表，例如 [a, b]。";
+    EXPECTED_MAP: "This must be a map of `name: value` pairs.", "此处应为 `名称: 值` 形式的映射。";
+    UNKNOWN_CHOICE: "`{name}` is not a choice here. Choose one of: {known}.", "`{name}` 不是可选值。请从以下选项中选择：{known}。";
+    BAD_SETTING: "This setting cannot be used: {cause}.", "该设置无效：{cause}。";
+    UNKNOWN_ZONE: "`{name}` is not a time zone. Use a name such as Asia/Shanghai or UTC.", "`{name}` 不是有效的时区。请使用 Asia/Shanghai、UTC 等名称。";
+    BAD_STEP_NAME: "A step's name is 1 to 64 letters, digits and `_`. Put free text in `label`.",
+        "步骤名称只能包含中文、字母、数字和下划线，且不超过 64 个字符。其他文字请写在 `label` 中。";
+    DUPLICATE_STEP: "Two steps have this name. Rename one.", "有两个步骤同名，请重命名其中一个。";
+    UNKNOWN_STEP: "There is no step `{name}`. Name one that exists.", "步骤 `{name}` 不存在，请指定已有的步骤。";
+    DUPLICATE_HOP: "`{name}` is connected twice. Remove one of the hops.", "`{name}` 被重复连接，请删除其中一条连线。";
+    CYCLE: "These steps feed each other in a circle: {steps}. Remove one of the hops.", "这些步骤构成了环：{steps}。请删除其中一条连线。";
+    AMBIGUOUS_NAME: "`{name}` could be any of {known}. Spell it with the exact case.", "`{name}` 可能指 {known} 中的任意一个，请按准确的大小写书写。";
+    MISSING_PARAMETER: "The parameter `{name}` has no value. Give it one (-p {name}=VALUE) or a default.",
+        "参数 `{name}` 没有值。请传入（-p {name}=值）或设置默认值。";
+    UNUSED_PARAMETER: "This pipeline has no parameter `{name}`. Check the spelling.", "此管道没有参数 `{name}`，请检查拼写。";
+    CIRCULAR_PARAMETER: "The default of `{name}` depends on itself. Give it a plain value.", "参数 `{name}` 的默认值引用了自身，请改为固定值。";
+    PARAMETER_TOO_LONG: "With its parameters this text is over {limit} MB. Shorten them.", "代入参数后文本超过 {limit} MB，请缩短参数。";
+    BAD_REFERENCE: "`{text}` is not a parameter reference. The forms are ${…}, ${… - 1 month} and ${…:yyyyMM}; a literal `${` is written `$${`.",
+        "`{text}` 不是有效的参数引用。可用形式：${…}、${… - 1 month}、${…:yyyyMM}；如需 `${` 本身，请写成 `$${`。";
+    PARAMETER_NOT_A_DATE: "The parameter `{name}` must be a date here, as yyyyMMdd, yyyy-MM-dd or yyyy-MM-dd HH:mm:ss.",
+        "参数 `{name}` 在此处必须是日期，格式为 yyyyMMdd、yyyy-MM-dd 或 yyyy-MM-dd HH:mm:ss。";
+    UNSAFE_PARAMETER: "Outside quotes, `{name}` may only be a number or a name. Put it in quotes, or add `:raw` if it holds SQL.",
+        "在引号之外，参数 `{name}` 只能是数字或标识符。请加上引号；若它本身是 SQL，请加 `:raw`。";
+    BAD_DATE_MASK: "The date mask `{mask}` cannot use `{part}`. Use yyyy MM dd HH mm ss SSS, and put other letters in single quotes.",
+        "日期格式 `{mask}` 中不能使用 `{part}`。请使用 yyyy MM dd HH mm ss SSS，其他字母请放在单引号内。";
+}

@@ -1,0 +1,16 @@
+//! Documents, graph rules, parameters, problems and reports. Nothing here touches a row.
+
+pub mod codes;
+pub mod date_mask;
+pub mod graph;
+pub mod names;
+pub mod parameters;
+pub mod pipeline;
+pub mod problem;
+pub mod project;
+pub mod report;
+pub mod settings;
+pub mod template;
+pub mod yaml;
+
+pub use problem::{Code, Language, Problem, Problems, Result, Severity};

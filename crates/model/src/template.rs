@@ -1,0 +1,129 @@
+//! The syntax of `${...}`, and how a value stays text inside SQL.
+
+use crate::{Problem, Result, codes, names};
+
+const MAX_MEGABYTES: usize = 16;
+
+/// What surrounds the references of a text.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Quoting {
+    Text,
+    /// `backslash`: whether a backslash escapes the next character in a string.
+    Sql {
+        backslash: bool,
+    },
+}
+
+impl Quoting {
+    pub const SPARK: Self = Self::Sql { backslash: true };
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Shift {
+    Months(i64),
+    Seconds(i64),
+}
+
+/// `${name - 1 month + 2 days:mask}`, or `${name:raw}`.
+#[derive(Debug, PartialEq)]
+pub struct Reference<'a> {
+    pub name: &'a str,
+    pub shifts: Vec<Shift>,
+    pub mask: Option<&'a str>,
+    raw: bool,
+}
+
+impl<'a> Reference<'a> {
+    fn parse(text: &'a str) -> Option<Self> {
+        let (head, format) = text.split_once(':').map_or((text, None), |(head, format)| (head, Some(format)));
+        let (name, mut rest) = head.split_at(head.find(['+', '-']).unwrap_or(head.len()));
+        let mut shifts = Vec::new();
+        while !rest.is_empty() {
+            let (term, next) = rest.split_at(rest[1..].find(['+', '-']).map_or(rest.len(), |index| index + 1));
+            let (count, unit) = term.split_at(term.find(char::is_alphabetic)?);
+            let count = i64::from(count.replace(' ', "").parse::<i32>().ok()?);
+            shifts.push(match unit.trim() {
+                "y" | "year" | "years" => Shift::Months(count * 12),
+                "M" | "month" | "months" => Shift::Months(count),
+                "w" | "week" | "weeks" => Shift::Seconds(count * 7 * 86_400),
+                "d" | "day" | "days" => Shift::Seconds(count * 86_400),
+                "h" | "hour" | "hours" => Shift::Seconds(count * 3_600),
+                "minute" | "minutes" => Shift::Seconds(count * 60),
+                "s" | "second" | "seconds" => Shift::Seconds(count),
+                _ => return None,
+            });
+            rest = next;
+        }
+        let (name, raw) = (name.trim(), format == Some("raw"));
+        name.split('.').all(names::is_word).then_some(Self { name, shifts, mask: format.filter(|_| !raw), raw })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Code,
+    Quotes(char),
+    Comment { until: &'static str },
+}
+
+/// Replaces each reference in `text` by what `value` gives for it. References in SQL comments stay.
+pub fn fill(text: &str, quoting: Quoting, mut value: impl FnMut(&Reference) -> Result<String>) -> Result<String> {
+    let mut filled = String::with_capacity(text.len());
+    let mut problems = crate::Problems::default();
+    let (mut rest, mut within) = (text, Within::Code);
+    while let Some(next) = rest.chars().next() {
+        if let Some(after) = rest.strip_prefix("$${") {
+            filled.push_str("${");
+            rest = after;
+        } else if let Some(after) = rest.strip_prefix("${").filter(|_| !matches!(within, Within::Comment { .. })) {
+            let bad =
+                || Problem::new(codes::BAD_REFERENCE).arg("text", rest.split_inclusive('}').next().unwrap_or(rest));
+            let (inside, after) = after.split_once('}').ok_or_else(bad)?;
+            let reference = Reference::parse(inside).ok_or_else(bad)?;
+            filled
+                .extend(problems.keep(value(&reference).and_then(|value| escape(value, &reference, quoting, within))));
+            if filled.len() > MAX_MEGABYTES << 20 {
+                return Err(Problem::new(codes::PARAMETER_TOO_LONG).arg("limit", MAX_MEGABYTES).into());
+            }
+            rest = after;
+        } else {
+            let length;
+            (within, length) = advance(rest, next, quoting, within);
+            filled.push_str(&rest[..length]);
+            rest = &rest[length..];
+        }
+    }
+    problems.or(filled)
+}
+
+/// The state after the token that opens `rest`, and that token's length.
+fn advance(rest: &str, next: char, quoting: Quoting, within: Within) -> (Within, usize) {
+    let Quoting::Sql { backslash } = quoting else { return (within, next.len_utf8()) };
+    match within {
+        Within::Code if rest.starts_with("--") => (Within::Comment { until: "\n" }, 2),
+        Within::Code if rest.starts_with("/*") => (Within::Comment { until: "*/" }, 2),
+        Within::Code if matches!(next, '\'' | '"' | '`') => (Within::Quotes(next), 1),
+        Within::Comment { until } if rest.starts_with(until) => (Within::Code, until.len()),
+        Within::Quotes(quote) if next == quote => (Within::Code, 1),
+        Within::Quotes('\'' | '"') if backslash && next == '\\' => {
+            (within, 1 + rest[1..].chars().next().map_or(0, char::len_utf8))
+        }
+        _ => (within, next.len_utf8()),
+    }
+}
+
+fn escape(value: String, reference: &Reference, quoting: Quoting, within: Within) -> Result<String> {
+    let Quoting::Sql { backslash } = quoting else { return Ok(value) };
+    let is_number = || value.bytes().all(|byte| b"0123456789.-".contains(&byte)) && value.parse::<f64>().is_ok();
+    match within {
+        _ if reference.raw => Ok(value),
+        Within::Quotes(quote) => {
+            let value = if backslash && quote != '`' { value.replace('\\', "\\\\") } else { value };
+            Ok(value.replace(quote, &format!("{quote}{quote}")))
+        }
+        _ if value.split('.').all(names::is_word) => Ok(value),
+        // The space keeps `a-${n}` from becoming a comment.
+        _ if is_number() => Ok(format!(" {value}")),
+        _ => Err(Problem::new(codes::UNSAFE_PARAMETER).arg("name", reference.name).value(value).into()),
+    }
+}

@@ -1,0 +1,220 @@
+//! The pass over parsed SQL that needs no types: it gives each name its exact spelling, and replaces each
+//! function by its meaning.
+
+use std::ops::ControlFlow;
+
+use datafusion::sql::sqlparser::ast::{
+    self, CastKind, Expr, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, ObjectName, Select, SelectItem,
+    Value, VisitMut, VisitorMut, visit_expressions, visit_expressions_mut,
+};
+use samovar_model::date_mask::DateMask;
+use samovar_model::{Problem, Problems, Result, names};
+
+use super::functions::OVERLOADS;
+use super::{patterns, syntax};
+use crate::codes;
+
+/// A meaning may repeat an argument, so nested calls could otherwise grow without bound.
+const MAX_NODES: usize = 200_000;
+
+pub struct Expand<'a> {
+    /// Every name that an identifier may mean: the inputs' fields, and in a query its aliases.
+    pub fields: Vec<String>,
+    /// The run's start, as text.
+    pub now: &'a str,
+    pub problems: Problems,
+}
+
+impl Expand<'_> {
+    pub fn run(mut self, sql: &mut impl VisitMut) -> Result<()> {
+        let _ = sql.visit(&mut self);
+        self.problems.or(())
+    }
+
+    fn resolve(&self, name: &mut Ident) -> Result<()> {
+        let index = names::find(&name.value, self.fields.iter().map(String::as_str), codes::UNKNOWN_FIELD)?;
+        *name = Ident::with_quote('`', &self.fields[index]);
+        Ok(())
+    }
+
+    fn expand(&self, expr: &mut Expr) -> Result<()> {
+        match expr {
+            Expr::Identifier(name) => match self.resolve(name) {
+                Err(_) if ["current_date", "current_timestamp"].contains(&name.value.to_lowercase().as_str()) => {
+                    *expr = self.call(&name.value.to_lowercase(), Vec::new())?;
+                }
+                resolved => resolved?,
+            },
+            // The later parts may be a struct's, so an unknown one is left for the planner.
+            Expr::CompoundIdentifier(parts) => {
+                parts.iter_mut().skip(1).take(1).for_each(|name| drop(self.resolve(name)))
+            }
+            Expr::Value(literal) => *expr = self.literal(literal.value.clone())?,
+            Expr::Function(function) => {
+                if let Some(meaning) = self.function(function)? {
+                    *expr = meaning;
+                }
+            }
+            Expr::Substring { expr: text, substring_from, substring_for, .. } => {
+                let bounds = [substring_from.take(), substring_for.take()].into_iter().flatten();
+                *expr = self
+                    .call("substring", [text.clone()].into_iter().chain(bounds).map(|argument| *argument).collect())?;
+            }
+            Expr::Position { expr: part, r#in } => *expr = self.call("locate", vec![*part.clone(), *r#in.clone()])?,
+            Expr::Floor { expr: number, field } if has_no_unit(field) => {
+                *expr = self.call("floor", vec![*number.clone()])?
+            }
+            Expr::Ceil { expr: number, field } if has_no_unit(field) => {
+                *expr = self.call("ceil", vec![*number.clone()])?
+            }
+            Expr::Extract { field, expr: time, .. } => {
+                let name = match field.to_string().to_lowercase().as_str() {
+                    "dow" => "dayofweek".to_owned(),
+                    "doy" => "dayofyear".to_owned(),
+                    "week" => "weekofyear".to_owned(),
+                    other => other.to_owned(),
+                };
+                *expr = self.call(&name, vec![*time.clone()])?;
+            }
+            Expr::RLike { negated, expr: text, pattern, .. } => {
+                let matches = self.call("regexp_like", vec![*text.clone(), *pattern.clone()])?;
+                *expr = self.instantiate(if *negated { "not $1" } else { "$1" }, &[matches])?;
+            }
+            Expr::Trim { expr: text, .. } | Expr::Like { expr: text, .. } | Expr::ILike { expr: text, .. } => {
+                cast(text, "string")
+            }
+            Expr::UnaryOp { op: op @ ast::UnaryOperator::BangNot, .. } => *op = ast::UnaryOperator::Not,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn literal(&self, value: Value) -> Result<Expr> {
+        let typed = |digits: &str, to: &str| {
+            let mut text = Expr::value(Value::SingleQuotedString(digits.to_owned()));
+            cast(&mut text, to);
+            text
+        };
+        Ok(match value {
+            Value::DoubleQuotedString(text) => Expr::value(Value::SingleQuotedString(text)),
+            Value::Number(digits, true) => typed(&digits, "bigint"),
+            Value::Number(digits, _) if digits.contains(['e', 'E']) => typed(&digits, "double"),
+            Value::Number(digits, _) if !digits.contains('.') && digits.parse::<i64>().is_err() => {
+                typed(&digits, &format!("decimal({},0)", digits.len()))
+            }
+            other => Expr::value(other),
+        })
+    }
+
+    /// A function that is written as syntax, such as `extract`.
+    fn call(&self, name: &str, arguments: Vec<Expr>) -> Result<Expr> {
+        let holes: Vec<_> = (1..=arguments.len()).map(|number| format!("${number}")).collect();
+        let mut call = self.instantiate(&format!("`{name}`({})", holes.join(", ")), &arguments)?;
+        self.expand(&mut call)?;
+        Ok(call)
+    }
+
+    /// Renames `function` in place, or gives the SQL that replaces it.
+    fn function(&self, function: &mut ast::Function) -> Result<Option<Expr>> {
+        let name = function.name.to_string().replace('`', "").to_lowercase();
+        let mut none = Vec::new();
+        let arguments = if let FunctionArguments::List(list) = &mut function.args { &mut list.args } else { &mut none };
+        let named = OVERLOADS.iter().filter(|overload| overload.name == name);
+        let Some(overload) = named.clone().find(|overload| overload.takes(arguments.len())) else {
+            let usage: Vec<_> = named.map(|overload| overload.usage()).collect();
+            return Err(match usage.as_slice() {
+                [] => names::unknown(codes::UNKNOWN_FUNCTION, &name, OVERLOADS.iter().map(|overload| overload.name)),
+                usage => Problem::new(codes::WRONG_ARGUMENTS).arg("name", name).arg("usage", usage.join(" / ")),
+            }
+            .into());
+        };
+        let mut values = Vec::new();
+        for (index, argument) in arguments.iter_mut().enumerate() {
+            if let FunctionArg::Unnamed(FunctionArgExpr::Expr(value)) = argument {
+                check_constant(overload.meaning, index, value)?;
+                overload.cast(index).inspect(|to| cast(value, to));
+                values.push(&*value);
+            }
+        }
+        if overload.meaning.contains('$') {
+            return self.instantiate(overload.meaning, &values.into_iter().cloned().collect::<Vec<_>>()).map(Some);
+        }
+        let mut meaning = overload.meaning.to_owned();
+        // The places decide the type of the result, so they are part of the function, not an argument.
+        if meaning == "our_round" {
+            let places = values.get(1).map_or(Some(0), |places| {
+                places.to_string().parse::<i8>().ok().filter(|places| (-38..=38).contains(places))
+            });
+            meaning += &places.ok_or_else(|| Problem::new(codes::CONSTANT_PLACES))?.to_string();
+            arguments.truncate(1);
+        }
+        function.name = ObjectName::from(vec![Ident::new(meaning)]);
+        Ok(None)
+    }
+
+    fn instantiate(&self, meaning: &str, arguments: &[Expr]) -> Result<Expr> {
+        let mut expr = syntax::expression(&meaning.replace("$now", &format!("'{}'", self.now)))?;
+        let _ = visit_expressions_mut(&mut expr, |expr| {
+            if let Expr::Value(ast::ValueWithSpan { value: Value::Placeholder(hole), .. }) = expr
+                && let Some(argument) = hole[1..].parse::<usize>().ok().and_then(|number| arguments.get(number - 1))
+            {
+                *expr = argument.clone();
+            }
+            ControlFlow::<()>::Continue(())
+        });
+        let mut nodes = 0;
+        let counted = visit_expressions(&expr, |_| {
+            nodes += 1;
+            if nodes > MAX_NODES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        });
+        if counted.is_break() {
+            return Err(Problem::new(codes::FORMULA_TOO_LARGE).into());
+        }
+        Ok(Expr::Nested(Box::new(expr)))
+    }
+}
+
+/// A constant mask or pattern is checked now, not at the first row.
+fn check_constant(meaning: &str, index: usize, argument: &Expr) -> Result<()> {
+    let Expr::Value(ast::ValueWithSpan { value: Value::SingleQuotedString(text), .. }) = argument else {
+        return Ok(());
+    };
+    match index {
+        1 if meaning.contains("our_date_format") || meaning.contains("our_parse") => DateMask::new(text).map(drop),
+        1 if meaning.contains("regexp") || meaning == "our_split" => patterns::compile(text).map(drop),
+        _ => Ok(()),
+    }
+}
+
+fn has_no_unit(kind: &ast::CeilFloorKind) -> bool {
+    *kind == ast::CeilFloorKind::DateTimeField(ast::DateTimeField::NoDateTime)
+}
+
+fn cast(value: &mut Expr, to: &str) {
+    let data_type = ast::DataType::Custom(ObjectName::from(vec![Ident::new(to)]), Vec::new());
+    let expr = Box::new(std::mem::replace(value, Expr::value(Value::Null)));
+    *value = Expr::Cast { kind: CastKind::Cast, expr, data_type, array: false, format: None };
+}
+
+impl VisitorMut for Expand<'_> {
+    type Break = ();
+
+    /// A column without an alias is named by its text, as the user wrote it.
+    fn pre_visit_select(&mut self, select: &mut Select) -> ControlFlow<()> {
+        for item in &mut select.projection {
+            if let SelectItem::UnnamedExpr(expr) = item
+                && !matches!(expr, Expr::Identifier(_) | Expr::CompoundIdentifier(_))
+            {
+                *item =
+                    SelectItem::ExprWithAlias { alias: Ident::with_quote('`', expr.to_string()), expr: expr.clone() };
+            }
+        }
+        ControlFlow::Continue(())
+    }
+
+    fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<()> {
+        let expanded = self.expand(expr);
+        self.problems.keep(expanded);
+        ControlFlow::Continue(())
+    }
+}

@@ -1,0 +1,249 @@
+//! The functions that formulas may call. Only these: many of DataFusion's share a name with one of Spark's
+//! and mean something else.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use datafusion::execution::SessionStateDefaults;
+use datafusion::logical_expr::{AggregateUDF, ScalarUDF, WindowUDF};
+
+use super::totals::Total;
+
+/// A heading of the reference, and its functions as `(usage, meaning)`.
+///
+/// A usage lists each argument's type, which the argument is cast to; `any` leaves it alone and `...` repeats the last.
+/// A meaning is SQL with `$1` for an argument, or a function to pass the arguments to. There `spark_` marks
+/// datafusion-spark's functions, and `our_` the kernels of this crate.
+pub type Section = (&'static str, &'static [(&'static str, &'static str)]);
+
+#[rustfmt::skip]
+pub const SECTIONS: &[Section] = &[
+    ("Conditions", &[
+        ("if(boolean, any, any)", "case when $1 then $2 else $3 end"),
+        ("coalesce(any, ...)", "coalesce"),
+        ("nvl|ifnull(any, any)", "coalesce"),
+        ("nvl2(any, any, any)", "case when $1 is not null then $2 else $3 end"),
+        ("nullif(any, any)", "case when $1 = $2 then null else $1 end"),
+        ("isnull(any)", "$1 is null"),
+        ("isnotnull(any)", "$1 is not null"),
+        ("isnan(double)", "coalesce(isnan($1), false)"),
+        ("greatest(any, any, ...)", "greatest"),
+        ("least(any, any, ...)", "least"),
+    ]),
+    ("Text", &[
+        ("lower|lcase(string)", "lower"),
+        ("upper|ucase(string)", "upper"),
+        ("length|char_length|character_length(string)", "character_length"),
+        ("octet_length(string)", "octet_length"),
+        ("concat(string, ...)", "spark_concat"),
+        ("concat_ws(string, any, ...)", "concat_ws"),
+        ("substr|substring(string, int)", "spark_substring"),
+        ("substr|substring(string, int, int)", "spark_substring"),
+        ("substring_index(string, string, bigint)", "substr_index"),
+        ("left(string, bigint)", "left($1, case when $2 < 0 then 0 else $2 end)"),
+        ("right(string, bigint)", "right($1, case when $2 < 0 then 0 else $2 end)"),
+        ("trim|btrim(string)", "btrim"),
+        ("btrim(string, string)", "btrim"),
+        ("ltrim(string)", "ltrim"),
+        ("rtrim(string)", "rtrim"),
+        ("lpad(string, bigint)", "lpad"),
+        ("lpad(string, bigint, string)", "lpad"),
+        ("rpad(string, bigint)", "rpad"),
+        ("rpad(string, bigint, string)", "rpad"),
+        ("replace(string, string)", "replace($1, $2, '')"),
+        ("replace(string, string, string)", "case when $2 = '' then $1 else replace($1, $2, $3) end"),
+        ("translate(string, string, string)", "translate"),
+        ("repeat(string, bigint)", "repeat"),
+        ("reverse(string)", "reverse"),
+        ("space(int)", "spark_space"),
+        ("instr(string, string)", "strpos"),
+        ("locate(string, string)", "strpos($2, $1)"),
+        ("contains(string, string)", "contains"),
+        ("startswith(string, string)", "starts_with"),
+        ("endswith(string, string)", "ends_with"),
+        ("split_part(string, string, bigint)", "split_part"),
+        ("ascii(string)", "spark_ascii"),
+        ("chr|char(bigint)", "spark_char"),
+        ("format_string|printf(string, any, ...)", "spark_format_string"),
+        ("levenshtein(string, string)", "levenshtein"),
+        ("soundex(string)", "spark_soundex"),
+        ("regexp_like|rlike(string, string)", "regexp_like"),
+        ("regexp_replace(string, string, string)", "our_regexp_replace"),
+        ("regexp_extract(string, string)", "our_regexp_extract($1, $2, cast(1 as int))"),
+        ("regexp_extract(string, string, int)", "our_regexp_extract"),
+        ("url_encode(string)", "spark_url_encode"),
+        ("url_decode(string)", "spark_url_decode"),
+        ("parse_url(string, string)", "spark_parse_url"),
+        ("parse_url(string, string, string)", "spark_parse_url"),
+    ]),
+    ("Numbers", &[
+        ("abs(any)", "spark_abs"),
+        ("round(any)", "our_round"),
+        ("round(any, any)", "our_round"),
+        ("floor(any)", "our_floor"),
+        ("ceil|ceiling(any)", "our_ceil"),
+        ("mod(any, any)", "$1 % $2"),
+        ("pmod(any, any)", "case when $1 % $2 < 0 then ($1 % $2 + $2) % $2 else $1 % $2 end"),
+        ("try_divide(any, any)", "$1 / case when $2 = 0 then null else $2 end"),
+        ("sign|signum(double)", "signum"),
+        ("pow|power(double, double)", "power"),
+        ("sqrt(double)", "power($1, cast(0.5 as double))"),
+        ("exp(double)", "exp"),
+        ("ln|log(double)", "case when $1 > 0 then ln($1) end"),
+        ("log(double, double)", "case when $1 > 0 and $2 > 0 then ln($2) / ln($1) end"),
+        ("log10(double)", "case when $1 > 0 then log10($1) end"),
+        ("log2(double)", "case when $1 > 0 then log2($1) end"),
+        ("sin(double)", "sin"),
+        ("cos(double)", "cos"),
+        ("tan(double)", "tan"),
+        ("asin(double)", "asin"),
+        ("acos(double)", "acos"),
+        ("atan(double)", "atan"),
+        ("atan2(double, double)", "atan2"),
+        ("degrees(double)", "degrees"),
+        ("radians(double)", "radians"),
+        ("pi()", "pi"),
+        ("rand|random()", "random"),
+    ]),
+    ("Dates and times", &[
+        ("now|current_timestamp()", "cast($now as instant)"),
+        ("current_date()", "cast(cast($now as instant) as date)"),
+        ("date_format(any, string)", "our_date_format"),
+        ("to_date|date(date)", "$1"),
+        ("to_date(any, string)", "cast(our_parse_timestamp($1, $2) as date)"),
+        ("to_timestamp(timestamp)", "$1"),
+        ("to_timestamp(any, string)", "our_parse_timestamp"),
+        ("unix_timestamp()", "spark_unix_seconds(cast($now as instant))"),
+        ("unix_timestamp(instant)", "spark_unix_seconds"),
+        ("unix_timestamp(any, string)", "spark_unix_seconds(our_parse_instant($1, $2))"),
+        ("from_unixtime(bigint)", "our_date_format(our_from_seconds($1), 'yyyy-MM-dd HH:mm:ss')"),
+        ("from_unixtime(bigint, string)", "our_date_format(our_from_seconds($1), $2)"),
+        ("make_date(int, int, int)", "make_date"),
+        ("year(date)", "date_part('year', $1)"),
+        ("quarter(date)", "date_part('quarter', $1)"),
+        ("month(date)", "date_part('month', $1)"),
+        ("day|dayofmonth(date)", "date_part('day', $1)"),
+        ("dayofweek(date)", "date_part('dow', $1) + 1"),
+        ("dayofyear(date)", "date_part('doy', $1)"),
+        ("weekofyear(date)", "date_part('week', $1)"),
+        ("hour(timestamp)", "date_part('hour', $1)"),
+        ("minute(timestamp)", "date_part('minute', $1)"),
+        ("second(timestamp)", "spark_second"),
+        ("date_add(date, int)", "$1 + $2"),
+        ("date_sub(date, int)", "$1 - $2"),
+        ("datediff|date_diff(date, date)", "$1 - $2"),
+        ("add_months(date, int)", "spark_add_months"),
+        ("months_between(timestamp, timestamp)", "our_months_between"),
+        ("last_day(date)", "spark_last_day"),
+        ("next_day(date, string)", "spark_next_day"),
+        ("trunc(date, string)", "spark_trunc"),
+        ("date_trunc(string, timestamp)", "spark_date_trunc"),
+    ]),
+    ("Hashes and encodings", &[
+        ("md5(string)", "md5"),
+        ("sha1|sha(string)", "spark_sha1"),
+        ("sha2(string, int)", "spark_sha2"),
+        ("crc32(binary)", "spark_crc32"),
+        ("hex(any)", "spark_hex"),
+        ("unhex(string)", "spark_unhex"),
+        ("base64(binary)", "spark_base64"),
+        ("unbase64(binary)", "spark_unbase64"),
+        ("uuid()", "uuid"),
+    ]),
+    ("Arrays", &[
+        ("split(string, string)", "our_split"),
+        ("size(any)", "cast(cardinality($1) as int)"),
+        ("array_contains(any, any)", "spark_array_contains"),
+        ("array_join(any, string)", "array_to_string"),
+        ("sort_array(any)", "array_sort"),
+    ]),
+    ("Aggregates", &[
+        ("count(any)", "count"),
+        ("sum(any)", "sum"),
+        ("avg|mean(any)", "avg"),
+        ("min(any)", "min"),
+        ("max(any)", "max"),
+        ("first|first_value|any_value(any)", "first_value"),
+        ("last|last_value(any)", "last_value"),
+        ("median(double)", "median"),
+        ("stddev|stddev_samp(double)", "stddev"),
+        ("stddev_pop(double)", "stddev_pop"),
+        ("variance|var_samp(double)", "var"),
+        ("var_pop(double)", "var_pop"),
+        ("corr(double, double)", "corr"),
+        ("bool_and|every(boolean)", "bool_and"),
+        ("bool_or(boolean)", "bool_or"),
+        ("collect_list(any)", "spark_collect_list"),
+        ("collect_set(any)", "spark_collect_set"),
+        ("string_agg|listagg(string, any)", "string_agg"),
+        ("grouping(any)", "grouping"),
+    ]),
+    ("Windows", &[
+        ("row_number()", "row_number"),
+        ("rank()", "rank"),
+        ("dense_rank()", "dense_rank"),
+        ("percent_rank()", "percent_rank"),
+        ("cume_dist()", "cume_dist"),
+        ("ntile(any)", "ntile"),
+        ("lag(any, ...)", "lag"),
+        ("lead(any, ...)", "lead"),
+        ("nth_value(any, any)", "nth_value"),
+    ]),
+];
+
+/// One way to call one name.
+pub struct Overload {
+    pub name: &'static str,
+    types: Vec<&'static str>,
+    pub meaning: &'static str,
+}
+
+impl Overload {
+    pub fn usage(&self) -> String {
+        format!("{}({})", self.name, self.types.join(", "))
+    }
+
+    pub fn takes(&self, count: usize) -> bool {
+        if self.types.last() == Some(&"...") { count + 1 >= self.types.len() } else { count == self.types.len() }
+    }
+
+    /// The type that the argument at `index` is cast to.
+    pub fn cast(&self, index: usize) -> Option<&'static str> {
+        self.types.iter().copied().take(index + 1).rfind(|name| *name != "...").filter(|name| *name != "any")
+    }
+}
+
+pub fn overloads(section: &Section) -> impl Iterator<Item = Overload> {
+    section.1.iter().flat_map(|(usage, meaning)| {
+        let (names, types) = usage.trim_end_matches(')').split_once('(').unwrap_or_default();
+        names.split('|').map(move |name| Overload { name, types: types.split_terminator(", ").collect(), meaning })
+    })
+}
+
+pub static OVERLOADS: LazyLock<Vec<Overload>> = LazyLock::new(|| SECTIONS.iter().flat_map(overloads).collect());
+
+/// The functions that meanings are written with.
+pub struct Library {
+    pub scalars: HashMap<String, Arc<ScalarUDF>>,
+    pub aggregates: HashMap<String, Arc<AggregateUDF>>,
+    pub windows: HashMap<String, Arc<WindowUDF>>,
+}
+
+pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
+    let scalars = SessionStateDefaults::default_scalar_functions().into_iter().map(|udf| (udf.name().to_owned(), udf));
+    let spark_scalars =
+        datafusion_spark::all_default_scalar_functions().into_iter().map(|udf| (format!("spark_{}", udf.name()), udf));
+    let aggregates =
+        SessionStateDefaults::default_aggregate_functions().into_iter().chain([false, true].map(Total::function));
+    let spark_aggregates = datafusion_spark::all_default_aggregate_functions()
+        .into_iter()
+        .map(|udf| (format!("spark_{}", udf.name()), udf));
+    Library {
+        scalars: scalars.chain(spark_scalars).collect(),
+        aggregates: aggregates.map(|udf| (udf.name().to_owned(), udf)).chain(spark_aggregates).collect(),
+        windows: SessionStateDefaults::default_window_functions()
+            .into_iter()
+            .map(|udf| (udf.name().to_owned(), udf))
+            .collect(),
+    }
+});

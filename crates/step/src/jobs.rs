@@ -1,0 +1,85 @@
+//! Work that runs on all cores and comes back in the order that it was given.
+
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
+use std::sync::{Arc, LazyLock};
+use std::time::Instant;
+
+use samovar_model::{Problem, Result};
+
+/// Planning and evaluating recurse once per operator of a formula. Only the pages that are used cost memory.
+pub const STACK_BYTES: usize = 64 << 20;
+
+static CORES: LazyLock<usize> = LazyLock::new(|| {
+    // This fails only if no thread can be started, which the first job then reports.
+    let _ = rayon_core::ThreadPoolBuilder::new()
+        .stack_size(STACK_BYTES)
+        .thread_name(|_| "samovar-job".into())
+        .build_global();
+    rayon_core::current_num_threads()
+});
+
+pub fn cores() -> usize {
+    *CORES
+}
+
+/// Runs `work`, and adds the time that it took to `nanos`.
+pub fn timed<T>(nanos: &AtomicU64, work: impl FnOnce() -> T) -> T {
+    let start = Instant::now();
+    let result = work();
+    nanos.fetch_add(start.elapsed().as_nanos() as u64, Ordering::Relaxed);
+    result
+}
+
+/// Turns a library's panic into a problem, so that it fails one run and not the app.
+pub fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or_else(|| panic.downcast_ref::<&str>().copied());
+        Err(Problem::internal(text.unwrap_or("a panic")).into())
+    })
+}
+
+/// [`Jobs::ready`] or [`Jobs::wait`].
+pub type Next<T> = fn(&mut Jobs<T>) -> Result<Option<T>>;
+
+/// Jobs share one pool with a thread per core, so a job must never wait for another.
+pub struct Jobs<T> {
+    running: VecDeque<Receiver<Result<T>>>,
+    limit: usize,
+    busy_nanos: Arc<AtomicU64>,
+}
+
+impl<T: Send + 'static> Jobs<T> {
+    /// [`Self::ready`] waits while `limit` or more results are outstanding, which bounds memory.
+    pub fn new(limit: usize, busy_nanos: Arc<AtomicU64>) -> Self {
+        LazyLock::force(&CORES);
+        Self { running: VecDeque::new(), limit, busy_nanos }
+    }
+
+    pub fn start(&mut self, job: impl FnOnce() -> Result<T> + Send + 'static) {
+        let (sender, receiver) = sync_channel(1);
+        let busy_nanos = self.busy_nanos.clone();
+        // Nobody receives if the run has failed meanwhile.
+        rayon_core::spawn_fifo(move || drop(sender.send(timed(&busy_nanos, || guarded(job)))));
+        self.running.push_back(receiver);
+    }
+
+    /// The oldest result, if it is there or must be waited for.
+    pub fn ready(&mut self) -> Result<Option<T>> {
+        match self.running.front().map(Receiver::try_recv) {
+            Some(Ok(result)) => {
+                self.running.pop_front();
+                result.map(Some)
+            }
+            Some(Err(TryRecvError::Empty)) if self.running.len() < self.limit => Ok(None),
+            _ => self.wait(),
+        }
+    }
+
+    /// The oldest result, or `None` when all have been taken.
+    pub fn wait(&mut self) -> Result<Option<T>> {
+        self.running.pop_front().map(|receiver| receiver.recv().map_err(Problem::internal)?).transpose()
+    }
+}

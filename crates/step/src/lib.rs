@@ -1,0 +1,18 @@
+//! What a step is made of: the traits it implements, field types, conversions and formulas.
+
+pub mod codes;
+pub mod convert;
+pub mod formula;
+pub mod jobs;
+pub mod kind;
+pub mod mapping;
+pub mod plan;
+pub mod rows;
+pub mod sink;
+pub mod source;
+pub mod types;
+
+pub use formula::Formula;
+pub use kind::{Category, Inputs, Step, StepKind};
+pub use plan::{Plan, PlanContext};
+pub use rows::{FieldName, Rows};

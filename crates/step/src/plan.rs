@@ -1,0 +1,124 @@
+//! What a step is told when it plans, and what it answers.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use arrow::datatypes::{DataType, SchemaRef};
+use chrono::{DateTime, Utc};
+use datafusion::logical_expr::Expr;
+use samovar_model::parameters::Parameters;
+use samovar_model::project::Project;
+use samovar_model::{Problem, Result};
+
+use crate::Rows;
+use crate::convert::{Conversion, Rules};
+use crate::formula::Sql;
+use crate::sink::Sink;
+use crate::source::Source;
+use crate::types::{self, Cast};
+
+pub enum Plan {
+    Source(Arc<dyn Source>),
+    /// A relational plan over the inputs.
+    Rows(Rows),
+    /// The rows that meet `condition` leave by the main port, and the others by `rest`.
+    Split {
+        input: Rows,
+        condition: Expr,
+        rest: &'static str,
+    },
+    /// `rows` are the input's, converted to the target's columns. Those that agree in the columns `clustered_by`
+    /// reach the sink together, still in their order.
+    Sink {
+        rows: Rows,
+        clustered_by: Vec<usize>,
+        sink: Arc<dyn Sink>,
+    },
+}
+
+/// A hop that enters the step.
+pub struct Hop {
+    /// The upstream step's name, or `step_port`.
+    pub name: String,
+    pub schema: SchemaRef,
+}
+
+pub struct PlanContext<'a> {
+    pub project: &'a Project,
+    pub parameters: &'a Parameters,
+    pub sql: Sql,
+    hops: Option<Vec<Hop>>,
+    widened: Option<&'a HashMap<String, DataType>>,
+    warnings: RefCell<Vec<Problem>>,
+}
+
+impl<'a> PlanContext<'a> {
+    /// `hops` is `None` where a problem upstream leaves their fields unknown.
+    pub fn new(
+        project: &'a Project,
+        parameters: &'a Parameters,
+        now: DateTime<Utc>,
+        hops: Option<Vec<Hop>>,
+        widened: Option<&'a HashMap<String, DataType>>,
+    ) -> Self {
+        Self { project, parameters, sql: Sql::new(project.zone, now), hops, widened, warnings: RefCell::default() }
+    }
+
+    pub(crate) fn has_inputs_known(&self) -> bool {
+        self.hops.is_some()
+    }
+
+    pub fn hops(&self) -> &[Hop] {
+        self.hops.as_deref().unwrap_or_default()
+    }
+
+    pub fn input(&self, index: usize) -> Result<Rows> {
+        Rows::scan(index, self.hop(index)?, false)
+    }
+
+    /// An input, and the number of each of its rows, for plans that must keep or restore their order.
+    pub fn numbered_input(&self, index: usize) -> Result<(Rows, Expr)> {
+        let rows = Rows::scan(index, self.hop(index)?, true)?;
+        let number = rows.row_number();
+        Ok((rows, number))
+    }
+
+    fn hop(&self, index: usize) -> Result<&Hop> {
+        self.hops().get(index).ok_or_else(|| Problem::internal("a step asked for an input that it lacks").into())
+    }
+
+    pub fn path(&self, path: &str) -> PathBuf {
+        self.project.root.join(path)
+    }
+
+    /// The type that an earlier attempt of this run found an inferred field to need.
+    pub fn widened(&self, field: &str) -> Option<&DataType> {
+        self.widened?.get(field)
+    }
+
+    pub fn conversion(&self, cast: &Cast) -> Result<Conversion> {
+        Conversion::new(cast.to.0.clone(), Rules::Exact, self.project.zone).with_mask(cast.mask.as_deref())
+    }
+
+    /// The field at `index` as `cast` says. A value that would change makes a bad row; that it might is a warning.
+    pub fn convert(&self, rows: &Rows, index: usize, cast: &Cast, at: &str) -> Result<Expr> {
+        let field = rows.field(index);
+        if types::may_not_fit(field.data_type(), &cast.to.0) {
+            let problem = Problem::new(crate::codes::MAY_NOT_FIT).arg("from", types::name(field.data_type()));
+            self.warn(problem.arg("type", &cast.to).field(field.name()).at(at));
+        }
+        self.conversion(cast)
+            .and_then(|conversion| conversion.expr(rows.column(index), field.data_type()))
+            .map_err(|problems| problems.map(|problem| problem.field(field.name())).at(at))
+    }
+
+    pub fn warn(&self, problem: Problem) {
+        self.warnings.borrow_mut().push(problem.warning());
+    }
+
+    pub fn into_warnings(self) -> Vec<Problem> {
+        self.warnings.into_inner()
+    }
+}

@@ -1,0 +1,139 @@
+//! A source cuts its input into chunks, one after another. The engine decodes them on all cores and
+//! puts them back in order.
+
+use std::sync::Arc;
+
+use arrow::array::{ArrayRef, AsArray, BooleanArray, RecordBatch, RecordBatchOptions, UInt64Array};
+use arrow::compute::{filter, filter_record_batch};
+use arrow::datatypes::SchemaRef;
+use parking_lot::RwLock;
+use samovar_model::{Problem, Result};
+
+use crate::convert::without;
+
+pub trait Source: Send + Sync {
+    fn schema(&self) -> SchemaRef;
+
+    /// The iterator has a thread to itself, and may block.
+    fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks>;
+}
+
+pub type Chunks = Box<dyn Iterator<Item = Result<Chunk>> + Send>;
+
+/// The work of decoding. To have the run start again with a wider type for an inferred field, it fails
+/// with [`crate::codes::WIDENED`], naming the `field` and its `type`.
+pub type Chunk = Box<dyn FnOnce() -> Result<Vec<Decoded>> + Send>;
+
+#[derive(Clone)]
+pub struct ReadContext {
+    /// The fields to decode, ascending. No step reads the others.
+    pub columns: Vec<usize>,
+    /// The schema of those fields.
+    pub schema: SchemaRef,
+    /// About how many rows a batch should hold.
+    pub batch_rows: usize,
+    pub origins: Arc<Origins>,
+}
+
+pub struct Decoded {
+    pub rows: RecordBatch,
+    /// Where each row came from: the value of [`Origins::add`], plus its line or number.
+    pub positions: UInt64Array,
+    pub bad: Vec<BadRow>,
+    pub bytes: u64,
+}
+
+impl Decoded {
+    /// Good rows whose positions count up from `first`.
+    pub fn numbered(rows: RecordBatch, first: u64) -> Self {
+        let positions = UInt64Array::from_iter_values(first..first + rows.num_rows() as u64);
+        Self { bytes: bytes_of(&rows) as u64, rows, positions, bad: Vec::new() }
+    }
+
+    /// Turns the rows that have a problem into bad rows. `cells` gives the fields of a row as text.
+    pub fn reject(
+        &mut self,
+        mut problems: Vec<(usize, Problem)>,
+        cells: impl Fn(usize) -> Vec<Option<String>>,
+    ) -> Result<()> {
+        // Stable, so that a row with two problems keeps the first.
+        problems.sort_by_key(|(row, _)| *row);
+        problems.dedup_by_key(|(row, _)| *row);
+        let Some(good) = without(self.rows.num_rows(), problems.iter().map(|(row, _)| *row)).map(BooleanArray::from)
+        else {
+            return Ok(());
+        };
+        let bad = problems.into_iter().map(|(row, problem)| BadRow {
+            position: self.positions.value(row),
+            problem,
+            cells: cells(row),
+        });
+        self.bad.extend(bad);
+        self.bad.sort_by_key(|row| row.position);
+        self.rows = filter_record_batch(&self.rows, &good).map_err(crate::codes::arrow)?;
+        self.positions = filter(&self.positions, &good).map_err(crate::codes::arrow)?.as_primitive().clone();
+        Ok(())
+    }
+}
+
+pub struct BadRow {
+    pub position: u64,
+    pub problem: Problem,
+    /// Every field of the source, as text.
+    pub cells: Vec<Option<String>>,
+}
+
+pub enum Origin {
+    /// A text file, whose positions are lines.
+    Lines(String),
+    /// A file whose positions are row numbers.
+    Rows(String),
+    /// The rows that a step made, counted from 1.
+    Step,
+}
+
+/// Lets one integer per row name its file and line.
+#[derive(Default)]
+pub struct Origins(RwLock<Vec<Origin>>);
+
+const NUMBER_BITS: u32 = 40;
+
+impl Origins {
+    pub fn add(&self, origin: Origin) -> u64 {
+        let mut origins = self.0.write();
+        origins.push(origin);
+        (origins.len() as u64 - 1) << NUMBER_BITS
+    }
+
+    pub fn place(&self, problem: Problem, position: u64) -> Problem {
+        let number = position & ((1 << NUMBER_BITS) - 1);
+        match self.0.read().get((position >> NUMBER_BITS) as usize) {
+            Some(Origin::Lines(file)) => problem.file(file).line(number),
+            Some(Origin::Rows(file)) => Problem { row: Some(number), ..problem.file(file) },
+            Some(Origin::Step) | None => Problem { row: Some(number), ..problem },
+        }
+    }
+}
+
+/// A batch that keeps its row count even with no columns.
+pub fn batch(schema: SchemaRef, columns: Vec<ArrayRef>, rows: usize) -> Result<RecordBatch> {
+    let options = RecordBatchOptions::new().with_row_count(Some(rows)).with_match_field_names(false);
+    RecordBatch::try_new_with_options(schema, columns, &options).map_err(crate::codes::arrow)
+}
+
+/// The bytes that the rows of `batch` take, not counting spare capacity or the rest of a sliced array.
+pub fn bytes_of(batch: &RecordBatch) -> usize {
+    batch.columns().iter().map(|column| column.to_data().get_slice_memory_size().unwrap_or(0)).sum()
+}
+
+/// The chunks of each part in turn. A part is opened only when those before it have been read.
+pub fn one_after_another<T: Send + 'static>(
+    parts: Vec<T>,
+    mut open: impl FnMut(T) -> Result<Chunks> + Send + 'static,
+) -> Chunks {
+    Box::new(
+        parts
+            .into_iter()
+            .flat_map(move |part| open(part).unwrap_or_else(|problems| Box::new(std::iter::once(Err(problems))))),
+    )
+}

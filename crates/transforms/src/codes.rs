@@ -1,0 +1,13 @@
+//! Problems of the relational steps.
+
+samovar_model::codes! {
+    NOT_EMPTY: "`{name}` needs at least one entry.", "`{name}` 至少需要一项。";
+    NOT_AGGREGATED: "`{name}` has many values in a group. Put it in an aggregate such as sum or max, or add it to `by`.",
+        "`{name}` 在一个分组中有多个值。请使用 sum、max 等聚合函数，或把它加入分组字段。";
+    NO_WINDOWS: "Window functions work in the sql step.", "窗口函数请在 SQL 步骤中使用。";
+    KEYS_DIFFER: "A {left} key cannot be matched with a {right} key. Give both one type in a select step first.",
+        "{left} 类型的键无法与 {right} 类型的键匹配。请先用选择字段步骤统一类型。";
+    FIELD_NOT_IN_ALL: "`{name}` is not in `{step}`, whose rows get NULL there.", "`{step}` 中没有字段 `{name}`，这些行的该字段将为 NULL。";
+    WRONG_VALUE_COUNT: "This row has {found} values for {expected} fields. Add or remove values.", "该行有 {found} 个值，而字段有 {expected} 个。请增删相应的值。";
+    WRONG_TABLE_COUNT: "`tables` must have one name for each of the {count} inputs.", "`tables` 必须为 {count} 个输入各指定一个名称。";
+}

@@ -1,0 +1,103 @@
+use datafusion::common::tree_node::{Transformed, TreeNode, TreeNodeRecursion};
+use datafusion::functions_aggregate::expr_fn::min;
+use datafusion::logical_expr::{Expr, ident};
+use indexmap::IndexMap;
+use samovar_model::{Problem, Problems, Result};
+use samovar_step::codes::{planning, to_datafusion};
+use samovar_step::{Category, FieldName, Formula, Plan, PlanContext, Rows, Step};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::codes;
+
+/// Makes one row of each group of rows. The input need not be sorted.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Group {
+    /// The fields that the rows of a group share. With none, all rows are one group.
+    #[serde(default)]
+    by: Vec<FieldName>,
+    /// Each new field and its formula over a group, such as `sum(amount)`. With none, this gives the distinct values of `by`.
+    #[serde(default)]
+    fields: IndexMap<String, Formula>,
+    /// Gives the groups in the order of their first rows. Without it, their order may differ from run to run.
+    #[serde(default)]
+    keep_order: bool,
+}
+
+fn aggregate_name(index: usize) -> String {
+    format!("\u{1}aggregate{index}")
+}
+
+impl Step for Group {
+    const TYPE: &str = "group";
+    const TITLE: &str = "Group";
+    const CATEGORY: Category = Category::Transform;
+    const ALIASES: &[&str] =
+        &["Group by", "Memory group by", "Unique rows", "aggregate", "distinct", "在内存中分组", "去除重复记录"];
+
+    fn plan(&self, cx: &PlanContext) -> Result<Plan> {
+        let (input, number) = cx.numbered_input(0)?;
+        let mut problems = Problems::default();
+        let key = |(index, name): (usize, &FieldName)| {
+            input.find(&name.0).map_err(|problems| problems.at(&format!("by/{index}")))
+        };
+        let keys = problems.keep(Problems::gather(self.by.iter().enumerate().map(key))).unwrap_or_default();
+        let mut fields: Vec<_> =
+            keys.iter().map(|key| (input.field(*key).name().clone(), input.column(*key))).collect();
+        let keys: Vec<_> = fields.iter().map(|(_, key)| key.clone()).collect();
+
+        let mut aggregates = Vec::new();
+        for (name, formula) in &self.fields {
+            let value =
+                cx.sql.aggregate(&input, &formula.0).and_then(|value| take_aggregates(value, &keys, &mut aggregates));
+            fields.extend(
+                problems
+                    .keep(value.map_err(|problems| problems.at(&format!("fields/{name}"))))
+                    .map(|value| (name.clone(), value)),
+            );
+        }
+        problems.or(())?;
+        samovar_step::rows::unique(fields.iter().map(|(name, _)| name.as_str()))?;
+        aggregates.extend(self.keep_order.then(|| min(number)));
+
+        let (input, values) =
+            input.with_hidden(arguments(&mut aggregates).map(|argument| argument.clone()).collect())?;
+        arguments(&mut aggregates).zip(values).for_each(|(argument, value)| *argument = value);
+        let last = aggregates.len().saturating_sub(1);
+        let aggregates =
+            aggregates.into_iter().enumerate().map(|(index, aggregate)| aggregate.alias(aggregate_name(index)));
+        let mut groups = Rows::build(input.builder().aggregate(keys, aggregates))?;
+        if self.keep_order {
+            groups = Rows::build(groups.builder().sort_by([ident(aggregate_name(last))]))?;
+        }
+        groups.project(fields).map(Plan::Rows)
+    }
+}
+
+/// The arguments of the aggregates that see every row. One with `filter (where ...)` must not compute the others'.
+fn arguments(aggregates: &mut [Expr]) -> impl Iterator<Item = &mut Expr> {
+    aggregates.iter_mut().flat_map(|aggregate| match aggregate {
+        Expr::AggregateFunction(call) if call.params.filter.is_none() => call.params.args.as_mut_slice(),
+        _ => &mut [],
+    })
+}
+
+/// Moves the aggregates of `value` to `aggregates`, leaving a formula over their results and the keys.
+fn take_aggregates(value: Expr, keys: &[Expr], aggregates: &mut Vec<Expr>) -> Result<Expr> {
+    let taken = value.transform_down(|part| match &part {
+        Expr::AggregateFunction(_) => {
+            let index = aggregates.iter().position(|known| *known == part).unwrap_or_else(|| {
+                aggregates.push(part);
+                aggregates.len() - 1
+            });
+            Ok(Transformed::new(ident(aggregate_name(index)), true, TreeNodeRecursion::Jump))
+        }
+        Expr::WindowFunction(_) => Err(to_datafusion(Problem::new(codes::NO_WINDOWS))),
+        Expr::Column(column) if !keys.contains(&part) => {
+            Err(to_datafusion(Problem::new(codes::NOT_AGGREGATED).arg("name", &column.name)))
+        }
+        _ => Ok(Transformed::no(part)),
+    });
+    Ok(taken.map_err(planning)?.data)
+}

@@ -1,0 +1,88 @@
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use indexmap::IndexMap;
+use samovar_model::{Problem, Problems, Result};
+use samovar_step::source::{self, Chunk, Chunks, Decoded, Origin, ReadContext, Source};
+use samovar_step::types::Cast;
+use samovar_step::{Category, Plan, PlanContext, Step};
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::codes;
+
+/// How many faulty cells of one field are reported.
+const REPORTED: usize = 10;
+
+/// Rows that are typed in, or pasted from a spreadsheet.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TypedRows {
+    /// Each field and its type.
+    fields: IndexMap<String, Cast>,
+    /// A list of values for each row, in the order of the fields. `null` is NULL.
+    #[serde(default)]
+    #[schemars(extend("format" = "grid"))]
+    rows: Vec<Vec<Value>>,
+}
+
+impl Step for TypedRows {
+    const TYPE: &str = "rows";
+    const TITLE: &str = "Typed rows";
+    const CATEGORY: Category = Category::Input;
+    const PORTS: &[&str] = &[];
+    const ALIASES: &[&str] = &["Data grid", "Generate rows", "自定义常量数据", "生成记录"];
+
+    fn plan(&self, cx: &PlanContext) -> Result<Plan> {
+        samovar_step::rows::unique(self.fields.keys().map(String::as_str)).map_err(|problems| problems.at("fields"))?;
+        if let Some((index, row)) = self.rows.iter().enumerate().find(|(_, row)| row.len() != self.fields.len()) {
+            let problem =
+                Problem::new(codes::WRONG_VALUE_COUNT).arg("found", row.len()).arg("expected", self.fields.len());
+            return Err(problem.at(format!("rows/{index}")).into());
+        }
+        let column = |(index, (name, cast)): (usize, (&String, &Cast))| {
+            let conversion =
+                cx.conversion(cast).and_then(|conversion| conversion.check(&DataType::Utf8).map(|()| conversion));
+            let conversion = conversion.map_err(|problems| problems.at(&format!("fields/{name}")))?;
+            let cells: Vec<_> = self.rows.iter().map(|row| text(&row[index])).collect();
+            let converted = conversion.parse(cells.iter().map(|cell| cell.as_deref().map(str::as_bytes)));
+            let faults = converted.faults.iter().take(REPORTED).map(|(row, fault)| {
+                conversion
+                    .problem(*fault, cells[*row].clone().unwrap_or_default())
+                    .field(name)
+                    .at(format!("rows/{row}/{index}"))
+            });
+            Problems::from(faults.collect::<Vec<_>>()).or(converted.array)
+        };
+        let columns = Problems::gather(self.fields.iter().enumerate().map(column))?;
+        let fields: Vec<_> = self.fields.iter().map(|(name, cast)| Field::new(name, cast.to.0.clone(), true)).collect();
+        Ok(Plan::Source(Arc::new(InMemory(source::batch(Arc::new(Schema::new(fields)), columns, self.rows.len())?))))
+    }
+}
+
+fn text(cell: &Value) -> Option<String> {
+    match cell {
+        Value::Null => None,
+        Value::String(text) => Some(text.clone()),
+        other => Some(other.to_string()),
+    }
+}
+
+struct InMemory(RecordBatch);
+
+impl Source for InMemory {
+    fn schema(&self) -> SchemaRef {
+        self.0.schema()
+    }
+
+    fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
+        let (all, first) =
+            (self.0.project(&cx.columns).map_err(samovar_step::codes::arrow)?, cx.origins.add(Origin::Step) + 1);
+        Ok(Box::new((0..all.num_rows()).step_by(cx.batch_rows).map(move |start| {
+            let rows = all.slice(start, cx.batch_rows.min(all.num_rows() - start));
+            Ok(Box::new(move || Ok(vec![Decoded::numbered(rows, first + start as u64)])) as Chunk)
+        })))
+    }
+}

@@ -1,0 +1,64 @@
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+use samovar_model::{Problems, Result};
+use samovar_step::types::Cast;
+use samovar_step::{Category, FieldName, Plan, PlanContext, Step};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+/// Keeps, drops, renames and converts fields. Every setting names the fields as they come in.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Select {
+    /// The fields to keep, in this order. With none listed, all are kept.
+    #[serde(default)]
+    fields: Vec<FieldName>,
+    /// The fields to leave out.
+    #[serde(default)]
+    drop: Vec<FieldName>,
+    /// Each field and its new name.
+    #[serde(default)]
+    #[schemars(extend("propertyNames" = { "format": "field" }))]
+    rename: IndexMap<String, String>,
+    /// Each field and its new type, with a date or number mask if its text needs one. A value that would change makes a bad row.
+    #[serde(default)]
+    #[schemars(extend("propertyNames" = { "format": "field" }))]
+    cast: IndexMap<String, Cast>,
+}
+
+impl Step for Select {
+    const TYPE: &str = "select";
+    const TITLE: &str = "Select fields";
+    const CATEGORY: Category = Category::Transform;
+    const ALIASES: &[&str] = &["Select values", "rename", "cast", "字段选择"];
+
+    fn plan(&self, cx: &PlanContext) -> Result<Plan> {
+        let input = cx.input(0)?;
+        let mut problems = Problems::default();
+        let mut find = |name: &str, at: String| problems.keep(input.find(name).map_err(|problems| problems.at(&at)));
+        let mut listed = |names: &[FieldName], setting: &str| -> Vec<usize> {
+            names.iter().enumerate().filter_map(|(index, name)| find(&name.0, format!("{setting}/{index}"))).collect()
+        };
+        let (kept, dropped) = (listed(&self.fields, "fields"), listed(&self.drop, "drop"));
+        let renamed: HashMap<_, _> =
+            self.rename.iter().filter_map(|(old, new)| Some((find(old, format!("rename/{old}"))?, new))).collect();
+
+        let mut columns = input.columns();
+        for (name, cast) in &self.cast {
+            let at = format!("cast/{name}");
+            let converted = input
+                .find(name)
+                .and_then(|index| cx.convert(&input, index, cast, &at).map(|value| columns[index].1 = value));
+            problems.keep(converted.map_err(|problems| problems.at(&at)));
+        }
+        problems.or(())?;
+        renamed.into_iter().for_each(|(index, name)| columns[index].0.clone_from(name));
+        let kept = if kept.is_empty() { (0..columns.len()).collect() } else { kept };
+        input
+            .project(
+                kept.into_iter().filter(|index| !dropped.contains(index)).map(|index| columns[index].clone()).collect(),
+            )
+            .map(Plan::Rows)
+    }
+}
