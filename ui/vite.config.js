@@ -1,7 +1,7 @@
 import react from "@vitejs/plugin-react";
 import { defineConfig } from "vite";
 
-const backend = `http://127.0.0.1:${process.env.SAMOVAR_PORT ?? "7700"}`;
+const backend = `http://127.0.0.1:${process.env.SAMOVAR_PORT ?? "7878"}`;
 const port = 5173;
 
 export default defineConfig({

@@ -1,6 +1,6 @@
 // The one settings form. Everything that it shows comes from a step's JSON Schema.
 
-import { Braces, RotateCcw, X } from "lucide-react";
+import { Braces, Quote, RotateCcw, X } from "lucide-react";
 import { isRecord, lookUp, withKey } from "../backend/records";
 import { IconButton } from "../controls/IconButton";
 import { Hint } from "../controls/Prose";
@@ -32,10 +32,7 @@ export function Properties({ schema, value, onChange, at }: Omit<WidgetProps, "l
   const record = isRecord(value) ? value : {};
   const { properties = {}, required = [] } = schema;
   const pathOf = (key: string) => (at ? `${at}/${key}` : key);
-  const set = (key: string, item: unknown) => {
-    const changed = withKey(record, key, item);
-    onChange(Object.keys(changed).length > 0 ? changed : undefined);
-  };
+  const set = (key: string, item: unknown) => onChange(withKey(record, key, item));
   return (
     <div className="settings">
       {Object.entries(properties).map(([key, property]) => (
@@ -58,27 +55,31 @@ export function Properties({ schema, value, onChange, at }: Omit<WidgetProps, "l
   );
 }
 
+/** A setting that is on or off: a boolean, or a group of settings whose presence has a meaning. */
+function switchOf({ schema, value, required }: WidgetProps): { on: boolean; flipped: unknown } | undefined {
+  if (schema.properties && !required && isRecord(value ?? {})) {
+    return { on: isRecord(value), flipped: isRecord(value) ? undefined : {} };
+  }
+  if (schema.type !== "boolean" || typeof (value ?? false) !== "boolean") return undefined;
+  const on = (value ?? schema.default) === true;
+  return { on, flipped: !required && on !== (schema.default ?? false) ? undefined : !on };
+}
+
 function Setting(props: WidgetProps) {
-  const { schema, value, onChange, at, label, required } = props;
+  const { schema, onChange, at, label, required } = props;
   const text = useText().form;
-  const [firstParameter = ""] = useParameterNames();
-  const inner = Object.keys(schema.properties ?? {});
+  const toggle = switchOf(props);
+  const showsWidget = !toggle || (toggle.on && schema.properties !== undefined);
+  const inner = showsWidget ? Object.keys(schema.properties ?? {}) : [];
   const problems = useScope().problems.filter(
     (problem) => isWithin(problem, at) && !inner.some((key) => isWithin(problem, `${at}/${key}`)),
   );
-  const isCheckbox = schema.type === "boolean" && typeof (value ?? false) === "boolean";
   return (
     <div className="setting" data-setting={at}>
       <div className="setting-title">
-        {isCheckbox ? (
+        {toggle ? (
           <label className="checkbox">
-            <input
-              type="checkbox"
-              checked={(value ?? schema.default) === true}
-              onChange={({ target: { checked } }) =>
-                onChange(!required && checked === (schema.default ?? false) ? undefined : checked)
-              }
-            />
+            <input type="checkbox" checked={toggle.on} onChange={() => onChange(toggle.flipped)} />
             {label}
           </label>
         ) : (
@@ -89,23 +90,37 @@ function Setting(props: WidgetProps) {
             *
           </abbr>
         )}
-        <span className="setting-tools">
-          {isCheckbox && (
-            <IconButton
-              icon={Braces}
-              label={text.useParameter}
-              onClick={() => onChange(parameterReference(firstParameter))}
-            />
-          )}
-          {!required && value !== undefined && (
-            <IconButton icon={RotateCcw} label={text.reset} tabIndex={-1} onClick={() => onChange(undefined)} />
-          )}
-        </span>
+        <SettingTools {...props} />
       </div>
-      {!isCheckbox && <Widget {...props} />}
+      {toggle && <Hint text={schema.description} />}
+      {showsWidget && <Widget {...props} />}
       <ProblemNotes problems={problems} />
-      <Hint text={schema.description} />
+      {!toggle && <Hint text={schema.description} />}
     </div>
+  );
+}
+
+/** Sets the values that a setting's own widget has no way to type. */
+function SettingTools({ schema, value, onChange, required }: WidgetProps) {
+  const text = useText().form;
+  const [firstParameter = ""] = useParameterNames();
+  const isFreeText = schema.type === "string" && !schema.format && !schema.oneOf && !schema.examples;
+  return (
+    <span className="setting-tools">
+      {schema.type === "boolean" && typeof value !== "string" && (
+        <IconButton
+          icon={Braces}
+          label={text.useParameter}
+          onClick={() => onChange(parameterReference(firstParameter))}
+        />
+      )}
+      {isFreeText && !required && (value ?? schema.default) !== "" && (
+        <IconButton icon={Quote} label={text.setEmpty} onClick={() => onChange("")} />
+      )}
+      {!required && value !== undefined && (
+        <IconButton icon={RotateCcw} label={text.reset} onClick={() => onChange(undefined)} />
+      )}
+    </span>
   );
 }
 

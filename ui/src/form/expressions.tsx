@@ -23,7 +23,10 @@ export function FormulaWidget({ value, onChange, at, label, placeholder }: Widge
 }
 
 export function SqlWidget({ value, onChange, at, label }: WidgetProps) {
-  const { inputs } = useScope();
+  const scope = useScope();
+  // The sibling setting `tables` gives the inputs other names, in their order.
+  const aliases = [scope.settings.tables ?? []].flat().map(asText);
+  const inputs = scope.inputs.map((input, index) => ({ ...input, name: aliases[index] ?? input.name }));
   return (
     <CodeEditor
       tall

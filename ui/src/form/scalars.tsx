@@ -7,39 +7,26 @@ import { asText, parameterReference, type WidgetProps } from "./schema";
 import { useInvalid, useSuggestions } from "./scope";
 import { useDraft } from "./useDraft";
 
-// A text box cannot show control characters, and delimiters are often just those.
+/** A text box cannot show a control character. Delimiters are often one, and take it as an escape too. */
 function escapeControls(text: string): string {
   return text.replace(/[^ -\uffff]/g, (control) => JSON.stringify(control).slice(1, -1));
 }
 
-function unescapeControls(text: string): string {
-  return text.replace(/\\(?:[bfnrt]|u00[01][\da-f])/g, (escape) => JSON.parse(`"${escape}"`) as string);
-}
-
-/** Clearing the box unsets the setting. Empty text is a value only when it is picked from the examples. */
+/** Clearing the box unsets the setting. */
 export function TextWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
   const text = useText().form;
-  const examples = (schema.examples ?? []).map(asText);
-  // Elsewhere, as in a Windows path, a backslash is only a backslash.
-  const escapes = examples.some((example) => escapeControls(example) !== example);
-  const [show, read] = escapes ? [escapeControls, unescapeControls] : [String, String];
-  const suggestions = [
-    ...useSuggestions(schema.format),
-    ...examples.map((example) => ({
-      value: show(example),
-      hint: example === "" ? text.emptyText : lookUp(text.characters, example),
-    })),
-  ];
+  const examples = (schema.examples ?? [])
+    .map(asText)
+    .map((example) => ({ value: example, hint: lookUp(text.characters, example) }));
   return (
     <Combobox
       className="mono"
       aria-label={label}
       aria-invalid={useInvalid(at)}
-      placeholder={placeholder ?? (value === "" ? text.emptyText : show(asText(schema.default)))}
-      value={show(asText(value))}
-      suggestions={suggestions}
-      onChange={(typed) => onChange(read(typed) || undefined)}
-      onPick={(picked) => onChange(read(picked))}
+      placeholder={placeholder ?? (value === "" ? text.emptyText : asText(schema.default))}
+      value={escapeControls(asText(value))}
+      suggestions={[...useSuggestions(schema.format), ...examples]}
+      onChange={(typed) => onChange(typed || undefined)}
     />
   );
 }

@@ -13,6 +13,8 @@ export interface Schema {
   required?: string[];
   additionalProperties?: Schema | boolean;
   propertyNames?: Schema;
+  /** The settings that a new step starts with. */
+  "x-initial"?: Record<string, unknown>;
 }
 
 /** What every widget takes. An undefined value is a setting that is not set. */

@@ -109,6 +109,7 @@ export const en = {
     useParameter: "Use a parameter",
     unknownSetting: "This step has no such setting.",
     notSet: "Not set",
+    setEmpty: "Set to empty text",
     emptyText: "Empty text",
     yes: "Yes",
     no: "No",
@@ -134,7 +135,7 @@ export const en = {
     pasteHere: "Paste spreadsheet cells here, with their header row",
     pasteRows: "Type, or paste spreadsheet cells here",
     gridHint: "Paste from a spreadsheet into any cell. Backspace in an empty cell makes it NULL.",
-    characters: { "\t": "Tab", " ": "Space", "\u0001": "Ctrl-A, Hive's default" } as Record<string, string>,
+    characters: { "\\t": "Tab", "\\u0001": "Ctrl-A, Hive's default" } as Record<string, string>,
   },
   preview: {
     title: "Preview",

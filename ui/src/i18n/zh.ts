@@ -106,6 +106,7 @@ export const zh: Text = {
     useParameter: "使用参数",
     unknownSetting: "该步骤没有这项设置。",
     notSet: "未设置",
+    setEmpty: "设为空字符串",
     emptyText: "空字符串",
     yes: "是",
     no: "否",
@@ -131,7 +132,7 @@ export const zh: Text = {
     pasteHere: "在此粘贴电子表格中的单元格（含表头）",
     pasteRows: "在此输入，或粘贴电子表格中的单元格",
     gridHint: "可在任意单元格粘贴电子表格内容。在空单元格中按退格键可设为 NULL。",
-    characters: { "\t": "制表符", " ": "空格", "\u0001": "Ctrl-A，Hive 默认分隔符" },
+    characters: { "\\t": "制表符", "\\u0001": "Ctrl-A，Hive 默认分隔符" },
   },
   preview: {
     title: "预览",

@@ -5,11 +5,12 @@ import { addStep, freshName } from "../document/edits";
 import { MAIN_PORT } from "../document/hops";
 import { freeSpot, positionOf, snap, STEP_GAP, STEP_SIZE, type Point } from "../document/layout";
 import { edit, onlyStep, selectedStep, useDocument } from "../document/store";
+import type { Schema } from "../form/schema";
 import type { StepType } from "../generated/api";
 
 function add(type: StepType, at: Point, from?: string): void {
   const name = freshName(useDocument.getState().pipeline, type.type);
-  const step = { name, type: type.type, ...(from !== undefined && { from }) };
+  const step = { name, type: type.type, ...(from !== undefined && { from }), ...(type.schema as Schema)["x-initial"] };
   edit((pipeline) => addStep(pipeline, step, at), { select: onlyStep(name) });
 }
 
