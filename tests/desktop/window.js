@@ -66,9 +66,9 @@ export async function openWindow(test, files) {
     capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary, args: [project.root] } } },
   });
   const send = (method, route, body) => request(method, `/session/${sessionId}${route}`, body);
-  // The session is already gone if the test closed the window.
+  // If the app has crashed, its session is gone, and the rest must still be cleaned up.
   cleanUp(() => send("DELETE", "").catch(() => {}));
-  return { project, display: env.DISPLAY, send, ...actions(send) };
+  return { project, ...actions(send) };
 }
 
 function actions(send) {

@@ -41,7 +41,7 @@ test("a formula completes field names, and the preview follows it", async (t) =>
   const doubled = { name: "doubled", type: "formula", from: "orders" };
   const { page, project, previewRows, save, setting, step } = await openDesigner(t, projectWith([ORDERS, doubled]));
   await step("doubled").click();
-  await setting("fields").locator(".problem-note").waitFor();
+  await setting("fields").getByText("Fields is required").waitFor();
   await setting("fields").locator("input").fill("twice");
   await setting("fields").getByRole("textbox", { name: "Formula" }).pressSequentially("amo");
   await page.getByRole("option", { name: /^amount/ }).click();
@@ -84,7 +84,9 @@ test("a type takes a mask, and a setting that is cleared leaves the document", a
   await settlesOn(previewRows, [["12月31日2024"]]);
   await setting("encoding").getByRole("combobox").fill("");
   await setting("fields").getByRole("button", { name: "Add", exact: true }).click();
-  await page.keyboard.type("day");
+  await page.keyboard.type("da");
+  await setting("fields").locator(".problem-note").waitFor();
+  await page.getByRole("option", { name: /^day/ }).click();
   await setting("fields").getByLabel("Type").fill("date");
   await setting("fields").getByRole("button", { name: "Mask" }).click();
   await setting("fields").getByRole("combobox", { name: "Mask" }).fill("MM月dd日yyyy");
@@ -93,4 +95,18 @@ test("a type takes a mask, and a setting that is cleared leaves the document", a
   assert.deepEqual(project.document(MAIN).steps, [
     { name: "days", type: "csv-input", path: "days.csv", fields: { day: { type: "date", mask: "MM月dd日yyyy" } } },
   ]);
+});
+
+test("an output's columns can be mapped one by one", async (t) => {
+  const lake = { name: "lake", type: "hive-output", from: "orders", table: "ods.cities" };
+  const { page, project, previewFields, save, setting, step } = await openDesigner(t, projectWith([ORDERS, lake]));
+  await step("lake").click();
+  await setting("create").getByRole("checkbox").check();
+  await settlesOn(previewFields, ["id", "city", "amount", "placed"]);
+  await setting("mapping").locator("select").selectOption({ label: "Column by column" });
+  for (let times = 0; times < 2; times++) await setting("mapping").getByLabel("Remove").last().click();
+  await page.getByLabel("Column", { exact: true }).last().fill("town");
+  await settlesOn(previewFields, ["id", "town"]);
+  await save();
+  assert.deepEqual(project.document(MAIN).steps[1], { ...lake, create: {}, mapping: { id: "id", town: "city" } });
 });

@@ -95,7 +95,7 @@ function Setting(props: WidgetProps) {
       {toggle && <Hint text={schema.description} />}
       {showsWidget && <Widget {...props} />}
       <ProblemNotes problems={problems} />
-      {!toggle && <Hint text={schema.description} />}
+      {!toggle && !schema.oneOf && <Hint text={schema.description} />}
     </div>
   );
 }

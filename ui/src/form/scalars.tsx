@@ -81,7 +81,7 @@ export function ChoiceWidget({ schema, value, onChange, at, label }: WidgetProps
           ))}
         </optgroup>
       </select>
-      <Hint text={chosen?.description} />
+      <Hint text={[schema.description, chosen?.description].join(" ").trim()} />
     </>
   );
 }
@@ -93,5 +93,5 @@ export function BooleanWidget(props: WidgetProps) {
     { const: true, title: yes },
     { const: false, title: no },
   ];
-  return <ChoiceWidget {...props} schema={{ ...props.schema, oneOf }} />;
+  return <ChoiceWidget {...props} schema={{ oneOf, default: props.schema.default }} />;
 }

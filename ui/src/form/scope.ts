@@ -6,6 +6,7 @@ import { useProject } from "../project/store";
 
 /** What widgets know beyond their own value. */
 export interface Scope {
+  /** Each under the name that a query knows it by. */
   inputs: { name: string; fields: Field[] }[];
   /** The fields of the step's main output. */
   output: Field[];

@@ -17,7 +17,12 @@ export const en = {
     unsaved: "Unsaved changes",
     language: "Language",
   },
-  dialog: { cancel: "Cancel", dismiss: "Dismiss", retry: "Try again" },
+  dialog: {
+    cancel: "Cancel",
+    dismiss: "Dismiss",
+    retry: "Try again",
+    paneFault: "This pane met a fault. You can still save.",
+  },
   project: {
     title: "Project",
     pipelines: "Pipelines",

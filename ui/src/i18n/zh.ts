@@ -14,7 +14,7 @@ export const zh: Text = {
     unsaved: "有未保存的修改",
     language: "语言",
   },
-  dialog: { cancel: "取消", dismiss: "关闭", retry: "重试" },
+  dialog: { cancel: "取消", dismiss: "关闭", retry: "重试", paneFault: "此面板出现故障，你仍然可以保存修改。" },
   project: {
     title: "项目",
     pipelines: "管道",

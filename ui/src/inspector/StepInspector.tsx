@@ -9,7 +9,7 @@ import { IconButton } from "../controls/IconButton";
 import { Hint } from "../controls/Prose";
 import { deleteSelection } from "../document/actions";
 import { changeStep, isNameTaken, isStepName, renameStep, settingsOf, withSettings } from "../document/edits";
-import { inputsOf, MAIN_PORT } from "../document/hops";
+import { formatSource, inputsOf, MAIN_PORT } from "../document/hops";
 import { edit, onlyStep, useDocument } from "../document/store";
 import type { Schema } from "../form/schema";
 import { isWithin, type Scope } from "../form/scope";
@@ -26,12 +26,15 @@ export function StepInspector({ step }: { step: StepEntry }) {
   const schema = type?.schema as Schema | undefined;
   const outline = useOutline((state) => state.steps);
   const problems = useProblems().filter((problem) => problem.step === step.name);
-  const body = useRevealedSetting();
+  const body = useScrolling(step.name);
 
   const change = (changed: (step: StepEntry) => StepEntry) =>
     edit((pipeline) => changeStep(pipeline, step.name, changed), { group: focusedTextControl() });
   const scope: Scope = {
-    inputs: inputsOf(step).map((source) => ({ name: source.step, fields: fieldsAt(outline, source) })),
+    inputs: inputsOf(step).map((source) => ({
+      name: formatSource(source).replace(".", "_"),
+      fields: fieldsAt(outline, source),
+    })),
     output: fieldsAt(outline, { step: step.name, port: MAIN_PORT }),
     problems,
     settings: settingsOf(step),
@@ -80,12 +83,17 @@ export function StepInspector({ step }: { step: StepEntry }) {
   );
 }
 
-/** Scrolls to the setting that a click on a problem asked for. */
-function useRevealedSetting() {
+/** Scrolls to the top for each step, and to the setting that a click on a problem asked for. */
+function useScrolling(step: string) {
   const body = useRef<HTMLDivElement>(null);
   const request = useReveal((state) => state.request);
   useEffect(() => {
-    const key = request?.at?.split("/")[0];
+    body.current?.scrollTo({ top: 0 });
+  }, [step]);
+  useEffect(() => {
+    if (!request) return;
+    useReveal.setState({ request: undefined });
+    const key = request.at?.split("/")[0];
     if (key) body.current?.querySelector(`[data-setting="${CSS.escape(key)}"]`)?.scrollIntoView({ block: "nearest" });
   }, [request]);
   return body;

@@ -6,7 +6,7 @@ import { useText } from "../i18n/language";
 const ROW_HEIGHT = 24;
 const ROW_NUMBER_WIDTH = 44;
 const CHARACTER_WIDTH = 7.3;
-const CELL_PADDING = 20;
+const CELL_PADDING = 18;
 const WIDEST_COLUMN = 360;
 /** Longer text is cut, so that one huge cell cannot stall the page. */
 const LONGEST_CELL = 2000;

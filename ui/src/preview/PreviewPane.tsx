@@ -77,7 +77,7 @@ function SampleView({ name, load, limit, children }: SampleViewProps) {
         {hasFields && <span className="muted">{text.size(sample.rows.length, sample.fields.length)}</span>}
         {children}
         <select
-          className="input quiet"
+          className="input quiet sample-limit"
           aria-label={text.limit}
           value={limit.rows}
           onChange={(event) => limit.set(Number(event.target.value))}

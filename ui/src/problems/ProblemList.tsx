@@ -12,11 +12,12 @@ export function SeverityIcon({ severity }: { severity: Problem["severity"] }) {
   return <Icon size={14} className={`severity ${severity}`} role="img" aria-label={text.problems.severity[severity]} />;
 }
 
-function Wording({ problem }: { problem: Problem }) {
+function Wording({ problem, step }: { problem: Problem; step?: string }) {
   const place = placeOf(problem, useText());
   const word = useProblemWording();
   return (
     <span className="problem-wording">
+      {step !== undefined && <span className="problem-step">{step}</span>}
       <Prose text={word(problem)} />
       {place && <span className="problem-place">{place}</span>}
     </span>
@@ -40,8 +41,7 @@ export function ProblemList({ problems }: { problems: Problem[] }) {
             ) : (
               <button type="button" className="problem" onClick={() => revealStep(step, at)}>
                 <SeverityIcon severity={severity} />
-                <span className="problem-step">{step}</span>
-                <Wording problem={problem} />
+                <Wording problem={problem} step={step} />
               </button>
             )}
           </li>

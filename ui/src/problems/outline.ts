@@ -1,4 +1,5 @@
 // The latest check of the open pipeline: its problems, and the fields on every port.
+// A step that cannot be planned keeps its last known fields, so that they are still offered while a name is half typed.
 
 import { useEffect, useMemo } from "react";
 import { create } from "zustand";
@@ -25,13 +26,18 @@ export function useContinuousCheck(): void {
 
   useEffect(() => useOutline.setState(UNCHECKED), [path]);
   useEffect(() => {
-    if (path === undefined) return;
+    // An empty canvas says what to do next, and needs no error to say it again.
+    if (subject.pipeline.steps.length === 0) {
+      useOutline.setState(UNCHECKED);
+      return;
+    }
     let current = true;
     const timer = setTimeout(() => {
       void call("check", subject)
         .catch((thrown: unknown) => ({ problems: problemsOf(thrown), steps: {} }))
         .then((outline) => {
-          if (current) useOutline.setState(outline);
+          if (!current) return;
+          useOutline.setState((last) => ({ ...outline, steps: { ...last.steps, ...outline.steps } }));
         });
     }, PAUSE_MS);
     return () => {

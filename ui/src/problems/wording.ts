@@ -1,19 +1,31 @@
 import { NO_ANSWER } from "../backend/failure";
 import { lookUp } from "../backend/records";
-import { useCatalog } from "../catalog/store";
-import type { Problem } from "../generated/api";
+import { findStepType, useCatalog } from "../catalog/store";
+import { findStep } from "../document/hops";
+import { useDocument } from "../document/store";
+import type { Schema } from "../form/schema";
+import type { Catalog, Problem } from "../generated/api";
 import type { Text } from "../i18n/en";
 import { useText } from "../i18n/language";
+
+/** The backend names a missing setting by its key in YAML. The form knows it by its title. */
+function argumentsOf({ code, args, step, at }: Problem, catalog: Catalog): Problem["args"] {
+  if (code !== "MISSING_SETTING" || at === undefined) return args;
+  const type = findStepType(catalog, findStep(useDocument.getState().pipeline, step)?.type);
+  const title = lookUp((type?.schema as Schema | undefined)?.properties, at)?.title;
+  return title === undefined ? args : { ...args, name: title };
+}
 
 /** Gives a problem's cause and remedy in the current language. */
 export function useProblemWording(): (problem: Problem) => string {
   const text = useText();
-  const messages = useCatalog((catalog) => catalog.messages);
+  const catalog = useCatalog();
   return (problem) => {
     if (problem.code === NO_ANSWER) return text.problems.noAnswer(problem.message);
-    const template = lookUp(messages, problem.code);
+    const template = lookUp(catalog.messages, problem.code);
     if (template === undefined) return problem.message;
-    const sentence = template.replace(/\{([\w-]+)\}/g, (hole, name: string) => lookUp(problem.args, name) ?? hole);
+    const args = argumentsOf(problem, catalog);
+    const sentence = template.replace(/\{([\w-]+)\}/g, (hole, name: string) => lookUp(args, name) ?? hole);
     return problem.suggestion ? sentence + text.problems.suggestion(problem.suggestion) : sentence;
   };
 }

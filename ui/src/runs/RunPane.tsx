@@ -48,8 +48,9 @@ export function RunPane() {
         {report.status !== "invalid" && <span className="muted">{formatDuration(report.elapsed_ms)}</span>}
       </PaneTools>
       <div className="scroll">
-        <ProblemList problems={report.problems} />
+        <ProblemList problems={report.problems.filter(({ severity }) => severity === "error")} />
         {report.steps.length > 0 && <MetricsTable steps={report.steps} />}
+        <ProblemList problems={report.problems.filter(({ severity }) => severity === "warning")} />
       </div>
     </>
   );

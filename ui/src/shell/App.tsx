@@ -12,6 +12,7 @@ import { NoDocument } from "../project/NoDocument";
 import { ProjectPane } from "../project/ProjectPane";
 import { useProject } from "../project/store";
 import { Dock } from "./Dock";
+import { Guarded } from "./Guarded";
 import { useShortcuts } from "./shortcuts";
 import { Toolbar } from "./Toolbar";
 import "./shell.css";
@@ -33,28 +34,38 @@ export function App() {
       <Group className="workspace">
         <Panel defaultSize={208} minSize={160} maxSize={420} groupResizeBehavior="preserve-pixel-size">
           <Group orientation="vertical" className="sidebar">
-            <Panel defaultSize="32%" minSize={96}>
-              <ProjectPane />
+            <Panel defaultSize="28%" minSize={96}>
+              <Guarded>
+                <ProjectPane />
+              </Guarded>
             </Panel>
             <Separator className="splitter" />
             <Panel minSize={120}>
-              <Palette />
+              <Guarded>
+                <Palette />
+              </Guarded>
             </Panel>
           </Group>
         </Panel>
         <Separator className="splitter" />
         <Panel minSize={320}>
           <Group orientation="vertical">
-            <Panel minSize={120}>{path === undefined ? <NoDocument /> : <Canvas key={path} />}</Panel>
+            <Panel minSize={120}>
+              <Guarded>{path === undefined ? <NoDocument /> : <Canvas key={path} />}</Guarded>
+            </Panel>
             <Separator className="splitter" />
             <Panel defaultSize="38%" minSize={34}>
-              <Dock />
+              <Guarded>
+                <Dock />
+              </Guarded>
             </Panel>
           </Group>
         </Panel>
         <Separator className="splitter" />
         <Panel defaultSize={328} minSize={280} maxSize="55%" groupResizeBehavior="preserve-pixel-size">
-          <Inspector />
+          <Guarded>
+            <Inspector />
+          </Guarded>
         </Panel>
       </Group>
       {naming && <NewPipelineDialog />}

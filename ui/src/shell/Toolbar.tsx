@@ -32,10 +32,11 @@ export function Toolbar() {
   const givenValues = Object.keys(useParameterValues()).length;
   return (
     <header className="toolbar">
-      <span className="brand">
+      <div className="brand">
         <img src="/icon.svg" alt="" width={22} height={22} />
-        Samovar
-      </span>
+        <strong>Samovar</strong>
+        <Segments label={text.language} value={language} options={LANGUAGES} onChange={setLanguage} />
+      </div>
       <IconButton
         icon={Save}
         label={text.save}
@@ -49,7 +50,6 @@ export function Toolbar() {
         {path !== undefined && <h1 title={path}>{documentName(path)}</h1>}
         {dirty && <i className="dirty-mark" role="img" aria-label={text.unsaved} title={text.unsaved} />}
       </div>
-      <Segments label={text.language} value={language} options={LANGUAGES} onChange={setLanguage} />
       <button type="button" className="button" disabled={path === undefined} onClick={showRunValues}>
         <Braces size={13} />
         {text.parameters}
