@@ -106,7 +106,7 @@ test("an output's columns can be mapped one by one", async (t) => {
   await setting("mapping").locator("select").selectOption({ label: "Column by column" });
   for (let times = 0; times < 2; times++) await setting("mapping").getByLabel("Remove").last().click();
   await page.getByLabel("Column", { exact: true }).last().fill("town");
-  await settlesOn(previewFields, ["id", "town"]);
+  await settlesOn(previewFields, ["id", "town", "amount", "placed"]);
   await save();
   assert.deepEqual(project.document(MAIN).steps[1], { ...lake, create: {}, mapping: { id: "id", town: "city" } });
 });
