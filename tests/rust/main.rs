@@ -1,0 +1,13 @@
+//! The one Rust test binary, since each takes seconds to link.
+
+#![allow(clippy::unwrap_used, clippy::panic)]
+
+mod cases;
+mod commits;
+mod documents;
+mod formulas;
+mod harness;
+mod random_files;
+mod random_graphs;
+mod texts;
+mod values;

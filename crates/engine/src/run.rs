@@ -41,7 +41,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { memory: DEFAULT_MEMORY, batch_rows: 8192, queue_batches: 8, partitions: samovar_step::jobs::cores() }
+        Self { memory: DEFAULT_MEMORY, batch_rows: 8192, queue_batches: 4, partitions: samovar_step::jobs::cores() }
     }
 }
 

@@ -25,7 +25,7 @@ samovar_model::codes! {
     TOO_MANY_FIELDS: "A file may have at most {limit} fields. Check the delimiter.", "一个文件最多包含 {limit} 个字段，请检查分隔符。";
     OTHER_FIELDS: "This file has the fields {found}, but the first has {expected}. Read it with a step of its own, and merge with a union step.",
         "此文件的字段是 {found}，而第一个文件是 {expected}。请用单独的步骤读取，再用合并步骤合并。";
-    WRONG_CELL_COUNT: "This line has {found} fields where {expected} are expected. Check its delimiters and quotes, or connect the `errors` port.",
+    WRONG_CELL_COUNT: "This line has {found} field(s) where {expected} are expected. Check its delimiters and quotes, or connect the `errors` port.",
         "该行有 {found} 个字段，应为 {expected} 个。请检查分隔符和引号，或连接 `errors` 端口。";
     BROKEN_QUOTES: "Text follows a closing quote. Double the quotes inside a value, set `escape` if the file uses a backslash, or connect the `errors` port.",
         "结束引号之后还有内容。值中的引号应写两次；若文件使用反斜杠转义，请设置 `escape`；或连接 `errors` 端口。";

@@ -1,9 +1,10 @@
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
+use arrow::array::{RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result};
+use samovar_step::convert::Cells;
 use samovar_step::source::{self, Chunk, Chunks, Decoded, Origin, ReadContext, Source};
 use samovar_step::types::Cast;
 use samovar_step::{Category, Plan, PlanContext, Step};
@@ -46,13 +47,10 @@ impl Step for TypedRows {
             let conversion =
                 cx.conversion(cast).and_then(|conversion| conversion.check(&DataType::Utf8).map(|()| conversion));
             let conversion = conversion.map_err(|problems| problems.at(&format!("fields/{name}")))?;
-            let cells: Vec<_> = self.rows.iter().map(|row| text(&row[index])).collect();
-            let converted = conversion.parse(cells.iter().map(|cell| cell.as_deref().map(str::as_bytes)));
+            let cells: StringArray = self.rows.iter().map(|row| text(&row[index])).collect();
+            let converted = conversion.parse(&Cells::of(&cells));
             let faults = converted.faults.iter().take(REPORTED).map(|(row, fault)| {
-                conversion
-                    .problem(*fault, cells[*row].clone().unwrap_or_default())
-                    .field(name)
-                    .at(format!("rows/{row}/{index}"))
+                conversion.problem(*fault, cells.value(*row).to_owned()).field(name).at(format!("rows/{row}/{index}"))
             });
             Problems::from(faults.collect::<Vec<_>>()).or(converted.array)
         };

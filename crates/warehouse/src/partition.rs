@@ -1,8 +1,9 @@
 //! The `partition` setting, and partitions as folder names.
 
 use std::fmt::Write;
+use std::sync::Arc;
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, StringArray};
 use samovar_model::template::Quoting;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::PlanContext;
@@ -68,13 +69,9 @@ fn split_outside<'a>(text: &'a str, marks: &[char]) -> Vec<&'a str> {
 /// One value of `column`, from its text.
 pub fn typed(value: Option<&str>, column: &Column, cx: &PlanContext) -> Result<ArrayRef> {
     let conversion = cx.conversion(&column.kind.0.clone().into())?;
-    let converted = conversion.parse([value.map(str::as_bytes)].into_iter());
-    match converted.faults.first() {
-        Some((_, fault)) => {
-            Err(conversion.problem(*fault, value.unwrap_or_default().to_owned()).field(&column.name).into())
-        }
-        None => Ok(converted.array),
-    }
+    conversion
+        .all(&(Arc::new(StringArray::from(vec![value])) as ArrayRef))
+        .map_err(|problems| problems.map(|problem| problem.field(&column.name)))
 }
 
 /// The folder for the value at `row`, spelled one way however it was given.

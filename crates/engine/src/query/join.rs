@@ -135,6 +135,7 @@ impl FittedJoin {
         };
         tracing::debug!(step = self.budget.meter.name, hashed = ?smaller.map(|index| ["left", "right"][index]), "join method chosen");
 
+        smaller.inspect(|index| self.budget.settle(1, sides[*index].bytes));
         let count = |index: usize| if smaller == Some(1 - index) { self.partitions() } else { 1 };
         let [left, right] = sides;
         let left = feed(&self.join.left().schema(), left.into_streams(count(0)))?;

@@ -6,7 +6,6 @@ mod sort;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::{Field, Schema, SchemaRef};
@@ -62,9 +61,9 @@ pub struct Resources {
     pub queues: Queues,
     pub batch_rows: usize,
     partitions: usize,
-    memory: usize,
-    /// The sorts, groups and joins of all steps. Complete before any of them starts.
-    holders: AtomicUsize,
+    /// The bytes that are not yet settled, and the sorts, groups and joins that share them. All of those are counted
+    /// before any starts.
+    unsettled: Mutex<(usize, usize)>,
     scratch: PathBuf,
 }
 
@@ -75,8 +74,7 @@ impl Resources {
             queues: Queues::new(queue_batches, scratch),
             batch_rows,
             partitions,
-            memory,
-            holders: 0.into(),
+            unsettled: Mutex::new((memory, 0)),
             scratch: scratch.to_owned(),
         }
     }
@@ -84,7 +82,7 @@ impl Resources {
 
 impl std::fmt::Debug for Resources {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        formatter.debug_struct("Resources").field("memory", &self.memory).finish_non_exhaustive()
+        formatter.debug_struct("Resources").finish_non_exhaustive()
     }
 }
 
@@ -98,7 +96,14 @@ struct Budget {
 impl Budget {
     /// An equal share for each holder, so that none can starve another.
     fn bytes(&self) -> usize {
-        self.resources.memory / self.resources.holders.load(Ordering::Relaxed).max(1)
+        let (bytes, holders) = *self.resources.unsettled.lock();
+        bytes / holders.max(1)
+    }
+
+    /// Says that `count` holders will need no more than `bytes` between them, which leaves the others more.
+    fn settle(&self, count: usize, bytes: usize) {
+        let unsettled = &mut *self.resources.unsettled.lock();
+        *unsettled = (unsettled.0.saturating_sub(bytes), unsettled.1.saturating_sub(count));
     }
 
     fn spill(&self) -> Spill {
@@ -245,7 +250,7 @@ impl Query {
             Ok(Transformed::yes(Arc::new(ExternalSort::new(sort.clone(), budget.clone())) as _))
         });
         let plan = plan.map_err(codes::planning)?.data;
-        resources.holders.fetch_add(holders + aggregates, Ordering::Relaxed);
+        resources.unsettled.lock().1 += holders + aggregates;
         let scans = std::mem::take(&mut *scans.lock());
         Ok((Self { plan, config, is_ordered, aggregates }, scans))
     }
@@ -257,8 +262,8 @@ impl Query {
         resources: &Arc<Resources>,
         stop: CancellationToken,
     ) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
-        let share = Budget { resources: resources.clone(), meter: meter.clone() }.bytes();
-        let pool = FairSpillPool::new((share * self.aggregates.max(1)).max(LEAST_POOL_BYTES));
+        let budget = Budget { resources: resources.clone(), meter: meter.clone() };
+        let pool = FairSpillPool::new((budget.bytes() * self.aggregates.max(1)).max(LEAST_POOL_BYTES));
         let runtime = RuntimeEnvBuilder::new()
             .with_memory_pool(Arc::new(pool))
             .with_temp_file_path(&resources.scratch)
@@ -276,7 +281,8 @@ impl Query {
                 execute_stream(self.plan.clone(), task.clone())
             }
         };
-        let mut batches = stream::iter(0..parts).map(part).try_flatten().map_err(codes::running).boxed();
+        let settle = stream::once(async move { budget.settle(self.aggregates, 0) }).filter_map(|()| async { None });
+        let mut batches = stream::iter(0..parts).map(part).try_flatten().chain(settle).map_err(codes::running).boxed();
         Ok(std::iter::from_fn(move || {
             threads::block_on(async { stop.run_until_cancelled(batches.try_next()).await.ok_or_else(stopped)? })
                 .transpose()

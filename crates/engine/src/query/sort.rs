@@ -30,7 +30,7 @@ use crate::spill::{Parked, Spill};
 const RUN_BYTES: usize = 16 << 20;
 
 /// Runs are stored and merged in pieces of this size.
-const PIECE_BYTES: usize = 256 << 10;
+const PIECE_BYTES: usize = 128 << 10;
 
 #[derive(Clone, Debug)]
 pub(super) struct ExternalSort {
@@ -60,24 +60,30 @@ impl ExternalSort {
         Self { sharers: 2 * self.sharers, ..self }
     }
 
+    /// It may grow during the sort, as other steps turn out to need less.
+    fn bytes(&self) -> usize {
+        self.budget.bytes() / self.sharers
+    }
+
     async fn sorted(self, mut input: SendableRecordBatchStream) -> Result<Batches> {
-        let bytes = self.budget.bytes() / self.sharers;
-        // Half of the budget is for the runs being filled and sorted, each with its keys; half is for sorted runs.
-        let at_once = cores().min(1 + bytes / (8 * RUN_BYTES)).max(2);
-        let run_bytes = (bytes / (3 * (at_once + 1))).min(RUN_BYTES);
         let spill = Arc::new(self.budget.spill());
         let (mut runs, mut sorting) = (Vec::new(), VecDeque::new());
         let (mut filling, mut filled, mut total_bytes, mut total_rows) = (Vec::new(), 0, 0, 0);
         loop {
             let batch = input.try_next().await?;
             let ended = batch.is_none();
+            // Half of the budget is for the runs being filled and sorted, each with its keys, and a quarter for sorted
+            // runs. The rest covers what the allocator keeps of the memory that they free.
+            let bytes = self.bytes();
+            let at_once = cores().min(bytes / (8 * RUN_BYTES)).max(2);
+            let run_bytes = (bytes / (3 * (at_once + 1))).min(RUN_BYTES);
             filled += batch.as_ref().map_or(0, bytes_of);
             total_rows += batch.as_ref().map_or(0, RecordBatch::num_rows);
             filling.extend(batch);
             if !filling.is_empty() && (ended || filled >= run_bytes) {
                 total_bytes += std::mem::take(&mut filled);
                 let (sort, batches) = (self.clone(), std::mem::take(&mut filling));
-                let spill = (total_bytes > bytes / 2).then(|| spill.clone());
+                let spill = (total_bytes > bytes / 4).then(|| spill.clone());
                 let job = move || timed(&sort.budget.meter.busy_nanos, || sort.sort_run(&batches, spill.as_deref()));
                 sorting.push_back(tokio::task::spawn_blocking(job));
             }
@@ -90,7 +96,7 @@ impl ExternalSort {
         }
 
         // A merge holds two pieces of each run, and the keys of one.
-        let fan_in = (bytes / 2 / (3 * PIECE_BYTES)).max(8);
+        let fan_in = (self.bytes() / 2 / (3 * PIECE_BYTES)).max(8);
         while runs.len() > fan_in {
             let (mut merged, spill) = (Vec::new(), self.budget.spill());
             // Only neighbours merge, which keeps the sort stable, and only as many as it takes.

@@ -4,11 +4,11 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, StringArray};
-use arrow::buffer::{NullBuffer, OffsetBuffer};
+use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::DataType;
 use encoding_rs::Encoding;
 use samovar_model::{Problem, Problems, Result};
-use samovar_step::convert::{Conversion, Converted};
+use samovar_step::convert::{Cells, Conversion, Converted};
 use samovar_step::source::{self, BadRow, Decoded, ReadContext};
 use samovar_step::types;
 
@@ -122,45 +122,38 @@ impl FileDecoder {
         bad
     }
 
-    #[inline(always)]
-    fn is_null(&self, raw: &[u8]) -> bool {
-        self.fields.null_text.as_ref().is_some_and(|null| null.as_bytes() == raw)
+    fn cells<'a>(&self, records: &'a Records, cell: usize) -> Cells<'a> {
+        let mut spans = records.column(cell);
+        let is_value = |null: &String| {
+            spans.iter().map(|[start, end]| &records.text[*start as usize..*end as usize] != null.as_bytes()).collect()
+        };
+        let nulls = self.fields.null_text.as_ref().map(is_value);
+        records.unquote(&mut spans);
+        Cells { text: &records.text, spans, nulls }
     }
 
     fn text(&self, records: &Records, cell: usize) -> Result<ArrayRef> {
-        let spans = records.records.iter().map(|record| records.span(record, cell));
-        let nulls = self
-            .fields
-            .null_text
-            .is_some()
-            .then(|| spans.clone().map(|span| !self.is_null(&records.text[span])).collect::<NullBuffer>());
-        let mut values = vec![0; spans.clone().map(|span| span.len()).sum::<usize>() + PADDING];
-        let mut end = 0;
-        let ends = spans.map(|span| {
-            let inner = records.unquoted(span.clone());
+        let Cells { text, spans, nulls } = self.cells(records, cell);
+        let mut values = vec![0; spans.iter().map(|[start, end]| (end - start) as usize).sum::<usize>() + PADDING];
+        let (mut offsets, mut filled) = (vec![0; spans.len() + 1], 0);
+        for ((offset, [start, end]), record) in offsets[1..].iter_mut().zip(spans).zip(&records.records) {
+            let (start, mut length) = (start as usize, (end - start) as usize);
             if !records.is_plain {
-                let value = records.value(span).unwrap_or_default();
-                values[end..end + value.len()].copy_from_slice(&value);
-                end += value.len();
-                return end as i32;
+                let value = records.value(records.span(record, cell)).unwrap_or_default();
+                length = value.len();
+                values[filled..][..length].copy_from_slice(&value);
+            } else if length <= PADDING {
+                // A whole block is copied without a call; the next cell overwrites the excess.
+                values[filled..][..PADDING].copy_from_slice(&text[start..][..PADDING]);
+            } else {
+                values[filled..][..length].copy_from_slice(&text[start..][..length]);
             }
-            // Whole blocks are copied without a call; the next cell overwrites the excess.
-            let mut done = 0;
-            loop {
-                values[end + done..][..PADDING].copy_from_slice(&records.text[inner.start + done..][..PADDING]);
-                done += PADDING;
-                if done >= inner.len() {
-                    break;
-                }
-            }
-            end += inner.len();
-            end as i32
-        });
-        let offsets: Vec<_> = [0].into_iter().chain(ends).collect();
-        values.truncate(end);
-        let array = StringArray::try_new(OffsetBuffer::new(offsets.into()), values.into(), nulls)
-            .map_err(samovar_step::codes::arrow)?;
-        Ok(Arc::new(array))
+            filled += length;
+            *offset = filled as i32;
+        }
+        values.truncate(filled);
+        let array = StringArray::try_new(OffsetBuffer::new(offsets.into()), values.into(), nulls);
+        Ok(Arc::new(array.map_err(samovar_step::codes::arrow)?))
     }
 
     /// Fails if the field was inferred and needs a wider type.
@@ -171,29 +164,25 @@ impl FileDecoder {
         cell: usize,
         problems: &mut Vec<(usize, Problem)>,
     ) -> Result<ArrayRef> {
-        let value = |record: &Record| {
-            let span = records.span(record, cell);
-            (!self.is_null(&records.text[span.clone()])).then(|| &records.text[records.unquoted(span)])
-        };
-        let mut any_suspect = false;
-        let cells =
-            records.records.iter().map(value).inspect(|cell| any_suspect |= cell.is_some_and(infer::is_suspect));
-        let Converted { array, faults } = column.conversion.parse(cells);
+        let cells = self.cells(records, cell);
+        let Converted { array, faults } = column.conversion.parse(&cells);
 
         if let Some(inferred) = &column.inferred {
             let current = &column.conversion.to;
+            let is_suspect =
+                |[start, end]: &[u32; 2]| infer::is_suspect(&cells.text[*start as usize..], (end - start) as usize);
+            let any_suspect =
+                current.is_numeric() && cells.spans.iter().fold(false, |any, span| any | is_suspect(span));
             let suspects =
-                (0..records.records.len()).filter(|row| value(&records.records[*row]).is_some_and(infer::is_suspect));
-            let suspects = (any_suspect && current.is_numeric()).then_some(suspects).into_iter().flatten();
+                (0..if any_suspect { cells.spans.len() } else { 0 }).filter(|row| is_suspect(&cells.spans[*row]));
             let mut wider: Option<(DataType, &Record)> = None;
-            for record in faults.iter().map(|(row, _)| *row).chain(suspects).map(|row| &records.records[row]) {
+            for row in faults.iter().map(|(row, _)| *row).chain(suspects) {
                 let so_far = wider.as_ref().map_or(current, |(wider, _)| wider);
-                if *so_far != DataType::Utf8 {
-                    wider = inferred
-                        .widened(so_far, value(record).unwrap_or_default())
-                        .map(|wider| (wider, record))
-                        .or(wider);
-                }
+                let found = cells
+                    .get(row)
+                    .filter(|_| *so_far != DataType::Utf8)
+                    .and_then(|cell| inferred.widened(so_far, cell));
+                wider = found.map(|found| (found, &records.records[row])).or(wider);
             }
             if let Some((wider, record)) = wider {
                 let problem =

@@ -13,6 +13,8 @@ pub struct Dialect {
     pub escape: Option<u8>,
     /// `\n`, or `\r` in a file whose lines end with that alone.
     pub line_end: u8,
+    /// Whether one space after a delimiter is layout.
+    pub is_padded: bool,
 }
 
 impl Dialect {
@@ -31,7 +33,7 @@ impl Dialect {
         {
             return Err(bad("delimiter").into());
         }
-        Ok(Self { delimiter, quote, escape, line_end: b'\n' })
+        Ok(Self { delimiter, quote, escape, line_end: b'\n', is_padded: false })
     }
 
     pub fn shown(&self) -> String {

@@ -127,11 +127,13 @@ impl Guess {
     }
 }
 
-/// Whether a cell that may well parse as a number could still be changed by that.
+/// Whether the cell that opens `text` may parse as a number and yet be changed by that. Free of branches, since every
+/// cell is asked.
 #[inline(always)]
-pub fn is_suspect(cell: &[u8]) -> bool {
-    cell.len() >= ID_DIGITS
-        || matches!(cell, [b'0', b'0'..=b'9', ..] | [b'+' | b' ', ..] | [b'-', b'0', b'0'..=b'9', ..])
+pub fn is_suspect(text: &[u8], length: usize) -> bool {
+    let sign = usize::from(text[0] == b'-');
+    let has_zero = (text[sign] == b'0') & text[sign + 1].is_ascii_digit();
+    (length >= ID_DIGITS) | has_zero | (text[0] == b'+') | (text[0] == b' ')
 }
 
 /// What is known of an inferred field.
@@ -156,7 +158,10 @@ impl Inferred {
         } else {
             None
         };
-        Ok(masked.unwrap_or(Self { guess, mask: None }))
+        Ok(masked.unwrap_or_else(|| Self {
+            guess: if guess == Guess::Text { but_for_strays(&filled) } else { guess },
+            mask: None,
+        }))
     }
 
     pub fn has_decimal_comma(&self) -> bool {
@@ -197,6 +202,21 @@ impl Inferred {
     }
 }
 
+/// The guess for a field of numbers or dates with a few words among them, such as `n/a` or a line of totals. Those
+/// are bad rows wherever in the file they stand.
+fn but_for_strays(cells: &[&str]) -> Guess {
+    let mut strays = 0;
+    let mut guess = Guess::Blank;
+    for found in cells.iter().map(|cell| Guess::of(cell.as_bytes())) {
+        match found {
+            Guess::Text if strays >= (cells.len() / 20).max(1) => return Guess::Text,
+            Guess::Text => strays += 1,
+            _ => guess = guess.or(found),
+        }
+    }
+    if cells.len() > 2 * strays { guess } else { Guess::Text }
+}
+
 fn bends_as_double(cell: &[u8]) -> bool {
     let Guess::Exact(whole, places) = Guess::of(cell) else { return false };
     let through_double =
@@ -234,7 +254,7 @@ fn under_mask(cells: &[&str], mask: &str) -> Option<Inferred> {
 }
 
 fn masked_numbers(cells: &[&str], decimal_comma: bool) -> Result<Option<Inferred>> {
-    let has_both = cells.iter().any(|cell| cell.contains('.') && cell.contains(','));
+    let has_both = cells.iter().any(|cell| cell.contains(['.', '\u{a0}', '\u{202f}']) && cell.contains(','));
     let example = cells.iter().find(|cell| cell.contains(',')).unwrap_or(&"");
     match (under_mask(cells, POINT_MASK), under_mask(cells, COMMA_MASK)) {
         (Some(point), None) if cells.iter().any(|cell| cell.contains('.')) => Ok(Some(point)),

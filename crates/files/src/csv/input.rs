@@ -24,7 +24,7 @@ const SAMPLE_BYTES: usize = 256 << 10;
 const SAMPLE_FILES: usize = 20;
 
 /// A chunk and its columns should stay in one core's cache.
-const CHUNK_BYTES: usize = 1 << 20;
+const CHUNK_BYTES: usize = 512 << 10;
 
 /// Reads CSV and other delimited text.
 #[derive(Clone, Deserialize, JsonSchema)]
@@ -161,7 +161,7 @@ impl CsvInput {
                 here(Problem::new(codes::WRONG_ENCODING).arg("encoding", encoding.name()).at("encoding")).into()
             );
         }
-        let names = head.names(self.has_header()).map_err(in_file)?;
+        let names = head.names(self.has_header(), self.fields.len()).map_err(in_file)?;
         // A lone field that is declared under its name is meant to be alone.
         if let ([name], Some(_), true) = (names.as_slice(), &self.delimiter, self.has_header())
             && !self.fields.contains_key(name)
@@ -327,7 +327,7 @@ impl CsvSource {
             cx: cx.clone(),
         });
         // Wide rows get larger chunks, or the cost of each batch would outweigh that of its rows.
-        let bytes = (self.row_bytes * cx.batch_rows).min((self.row_bytes * 1024).clamp(CHUNK_BYTES, 4 * CHUNK_BYTES));
+        let bytes = (self.row_bytes * cx.batch_rows).min((self.row_bytes * 1024).clamp(CHUNK_BYTES, 8 * CHUNK_BYTES));
         Ok(Box::new(std::iter::from_fn(move || {
             let (decoder, dialect) = (decoder.clone(), chunker.dialect.clone());
             let chunk = chunker.next(bytes).transpose()?;

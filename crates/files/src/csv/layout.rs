@@ -120,14 +120,14 @@ impl Head {
     }
 
     /// The header's names, made unique; or `column1`, `column2` and so on.
-    pub fn names(&self, has_header: bool) -> Result<Vec<String>> {
+    pub fn names(&self, has_header: bool, declared: usize) -> Result<Vec<String>> {
         let mut cells = self.first_cells();
         if cells.len() > MAX_FIELDS {
             return Err(Problem::new(codes::TOO_MANY_FIELDS).arg("limit", MAX_FIELDS).into());
         }
-        // A delimiter at the end of every line makes no field.
+        // A delimiter at the end of every line makes no field. Without a header, only the declared fields can say so.
         let rows = &self.records.records[self.top..];
-        while has_header
+        while (has_header || cells.len() == declared + 1)
             && cells.len() > 1
             && rows.iter().all(|record| self.records.is_blank_from(record, cells.len() - 1))
         {
@@ -161,7 +161,7 @@ impl Head {
         };
         let Some(best) = heads.iter().map(score).max() else { return Ok(None) };
         let mut heads = heads.into_iter().filter(|head| score(head) == best);
-        let first = heads.next();
+        let mut first = heads.next();
         if let Some(first) = &first
             && let Some(second) = heads.find(|other| other.dialect().delimiter[0] != first.dialect().delimiter[0])
         {
@@ -169,6 +169,9 @@ impl Head {
                 .arg("first", first.dialect().shown())
                 .arg("second", second.dialect().shown())
                 .into());
+        }
+        if let Some(head) = first.as_mut().filter(|_| may_have_title) {
+            head.records.dialect.is_padded = head.first_cells()[1..].iter().all(|cell| cell.starts_with(' '));
         }
         Ok(first)
     }

@@ -76,16 +76,33 @@ impl Records {
         start..self.ends[index + 1].min(record.end) as usize
     }
 
+    /// Where one cell stands in each record.
+    pub fn column(&self, cell: usize) -> Vec<[u32; 2]> {
+        self.records
+            .iter()
+            .map(|record| self.span(record, cell))
+            .map(|span| [span.start as u32, span.end as u32])
+            .collect()
+    }
+
+    pub fn unquote(&self, spans: &mut [[u32; 2]]) {
+        for span in spans {
+            let inner = self.unquoted(span[0] as usize..span[1] as usize);
+            *span = [inner.start as u32, inner.end as u32];
+        }
+    }
+
     #[inline(always)]
-    pub fn is_quoted(&self, span: &Range<usize>) -> bool {
-        Some(self.text[span.start]) == self.dialect.quote && span.len() >= 2
+    fn is_quoted(&self, span: &Range<usize>) -> bool {
+        (Some(self.text[span.start]) == self.dialect.quote) & (span.len() >= 2)
     }
 
     /// Where a cell's text stands. It may still hold doubled quotes and escapes.
     #[inline(always)]
-    pub fn unquoted(&self, span: Range<usize>) -> Range<usize> {
+    fn unquoted(&self, span: Range<usize>) -> Range<usize> {
         let quotes = usize::from(self.is_quoted(&span));
-        span.start + quotes..span.end - quotes
+        let padding = usize::from(self.dialect.is_padded && !span.is_empty() && self.text[span.start] == b' ');
+        span.start + quotes + padding..span.end - quotes
     }
 
     pub fn whole(&self, record: &Record) -> &[u8] {
@@ -94,7 +111,7 @@ impl Records {
 
     /// The text of a cell, or `None` if something follows its closing quote.
     pub fn value(&self, span: Range<usize>) -> Option<Cow<'_, [u8]>> {
-        let Dialect { quote, escape, delimiter, line_end } = &self.dialect;
+        let Dialect { quote, escape, delimiter, line_end, .. } = &self.dialect;
         let quote = quote.filter(|_| self.is_quoted(&span));
         if quote.is_some_and(|quote| self.text[span.end - 1] != quote) {
             return None;

@@ -208,26 +208,50 @@ impl Column<'_> {
             .iter()
             .map(|array| Ok(cast(array, &DataType::Binary)?.as_binary::<i32>().clone()))
             .collect::<Result<Vec<BinaryArray>>>()?;
-        let page = |index: usize| {
-            let array = &dense[index];
-            array.value_offsets().windows(2).map(|ends| &array.value_data()[ends[0] as usize..ends[1] as usize])
-        };
-        let mut interner = Interner::new(self.values);
-        let fits = (0..dense.len()).all(|index| interner.add(page(index)));
-        let is_small = interner.entries.iter().map(|entry| entry.len()).sum::<usize>() <= MAX_DICTIONARY_BYTES;
-        let bounds = if fits && is_small && self.is_worth_a_dictionary(interner.entries.len()) {
-            self.indexed(interner.entries.len(), &interner.indices, |out| {
-                push_bytes(interner.entries.iter().copied(), out)
-            })?;
-            bounds(interner.entries.iter().copied())
+        let is_small = |entries: &[Vec<u8>]| entries.iter().map(Vec::len).sum::<usize>() <= MAX_DICTIONARY_BYTES;
+        let dictionary = intern_bytes(&dense, self.values)
+            .filter(|(entries, _)| is_small(entries) && self.is_worth_a_dictionary(entries.len()));
+        let bounds = if let Some((entries, indices)) = &dictionary {
+            self.indexed(entries.len(), indices, |out| push_bytes(entries.iter().map(Vec::as_slice), out))?;
+            bounds(entries.iter().map(Vec::as_slice))
         } else {
-            self.plain(|index, out| push_bytes(page(index), out))?;
-            bounds((0..dense.len()).flat_map(page))
+            self.plain(|index, out| push_bytes(values_of(&dense[index]), out))?;
+            bounds(dense.iter().flat_map(values_of))
         };
         let bounds = bounds.filter(|bounds| bounds.iter().all(|bound| bound.len() <= MAX_BOUND_BYTES));
         let [least, most] = [0, 1].map(|side| bounds.map(|bounds| ByteArray::from(bounds[side].to_vec())));
         Ok(Statistics::byte_array(least, most, None, self.nulls, false))
     }
+}
+
+fn values_of(array: &BinaryArray) -> impl Iterator<Item = &[u8]> {
+    array.value_offsets().windows(2).map(|ends| &array.value_data()[ends[0] as usize..ends[1] as usize])
+}
+
+/// The distinct values and each value's index among them, unless they are too many.
+fn intern_bytes(arrays: &[BinaryArray], values: usize) -> Option<(Vec<Vec<u8>>, Vec<u16>)> {
+    if arrays.iter().any(|array| array.offsets().lengths().fold(0, usize::max) > 15) {
+        let mut interner = Interner::new(values);
+        let fits = arrays.iter().all(|array| interner.add(values_of(array)));
+        return fits.then(|| (interner.entries.into_iter().map(Vec::from).collect(), interner.indices));
+    }
+    let mut interner = Interner::new(values);
+    let fits = arrays
+        .iter()
+        .all(|array| interner.add(array.value_offsets().windows(2).map(|ends| pack(array.value_data(), ends))));
+    let unpack = |packed: u128| packed.to_le_bytes()[..(packed >> 120) as usize].to_vec();
+    fits.then(|| (interner.entries.into_iter().map(unpack).collect(), interner.indices))
+}
+
+/// A value of at most 15 bytes as one number, its length last, which hashes and compares without a loop.
+#[inline(always)]
+fn pack(bytes: &[u8], ends: &[i32]) -> u128 {
+    let (rest, length) = (&bytes[ends[0] as usize..], (ends[1] - ends[0]) as usize);
+    let block = rest
+        .first_chunk()
+        .copied()
+        .unwrap_or_else(|| std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)));
+    u128::from_le_bytes(block) & ((1 << (8 * length)) - 1) | (length as u128) << 120
 }
 
 fn push_integers(values: impl ExactSizeIterator<Item = i64>, is_narrow: bool, out: &mut Vec<u8>) {

@@ -25,7 +25,7 @@ use super::pages::Compression;
 use crate::staged_file::StagedFile;
 
 const GROUP_ROWS: usize = 128 << 10;
-const GROUP_BYTES: usize = 24 << 20;
+const GROUP_BYTES: usize = 16 << 20;
 
 /// Smaller batches are put together, since each becomes a page.
 const PAGE_ROWS: usize = 2048;

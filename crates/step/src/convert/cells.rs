@@ -3,125 +3,167 @@
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, NullBufferBuilder, PrimitiveArray, StringArray,
+    Array, ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, GenericByteArray, PrimitiveArray, StringArray,
 };
+use arrow::buffer::NullBuffer;
 use arrow::datatypes::{
-    DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type, Int64Type,
-    TimestampMicrosecondType,
+    ByteArrayType, DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type,
+    Int64Type, TimestampMicrosecondType,
 };
 use chrono::Timelike;
 use samovar_model::date_mask::Moment;
 
 use super::parse::{self, POWERS_OF_TEN};
-use super::{Conversion, Converted, Fault, Mask, Rules, times};
+use super::{Conversion, Converted, Fault, Mask, Rules, times, without};
 
 type Faults = Vec<(usize, Fault)>;
 
+/// Cells as places in one text, so that none is copied.
+pub struct Cells<'a> {
+    pub text: &'a [u8],
+    /// The start and the end of each.
+    pub spans: Vec<[u32; 2]>,
+    pub nulls: Option<NullBuffer>,
+}
+
+impl<'a> Cells<'a> {
+    pub fn of<T: ByteArrayType<Offset = i32>>(array: &'a GenericByteArray<T>) -> Self {
+        let spans = array.value_offsets().windows(2).map(|ends| [ends[0] as u32, ends[1] as u32]).collect();
+        Self { text: array.value_data(), spans, nulls: array.nulls().cloned() }
+    }
+
+    pub fn get(&self, row: usize) -> Option<&'a [u8]> {
+        let [start, end] = self.spans[row];
+        self.nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then(|| &self.text[start as usize..end as usize])
+    }
+
+    fn iter(&self) -> impl Iterator<Item = Option<&'a [u8]>> {
+        (0..self.spans.len()).map(|row| self.get(row))
+    }
+}
+
 impl Conversion {
-    /// `None` is NULL. By the exact rules so is a blank cell, in every type but text and binary.
-    pub fn parse<'a>(&self, cells: impl ExactSizeIterator<Item = Option<&'a [u8]>>) -> Converted {
+    /// By the exact rules a blank cell is NULL, in every type but text and binary.
+    pub fn parse(&self, cells: &Cells) -> Converted {
         let Some((_, Mask::Number(mask))) = &self.mask else { return self.parse_plain(cells) };
         let unmask = |cell: &[u8]| match std::str::from_utf8(cell) {
             Ok(text) if text.trim().is_empty() => String::new(),
             text => text.ok().and_then(|text| mask.plain(text)).unwrap_or_else(|| "?".to_owned()),
         };
-        self.parse_owned(&cells.map(|cell| cell.map(unmask)).collect::<Vec<_>>())
+        self.parse_plain(&Cells::of(&cells.iter().map(|cell| cell.map(unmask)).collect::<StringArray>()))
     }
 
-    fn parse_owned(&self, cells: &[Option<String>]) -> Converted {
-        self.parse_plain(cells.iter().map(|cell| cell.as_deref().map(str::as_bytes)))
-    }
-
-    fn parse_plain<'a>(&self, cells: impl ExactSizeIterator<Item = Option<&'a [u8]>>) -> Converted {
+    fn parse_plain(&self, cells: &Cells) -> Converted {
         let mut faults = Faults::new();
         let found = &mut faults;
         let array: ArrayRef = match self.to {
-            DataType::Int8 => self.column::<Int8Type>(cells, found, |cell| self.integer(cell)),
-            DataType::Int16 => self.column::<Int16Type>(cells, found, |cell| self.integer(cell)),
-            DataType::Int32 => self.column::<Int32Type>(cells, found, |cell| self.integer(cell)),
-            DataType::Int64 => self.column::<Int64Type>(cells, found, |cell| self.integer(cell)),
+            DataType::Int8 => self.integers::<Int8Type>(cells, found),
+            DataType::Int16 => self.integers::<Int16Type>(cells, found),
+            DataType::Int32 => self.integers::<Int32Type>(cells, found),
+            DataType::Int64 => self.integers::<Int64Type>(cells, found),
             DataType::Decimal128(precision, scale) => {
-                let (limit, round) = (POWERS_OF_TEN[usize::from(precision)], self.rules != Rules::Exact);
-                self.column::<Decimal128Type>(cells, found, |cell| {
-                    let value = parse::scaled(cell, scale as u8, round)?;
-                    if value.abs() < limit { Ok(value) } else { Err(Fault::OutOfRange) }
+                let fitting =
+                    |value: i128| Some(value).filter(|value| value.abs() < POWERS_OF_TEN[usize::from(precision)]);
+                let quick = |text: &[u8], length| {
+                    let (digits, places) = parse::short_number(text, length)?;
+                    let up = *POWERS_OF_TEN[..=18].get((scale as usize).checked_sub(places)?)? as i64;
+                    fitting(i128::from(digits) * i128::from(up))
+                };
+                self.column::<Decimal128Type>(cells, found, quick, |cell| {
+                    fitting(parse::scaled(cell, scale as u8, self.rules != Rules::Exact)?).ok_or(Fault::OutOfRange)
                 })
             }
-            DataType::Float64 => self.column::<Float64Type>(cells, found, parse::double),
-            DataType::Float32 => self.column::<Float32Type>(cells, found, |cell| {
-                let value = parse::double(cell)?;
-                if value.is_finite() && (value as f32).is_infinite() {
-                    Err(Fault::OutOfRange)
-                } else {
-                    Ok(value as f32)
-                }
-            }),
-            DataType::Date32 => self.column::<Date32Type>(cells, found, |cell| match parse::iso_date(cell) {
-                Some(days) if self.mask.is_none() => Ok(days),
-                _ => self.date_of(self.micros(cell, false)?),
-            }),
+            DataType::Float64 => self.column::<Float64Type>(cells, found, |_, _| None, parse::double),
+            DataType::Float32 => self.column::<Float32Type>(
+                cells,
+                found,
+                |_, _| None,
+                |cell| {
+                    let value = parse::double(cell)?;
+                    if value.is_finite() && (value as f32).is_infinite() {
+                        Err(Fault::OutOfRange)
+                    } else {
+                        Ok(value as f32)
+                    }
+                },
+            ),
+            DataType::Date32 => {
+                let quick = |text: &[u8], length| parse::iso_date(&text[..length]).filter(|_| self.mask.is_none());
+                self.column::<Date32Type>(cells, found, quick, |cell| self.date_of(self.micros(cell, false)?))
+            }
             DataType::Timestamp(_, ref zone) => {
-                self.column::<TimestampMicrosecondType>(cells, found, |cell| self.micros(cell, zone.is_some()))
+                let is_plain = self.mask.is_none() && zone.is_none();
+                let quick = |text: &[u8], length| parse::iso_timestamp(&text[..length]).filter(|_| is_plain);
+                self.column::<TimestampMicrosecondType>(cells, found, quick, |cell| self.micros(cell, zone.is_some()))
             }
-            DataType::Boolean => {
-                let values = cells.enumerate().map(|(row, cell)| self.settle(row, cell?, parse::boolean(cell?), found));
-                Arc::new(values.collect::<BooleanArray>())
-            }
-            DataType::Binary => Arc::new(cells.collect::<BinaryArray>()),
+            DataType::Boolean => Arc::new(
+                (0..cells.spans.len())
+                    .map(|row| self.settle(cells, row, found, &parse::boolean))
+                    .collect::<BooleanArray>(),
+            ),
+            DataType::Binary => Arc::new(cells.iter().collect::<BinaryArray>()),
             _ => {
                 let text = |cell| std::str::from_utf8(cell).map_err(|_| Fault::Invalid);
                 Arc::new(
-                    cells
-                        .enumerate()
-                        .map(|(row, cell)| self.settle(row, cell?, text(cell?), found))
-                        .collect::<StringArray>(),
+                    (0..cells.spans.len()).map(|row| self.settle(cells, row, found, &text)).collect::<StringArray>(),
                 )
             }
         };
         Converted { array, faults }
     }
 
-    #[inline]
-    fn column<'a, T: ArrowPrimitiveType>(
+    /// `quick` gets the text from a cell on and the cell's length, and knows the usual spelling. `any` knows them all.
+    #[inline(never)]
+    fn column<T: ArrowPrimitiveType>(
         &self,
-        cells: impl ExactSizeIterator<Item = Option<&'a [u8]>>,
+        cells: &Cells,
         faults: &mut Faults,
-        parse: impl Fn(&[u8]) -> Result<T::Native, Fault>,
+        quick: impl Fn(&[u8], usize) -> Option<T::Native>,
+        any: impl Fn(&[u8]) -> Result<T::Native, Fault>,
     ) -> ArrayRef {
-        let mut null_rows = Vec::new();
-        let values = cells.enumerate().map(|(row, cell)| {
-            cell.and_then(|cell| self.settle(row, cell, parse(cell), faults)).unwrap_or_else(|| {
-                null_rows.push(row);
-                T::Native::default()
-            })
-        });
-        let values: Vec<_> = values.collect();
-        let mut nulls = NullBufferBuilder::new(values.len());
-        nulls.append_n_non_nulls(values.len());
-        null_rows.into_iter().for_each(|row| nulls.set_bit(row, false));
-        Arc::new(PrimitiveArray::<T>::new(values.into(), nulls.finish()).with_data_type(self.to.clone()))
+        let (mut values, mut null_rows) = (vec![T::Native::default(); cells.spans.len()], Vec::new());
+        for (row, (value, [start, end])) in values.iter_mut().zip(&cells.spans).enumerate() {
+            match quick(&cells.text[*start as usize..], (end - start) as usize)
+                .or_else(|| self.settle(cells, row, faults, &any))
+            {
+                Some(found) => *value = found,
+                None => null_rows.push(row),
+            }
+        }
+        let nulls = NullBuffer::union(
+            cells.nulls.as_ref(),
+            without(values.len(), null_rows.into_iter()).map(NullBuffer::new).as_ref(),
+        );
+        Arc::new(PrimitiveArray::<T>::new(values.into(), nulls).with_data_type(self.to.clone()))
     }
 
-    #[inline]
-    fn settle<T>(&self, row: usize, cell: &[u8], parsed: Result<T, Fault>, faults: &mut Faults) -> Option<T> {
-        match parsed {
-            Ok(value) => return Some(value),
-            Err(_) if self.rules == Rules::Exact && cell.trim_ascii().is_empty() => {}
-            Err(fault) => faults.push((row, fault)),
-        }
-        None
+    #[inline(never)]
+    fn settle<'a, T>(
+        &self,
+        cells: &Cells<'a>,
+        row: usize,
+        faults: &mut Faults,
+        parse: &impl Fn(&'a [u8]) -> Result<T, Fault>,
+    ) -> Option<T> {
+        let may_be_blank = self.rules != Rules::Exact || self.to == DataType::Utf8;
+        let cell = cells.get(row).filter(|cell| may_be_blank || !cell.trim_ascii().is_empty())?;
+        parse(cell).map_err(|fault| faults.push((row, fault))).ok()
     }
 
-    #[inline]
-    fn integer<N: TryFrom<i128>>(&self, cell: &[u8]) -> Result<N, Fault> {
-        if self.rules != Rules::Exact && cell.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
-            return Err(Fault::Invalid);
-        }
-        N::try_from(parse::scaled(cell, 0, false)?).map_err(|_| Fault::OutOfRange)
+    fn integers<T: ArrowPrimitiveType<Native: TryFrom<i128>>>(&self, cells: &Cells, faults: &mut Faults) -> ArrayRef {
+        let quick = |text: &[u8], length: usize| {
+            let (value, places) = parse::short_number(text, length)?;
+            i128::from(value).try_into().ok().filter(|_| places == 0 && text[length - 1] != b'.')
+        };
+        self.column::<T>(cells, faults, quick, |cell| {
+            if self.rules != Rules::Exact && cell.iter().any(|byte| matches!(byte, b'.' | b'e' | b'E')) {
+                return Err(Fault::Invalid);
+            }
+            parse::scaled(cell, 0, false)?.try_into().map_err(|_| Fault::OutOfRange)
+        })
     }
 
     /// Microseconds since 1970: in UTC for an `instant`, else on the wall clock of the project's zone.
-    #[inline(never)]
     fn micros(&self, cell: &[u8], instant: bool) -> Result<i64, Fault> {
         let text = std::str::from_utf8(cell).map_err(|_| Fault::Invalid)?;
         let Moment { local, offset } = match &self.mask {

@@ -8,19 +8,22 @@ pub mod parse;
 pub mod text;
 pub mod times;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use arrow::array::{
-    Array, ArrayRef, ArrowPrimitiveType, AsArray, BooleanArray, PrimitiveArray, StringBuilder, new_null_array,
+    Array, ArrayRef, ArrowPrimitiveType, AsArray, BooleanArray, Date32Array, PrimitiveArray, StringBuilder,
+    new_null_array,
 };
 use arrow::buffer::NullBuffer;
-use arrow::compute::{CastOptions, can_cast_types, cast_with_options};
-use arrow::datatypes::{DataType, Float64Type, TimestampMicrosecondType};
+use arrow::compute::{CastOptions, can_cast_types, cast_with_options, max, min, take};
+use arrow::datatypes::{DataType, Date32Type, Float64Type, TimestampMicrosecondType, UInt32Type};
 use chrono_tz::Tz;
 use datafusion::logical_expr::Expr;
 use samovar_model::date_mask::{DateMask, offset_at};
 use samovar_model::{Problem, Result};
 
+pub use self::cells::Cells;
 use self::number_mask::NumberMask;
 use self::text::Style;
 use crate::codes;
@@ -167,8 +170,9 @@ impl Conversion {
             _ if from == to => array.clone().into(),
             DataType::Null => new_null_array(to, array.len()).into(),
             _ if *from != types::canonical(from) => self.apply(&library_cast(array, &types::canonical(from))?)?,
-            DataType::Utf8 => self.parse(array.as_string::<i32>().iter().map(|cell| cell.map(str::as_bytes))),
-            DataType::Binary => self.parse(array.as_binary::<i32>().iter()),
+            DataType::Utf8 => self.parse(&Cells::of(array.as_string::<i32>())),
+            DataType::Binary => self.parse(&Cells::of(array.as_binary::<i32>())),
+            DataType::Date32 if *to == DataType::Utf8 => self.write_dates(array)?,
             _ if *to == DataType::Utf8 => self.write(array)?,
             _ if is_time(from) && is_time(to) => self.convert_times(array),
             // 20240131 as a number is a date's digits.
@@ -191,6 +195,36 @@ impl Conversion {
             number => Some(number != 0.0),
         });
         Ok(Converted { array: Arc::new(values.collect::<BooleanArray>()), faults })
+    }
+
+    /// Dates repeat, so each thread writes the days of a range once and then copies their text.
+    fn write_dates(&self, array: &ArrayRef) -> Result<Converted> {
+        const BLOCK_DAYS: i32 = 1024;
+        type Key = (Conversion, i32, i32);
+        thread_local!(static WRITTEN: RefCell<Vec<(Key, ArrayRef)>> = RefCell::default());
+        let days = array.as_primitive::<Date32Type>();
+        let range = min(days).zip(max(days)).map(|(first, last)| (first & -BLOCK_DAYS, last | (BLOCK_DAYS - 1)));
+        let Some((first, last)) = range.filter(|(first, last)| (last.abs_diff(*first) as usize) < 2 * days.len())
+        else {
+            return self.write(array);
+        };
+        let key = (self.clone(), first, last);
+        let texts = match WRITTEN
+            .with_borrow(|written| written.iter().find(|(known, _)| *known == key).map(|(_, texts)| texts.clone()))
+        {
+            Some(texts) => texts,
+            None => self.write(&(Arc::new(Date32Array::from_iter_values(first..=last)) as ArrayRef))?.array,
+        };
+        if texts.null_count() > 0 {
+            return self.write(array);
+        }
+        WRITTEN.with_borrow_mut(|written| {
+            written.retain(|(known, _)| *known != key);
+            written.truncate(7);
+            written.insert(0, (key, texts.clone()));
+        });
+        let places = days.unary::<_, UInt32Type>(|day| day.clamp(first, last).abs_diff(first));
+        Ok(take(&texts, &places, None).map_err(codes::arrow)?.into())
     }
 
     fn write(&self, array: &ArrayRef) -> Result<Converted> {

@@ -7,6 +7,8 @@ use super::parse::{self, POWERS_OF_TEN};
 use super::{Fault, text};
 use crate::codes;
 
+const NO_BREAK_SPACES: [char; 2] = ['\u{a0}', '\u{202f}'];
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct NumberMask {
     prefix: String,
@@ -54,7 +56,15 @@ impl NumberMask {
 
     /// The plain spelling of a masked number. Group marks may be absent, but not misplaced.
     pub fn plain(&self, text: &str) -> Option<String> {
-        let text = text.trim();
+        let spaced;
+        let text = match self.grouping {
+            // French and Russian spreadsheets group with a no-break space.
+            Some((mark, _)) if text.contains(NO_BREAK_SPACES) => {
+                spaced = text.trim().replace(NO_BREAK_SPACES, mark.encode_utf8(&mut [0; 4]));
+                &spaced
+            }
+            _ => text.trim(),
+        };
         let (sign, text) = text.strip_prefix('-').map_or(("", text), |rest| ("-", rest));
         let text = text.strip_prefix(self.prefix.trim())?.strip_suffix(self.suffix.trim())?.trim();
         let (whole, places) = text.split_once(self.point).map_or((text, None), |(whole, places)| (whole, Some(places)));

@@ -16,27 +16,52 @@ pub const POWERS_OF_TEN: [i128; 39] = {
     powers
 };
 
-/// The number in `text`, times ten to the `scale`. With `round`, further digits round half away from zero.
-#[inline]
-pub fn scaled(text: &[u8], scale: u8, round: bool) -> Result<i128, Fault> {
-    let unsigned = text.strip_prefix(b"-").unwrap_or(text);
-    // With at most 18 digits in all, nothing below can overflow.
-    if !unsigned.is_empty() && unsigned.len() + usize::from(scale) <= 18 {
-        let (mut value, mut point) = (0i64, None);
-        for (index, byte) in unsigned.iter().enumerate() {
-            match byte.wrapping_sub(b'0') {
-                digit @ 0..=9 => value = value * 10 + i64::from(digit),
-                _ if *byte == b'.' && point.is_none() && index > 0 => point = Some(index),
-                _ => return scaled_any(text, scale, round),
-            }
+const ONES: u64 = 0x0101_0101_0101_0101;
+
+/// The high bit of each byte that is over 9.
+#[inline(always)]
+fn over_nine(bytes: u64) -> u64 {
+    (bytes | ((bytes & (0x7f * ONES)) + 0x76 * ONES)) & (0x80 * ONES)
+}
+
+/// The number that eight digits spell, the first in the lowest byte.
+#[inline(always)]
+fn eight_digits(digits: u64) -> u64 {
+    let pairs = (digits * 10 + (digits >> 8)) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs * 100 + (pairs >> 16)) & 0x0000_ffff_0000_ffff;
+    (fours.wrapping_mul(10_000) + (fours >> 32)) & 0xffff_ffff
+}
+
+/// The digits of the `length` bytes that open `text` and their places after the point, if they are a plain number of
+/// at most 16 bytes. It reads past `length`, to work on whole words: a loop would be mispredicted at each end.
+#[inline(always)]
+pub fn short_number(text: &[u8], length: usize) -> Option<(i64, usize)> {
+    let sign = usize::from(*text.first()? == b'-');
+    let (text, length) = (text[sign..].first_chunk::<16>()?, length.checked_sub(sign)?);
+    // The `count` bytes from `start` as digits, after as many zeros as make eight.
+    let word = |start: usize, count: usize| {
+        text.get(start..)?.first_chunk().map(|bytes| (u64::from_le_bytes(*bytes) ^ (0x30 * ONES)) << (64 - 8 * count))
+    };
+    let (high, mut low) = match length {
+        1..=8 => (0, word(0, length)?),
+        9..=16 => (word(0, length - 8)?, word(length - 8, 8)?),
+        _ => return None,
+    };
+    let (others, mut places, mut unit) = (over_nine(low), 0, 100_000_000);
+    if others != 0 {
+        let at = others.trailing_zeros() - 7;
+        if !others.is_power_of_two() || (low >> at) as u8 != b'.' ^ 0x30 || length == 1 {
+            return None;
         }
-        let places = point.map_or(0, |point| unsigned.len() - point - 1);
-        if let Some(missing) = usize::from(scale).checked_sub(places) {
-            let value = value * POWERS_OF_TEN[missing] as i64;
-            return Ok(i128::from(if unsigned.len() < text.len() { -value } else { value }));
-        }
+        let before = (1 << at) - 1;
+        (low, places, unit) = ((low & before) << 8 | low & !(before << 8 | 0xff), 7 - at as usize / 8, 10_000_000);
     }
-    scaled_any(text, scale, round)
+    let value = match high {
+        0 => eight_digits(low),
+        _ if over_nine(high) == 0 => eight_digits(high) * unit + eight_digits(low),
+        _ => return None,
+    } as i64;
+    Some((if sign == 1 { -value } else { value }, places))
 }
 
 /// A number's text, taken apart.
@@ -62,8 +87,8 @@ pub fn spelling(text: &[u8]) -> Option<Spelling<'_>> {
     valid.then_some(Spelling { negative: text.starts_with(b"-"), whole, fraction, exponent })
 }
 
-#[cold]
-fn scaled_any(text: &[u8], scale: u8, round: bool) -> Result<i128, Fault> {
+/// The number in `text`, times ten to the `scale`. With `round`, further digits round half away from zero.
+pub fn scaled(text: &[u8], scale: u8, round: bool) -> Result<i128, Fault> {
     let number = spelling(text).ok_or(Fault::Invalid)?;
     let kept = number.whole.len() as i64 + i64::from(number.exponent.unwrap_or(0)) + i64::from(scale);
     let mut digits = number.whole.iter().chain(number.fraction).map(|digit| i128::from(digit - b'0'));
@@ -95,16 +120,45 @@ pub fn boolean(text: &[u8]) -> Result<bool, Fault> {
 }
 
 /// Days since 1970, if `text` is exactly `yyyy-MM-dd`.
-#[inline]
+#[inline(always)]
 pub fn iso_date(text: &[u8]) -> Option<i32> {
     let &[y1, y2, y3, y4, b'-', m1, m2, b'-', d1, d2] = text else { return None };
-    let digits = u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]) ^ 0x3030_3030_3030_3030;
-    if (digits | digits.wrapping_add(0x0606_0606_0606_0606)) & 0xf0f0_f0f0_f0f0_f0f0 != 0 {
+    let digits = u64::from_le_bytes([y1, y2, y3, y4, m1, m2, d1, d2]) ^ (0x30 * ONES);
+    if over_nine(digits) != 0 {
         return None;
     }
-    let pairs = (digits * 10 + (digits >> 8)).to_le_bytes();
-    let year = i32::from(pairs[0]) * 100 + i32::from(pairs[2]);
-    Some(NaiveDate::from_ymd_opt(year, pairs[4].into(), pairs[6].into())?.to_epoch_days())
+    let [century, _, year, _, month, _, day, _] = (digits * 10 + (digits >> 8)).to_le_bytes().map(u32::from);
+    let year = century * 100 + year;
+    // Only the end of February needs the calendar. Otherwise count from March, so that a leap day comes last.
+    if day.wrapping_sub(1) >= *[31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31].get(month.wrapping_sub(1) as usize)? {
+        return Some(NaiveDate::from_ymd_opt(year as i32, month, day)?.to_epoch_days());
+    }
+    let (years, months) = (year + 400 - u32::from(month < 3), (month + 9) % 12);
+    let days = 365 * years + years / 4 - years / 100 + years / 400 + (153 * months + 2) / 5 + day;
+    const DAYS_TO_1970: i32 = 865_566;
+    Some(days as i32 - DAYS_TO_1970)
+}
+
+/// Microseconds since 1970, if `text` is exactly `yyyy-MM-dd HH:mm:ss` with up to six places.
+#[inline(always)]
+pub fn iso_timestamp(text: &[u8]) -> Option<i64> {
+    let (date, &[b' ' | b'T', h1, h2, b':', m1, m2, b':', s1, s2, ref fraction @ ..]) = text.split_at_checked(10)?
+    else {
+        return None;
+    };
+    let number = |digits: &[u8]| {
+        digits.iter().try_fold(0, |number, digit| digit.is_ascii_digit().then(|| number * 10 + i64::from(digit - b'0')))
+    };
+    let micros = match fraction {
+        [] => 0,
+        [b'.', digits @ ..] if (1..=6).contains(&digits.len()) => {
+            number(digits)? * POWERS_OF_TEN[6 - digits.len()] as i64
+        }
+        _ => return None,
+    };
+    let (hour, minute, second) = (number(&[h1, h2])?, number(&[m1, m2])?, number(&[s1, s2])?);
+    let seconds = i64::from(iso_date(date)?) * 86_400 + hour * 3600 + minute * 60 + second;
+    (hour < 24 && minute < 60 && second < 60).then_some(seconds * 1_000_000 + micros)
 }
 
 /// A date that starts with its year, which no country reads differently: `2024-01-31`, `2024/1/31`, `2024.1.31`,

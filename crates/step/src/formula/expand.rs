@@ -170,7 +170,7 @@ impl Expand<'_> {
         if counted.is_break() {
             return Err(Problem::new(codes::FORMULA_TOO_LARGE).into());
         }
-        Ok(Expr::Nested(Box::new(expr)))
+        Ok(expr)
     }
 }
 

@@ -230,7 +230,10 @@ pub struct Library {
 }
 
 pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
-    let scalars = SessionStateDefaults::default_scalar_functions().into_iter().map(|udf| (udf.name().to_owned(), udf));
+    let scalars = SessionStateDefaults::default_scalar_functions();
+    let scalars = scalars
+        .iter()
+        .flat_map(|udf| udf.aliases().iter().cloned().chain([udf.name().to_owned()]).map(|name| (name, udf.clone())));
     let spark_scalars =
         datafusion_spark::all_default_scalar_functions().into_iter().map(|udf| (format!("spark_{}", udf.name()), udf));
     let aggregates =

@@ -1,0 +1,3 @@
+version: 1
+name: Samples
+time-zone: Asia/Shanghai

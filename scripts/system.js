@@ -1,0 +1,58 @@
+// System packages. On Debian and Ubuntu the missing ones are installed; elsewhere they are named.
+import { ask, fail, run, WINDOWS } from "./shell.js";
+
+/** @typedef {{ what: string, debian: string[], found: () => boolean }} Need */
+
+const LINUX = process.platform === "linux";
+export const PYTHON = WINDOWS ? "python" : "python3";
+
+/** @param {string} program */
+const onPath = (program) => ask(WINDOWS ? "where" : "which", program) !== undefined;
+
+/** @type {Record<"cli" | "desktop" | "python" | "windowTests", Need[]>} */
+const NEEDS = {
+  cli: [{ what: "a C compiler", debian: ["build-essential"], found: () => WINDOWS || onPath("cc") }],
+  desktop: [
+    {
+      what: "WebKitGTK 4.1 with its headers (Fedora: webkit2gtk4.1-devel; Arch: webkit2gtk-4.1)",
+      debian: ["pkg-config", "libwebkit2gtk-4.1-dev"],
+      found: () => !LINUX || ask("pkg-config", "--exists", "webkit2gtk-4.1") !== undefined,
+    },
+    {
+      what: "a Chinese font (Noto Sans CJK)",
+      debian: ["fontconfig", "fonts-noto-cjk"],
+      found: () => !LINUX || Boolean(ask("fc-list", ":lang=zh")),
+    },
+  ],
+  python: [
+    {
+      what: "Python 3 with venv",
+      debian: ["python3", "python3-venv"],
+      found: () => ask(PYTHON, "-c", "import ensurepip") !== undefined,
+    },
+  ],
+  windowTests: [
+    { what: "WebKitWebDriver", debian: ["webkit2gtk-driver"], found: () => onPath("WebKitWebDriver") },
+    { what: "Xvfb", debian: ["xvfb"], found: () => onPath("Xvfb") },
+    { what: "xdotool", debian: ["xdotool"], found: () => onPath("xdotool") },
+    { what: "Chromium", debian: ["chromium"], found: () => onPath("chromium") },
+  ],
+};
+
+/** @param {(keyof typeof NEEDS)[]} purposes */
+export function requireSystem(...purposes) {
+  const missing = purposes.flatMap((purpose) => NEEDS[purpose]).filter((need) => !need.found());
+  if (missing.length === 0) return;
+  const list = missing.map((need) => `  - ${need.what}`).join("\n");
+  if (!LINUX || !onPath("apt-get")) fail(`Install these, and run the command again:\n${list}`);
+
+  const isRoot = process.getuid?.() === 0;
+  const packages = missing.flatMap((need) => need.debian);
+  if (!isRoot && !onPath("sudo")) fail(`As root, run: apt-get install ${packages.join(" ")}`);
+  console.error(`Installing:\n${list}`);
+  const apt = [...(isRoot ? [] : ["sudo"]), "env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "-qq"];
+  for (const args of [["update"], ["install", "-y", "--no-install-recommends", ...packages]]) {
+    const [program = "", ...rest] = [...apt, ...args];
+    run(program, rest);
+  }
+}

@@ -1,0 +1,34 @@
+// `npm test` runs every suite; `npm test -- rust NAME` or `npm test -- outside -k NAME` runs part of one.
+import { fail, npm, run } from "./shell.js";
+import { requireSystem } from "./system.js";
+import { build, buildDesigner, python } from "./toolchain.js";
+
+const [only, ...args] = process.argv.slice(2);
+const SAMOVAR = build("samovar", "debug");
+const options = () => ({
+  stdio: /** @type {const} */ ("inherit"),
+  env: { ...process.env, SAMOVAR, SAMOVAR_PYTHON: python() },
+});
+
+/** @type {Record<string, () => void>} */
+const suites = {
+  rust: () => run("cargo", ["test", "--workspace", "--test", "suite", "--", ...args], { stdio: "inherit" }),
+  outside() {
+    buildDesigner();
+    run(python(), ["-m", "pytest", "-q", "tests/outside", ...args], options());
+  },
+  ui() {
+    requireSystem("windowTests");
+    buildDesigner();
+    npm(["run", "--silent", "test:ui"], options());
+  },
+  desktop() {
+    requireSystem("windowTests");
+    build("samovar-desktop", "debug");
+    npm(["run", "--silent", "test:desktop"], options());
+  },
+};
+
+for (const name of only ? [only] : Object.keys(suites)) {
+  (suites[name] ?? fail(`The suites are: ${Object.keys(suites).join(", ")}`))();
+}

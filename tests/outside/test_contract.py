@@ -1,0 +1,51 @@
+"""The contract's documents run as written, with DuckDB's rows."""
+
+import json
+import shutil
+
+import duckdb
+import peers
+import pytest
+import tpch
+from conftest import ROOT, SAMOVAR
+
+
+def run(job, data, project, *more):
+    command, output = tpch.command(SAMOVAR, job, data, project.folder)
+    project.samovar(*(command[1:-2] if "--memory" in command and "--memory" in more else command[1:]), *more)
+    if job == "report":
+        return duckdb.sql(f"from read_csv('{output}', types = {{'revenue': 'decimal(38,4)'}})")
+    return duckdb.sql(f"from read_parquet('{output}', hive_partitioning = false)")
+
+
+@pytest.mark.parametrize("job", peers.QUERIES)
+def test_rows_and_order(job, data, project):
+    ours, theirs = run(job, data, project), duckdb.sql(peers.query(job, str(data)))
+    assert ours.columns == theirs.columns
+    assert ours.fetchall() == theirs.fetchall()
+
+
+@pytest.mark.parametrize("job", ["report", "diamond"])
+def test_the_same_rows_when_everything_spills(job, data, project):
+    ours = run(job, data, project, "--memory", "1M", "--report", "report.json")
+    assert ours.fetchall() == duckdb.sql(peers.query(job, str(data))).fetchall()
+    spilled = {step["name"] for step in json.loads((project / "report.json").read_text())["steps"] if step["spilled_bytes"]}
+    assert spilled >= ({"joined"} if job == "report" else {"items", "sorted"})
+
+
+def test_loads_into_hive(data, project):
+    rows = run("csv-to-hive", data, project).aggregate("count(*)").fetchall()[0][0]
+    for more in [[], ["-p", "load=append"], ["-p", "bizdate=20240102"]]:
+        run("csv-to-hive", data, project, *more)
+    table = f"read_parquet('{project / 'warehouse/ods.db/landed/*/*'}', hive_partitioning = true)"
+    assert duckdb.sql(f"select dt, count(*) from {table} group by 1 order by 1").fetchall() == [(20240101, 2 * rows), (20240102, rows)]
+
+
+def test_the_samples_run(project):
+    shutil.copytree(ROOT / "samples", project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("out", "warehouse", ".samovar"))
+    for document in sorted(project.folder.glob("*.pipeline.yaml")):
+        assert "warning" not in project.samovar("run", document, "-p", "bizdate=20240401").stderr
+    paid = duckdb.sql(f"select sum(quantity * unit_price::decimal(9,2)) from '{project / 'data/orders.csv'}' where status = 'paid'").fetchall()
+    assert duckdb.sql(f"select sum(amount) from '{project / 'warehouse/ods.db/orders/*/*.parquet'}'").fetchall() == paid
+    assert duckdb.sql(f"select sum(revenue::decimal(12,2)) from '{project / 'out/sales-20240401.csv'}'").fetchall() == paid
+    assert duckdb.sql(f"select error_line from '{project / 'out/rejected-refunds.csv'}'").fetchall() == [(4,), (5,), (7,)]
