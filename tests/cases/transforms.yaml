@@ -14,7 +14,7 @@ filter sends false and NULL to rest, and failures to errors:
 a bad row names its step, field, value and line, after filters too:
   files: { in.csv: "id,text\n1,5\n2,6\n\n3,x7\n" }
   steps:
-    - { name: a, type: csv-input, path: in.csv }
+    - { name: a, type: csv-input, path: in.csv, fields: { text: string } }
     - { name: some, type: filter, from: a, condition: id > 1 }
     - { name: numbers, type: formula, from: some, fields: { n: cast(text as int) } }
     - { name: out, type: csv-output, from: numbers, path: out/n.csv }
@@ -234,3 +234,26 @@ sql has windows, subqueries and several inputs:
       c | 1 | 0.5 | 0.05882352941176471
     both: "Shop string | total double\nnone | 1.0\na | 3.0\nb | 5.0"
   problems: [NOT_A_QUERY step writes, "UNKNOWN_TABLE `big`?"]
+
+distinct aggregates and whole-partition windows, with NULL keys:
+  steps:
+    - { name: a, type: rows, fields: { k: int, x: int, y: string }, rows: [[1, 5, a], [null, 5, b], [1, 5, b], [2, null, null], [null, 6, b], [1, 7, a]] }
+    - { name: keyed, type: group, from: a, by: [k], fields: { x: sum(distinct x), y: count(distinct y), big: "count(distinct x) filter (where x > 5)" } }
+    - { name: whole, type: sql, from: a, sql: "select count(distinct x) x, count(*) n, count(distinct y) y from a" }
+    - { name: rolled, type: sql, from: a, sql: "select y, sum(distinct x) x from a where y is not null group by rollup(y) order by 1" }
+    - name: windows
+      type: sql
+      from: a
+      sql: select k, sum(x) over (partition by k) part, count(*) over () n, last(y) over (partition by k, x) y from a order by k, x
+  unordered: { keyed: "k int | x bigint | y bigint | big bigint\n1 | 12 | 2 | 1\n2 | NULL | 0 | 0\nNULL | 11 | 1 | 1" }
+  rows:
+    whole: "x bigint | n bigint | y bigint\n3 | 6 | 2"
+    rolled: "y string | x bigint\nNULL | 18\na | 12\nb | 11"
+    windows: |
+      k int | part bigint | n bigint | y string
+      NULL | 11 | 6 | b
+      NULL | 11 | 6 | b
+      1 | 17 | 6 | b
+      1 | 17 | 6 | b
+      1 | 17 | 6 | a
+      2 | NULL | 6 | NULL

@@ -33,7 +33,7 @@ pub struct HiveOutput {
     #[serde(default)]
     #[schemars(extend("default" = "append"))]
     load: Load,
-    /// Which field fills each column: `by-name`, `by-position`, or a map of `column: field`. A value that its column would change makes a bad row.
+    /// Which field fills each column: `by-name`, `by-position`, or a map of `column: field`, whose other columns go by name. A value that its column would change makes a bad row.
     #[serde(default)]
     mapping: Mapping,
 }

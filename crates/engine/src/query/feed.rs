@@ -11,6 +11,7 @@ use datafusion::common::internal_err;
 use datafusion::error::Result;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
 use datafusion::logical_expr::{Expr, TableType};
+use datafusion::physical_expr::LexOrdering;
 use datafusion::physical_plan::ExecutionPlan;
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
@@ -25,8 +26,21 @@ pub type Batches = BoxStream<'static, Result<RecordBatch>>;
 
 /// A plan with one partition for each stream.
 pub fn feed(schema: &SchemaRef, streams: impl IntoIterator<Item = Batches>) -> Result<Arc<dyn ExecutionPlan>> {
+    ordered_feed(schema, streams, Vec::new())
+}
+
+/// One stream that stands in for `plan`, and is in its order.
+pub fn feed_like(plan: &Arc<dyn ExecutionPlan>, stream: Batches) -> Result<Arc<dyn ExecutionPlan>> {
+    ordered_feed(&plan.schema(), [stream], plan.properties().equivalence_properties().oeq_class().to_vec())
+}
+
+fn ordered_feed(
+    schema: &SchemaRef,
+    streams: impl IntoIterator<Item = Batches>,
+    orders: Vec<LexOrdering>,
+) -> Result<Arc<dyn ExecutionPlan>> {
     let partitions = streams.into_iter().map(|stream| Arc::new(Once(schema.clone(), Mutex::new(Some(stream)))) as _);
-    Ok(Arc::new(StreamingTableExec::try_new(schema.clone(), partitions.collect(), None, [], false, None)?))
+    Ok(Arc::new(StreamingTableExec::try_new(schema.clone(), partitions.collect(), None, orders, false, None)?))
 }
 
 pub fn typed(schema: SchemaRef, batches: Batches) -> SendableRecordBatchStream {

@@ -1,8 +1,10 @@
 //! A step that needs many rows at once runs as a DataFusion plan that reads from queues.
 
+mod distinct;
 mod feed;
 mod join;
 mod sort;
+mod window;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,10 +32,12 @@ use tokio_util::sync::CancellationToken;
 use self::feed::{QueueTable, Scan};
 use self::join::{FitJoins, FittedJoin};
 use self::sort::ExternalSort;
+use self::window::SlicedWindow;
 use crate::meters::StepMeter;
 use crate::queues::{Queues, stopped};
 use crate::spill::Spill;
 use crate::{Options, rowwise, threads};
+use datafusion::physical_plan::windows::WindowAggExec;
 
 /// DataFusion's aggregates cannot spill in less than a few batches of room.
 const LEAST_POOL_BYTES: usize = 32 << 20;
@@ -115,7 +119,8 @@ pub struct Query {
     plan: Arc<dyn ExecutionPlan>,
     config: SessionConfig,
     is_ordered: bool,
-    aggregates: usize,
+    /// How many of its operators take their memory from DataFusion's pool.
+    pooled: usize,
 }
 
 /// If `plan` reads one input once, takes the row-by-row work above that input out of it, so that it can run in
@@ -195,6 +200,24 @@ fn config(resources: &Resources, partitions: usize) -> SessionConfig {
     config
 }
 
+/// The columns `wanted` of `plan`, with a queue behind each of its inputs.
+fn narrowed(
+    plan: LogicalPlan,
+    wanted: &[usize],
+    queued: impl Fn(InputTable) -> QueueTable,
+) -> datafusion::error::Result<LogicalPlan> {
+    let plan = plan.transform_up_with_subqueries(|node| match (rowwise::input_table(&node).cloned(), node) {
+        (Some(table), LogicalPlan::TableScan(mut scan)) => {
+            scan.source = provider_as_source(Arc::new(queued(table)));
+            Ok(Transformed::yes(LogicalPlan::TableScan(scan)))
+        }
+        (_, node) => Ok(Transformed::no(node)),
+    })?;
+    let columns = plan.data.schema().columns();
+    let wanted = wanted.iter().map(|index| Expr::Column(columns[*index].clone()));
+    Projection::try_new(wanted.collect(), Arc::new(plan.data)).map(LogicalPlan::Projection)
+}
+
 impl Query {
     /// Plans for only the columns `wanted`, and gives the scans that the plan then needs.
     pub fn new(
@@ -204,55 +227,40 @@ impl Query {
         meter: &Arc<StepMeter>,
         resources: &Arc<Resources>,
     ) -> Result<(Self, Vec<Scan>)> {
+        let plan = plan.transform_up_with_subqueries(distinct::as_groups).map_err(codes::planning)?.data;
         let is_ordered = needs_order(&plan, true);
         let partitions = if is_ordered { 1 } else { resources.partitions };
         let (config, budget) =
             (config(resources, partitions), Budget { resources: resources.clone(), meter: meter.clone() });
         let scans = Arc::new(Mutex::new(Vec::new()));
-        let physical = async {
-            let plan =
-                plan.transform_up_with_subqueries(|node| match (rowwise::input_table(&node).cloned(), node) {
-                    (Some(table), LogicalPlan::TableScan(mut scan)) => {
-                        scan.source = provider_as_source(Arc::new(QueueTable {
-                            table,
-                            step,
-                            partitions,
-                            budget: budget.clone(),
-                            scans: scans.clone(),
-                        }));
-                        Ok(Transformed::yes(LogicalPlan::TableScan(scan)))
-                    }
-                    (_, node) => Ok(Transformed::no(node)),
-                })?;
-            let columns = plan.data.schema().columns();
-            let narrowed = Projection::try_new(
-                wanted.iter().map(|index| Expr::Column(columns[*index].clone())).collect(),
-                Arc::new(plan.data),
-            )?;
-            let mut rules = PhysicalOptimizer::new().rules;
-            rules.insert(0, Arc::new(FitJoins(budget.clone())));
-            let state =
-                SessionStateBuilder::new().with_config(config.clone()).with_physical_optimizer_rules(rules).build();
-            state.create_physical_plan(&LogicalPlan::Projection(narrowed)).await
-        };
-        let physical = threads::block_on(async { physical.await.map_err(codes::planning) })?;
+        let queued = |table| QueueTable { table, step, partitions, budget: budget.clone(), scans: scans.clone() };
+        let plan = narrowed(plan, wanted, queued).map_err(codes::planning)?;
 
-        let (mut holders, mut aggregates) = (0, 0);
+        let mut rules = PhysicalOptimizer::new().rules;
+        rules.insert(0, Arc::new(FitJoins(budget.clone())));
+        let state = SessionStateBuilder::new().with_config(config.clone()).with_physical_optimizer_rules(rules).build();
+        let physical = threads::block_on(async { state.create_physical_plan(&plan).await.map_err(codes::planning) })?;
+
+        let (mut ours, mut pooled) = (0, 0);
         let plan = physical.transform_up(|node| {
-            aggregates += usize::from(
-                node.downcast_ref::<AggregateExec>().is_some_and(|group| *group.mode() != AggregateMode::Partial),
-            );
-            holders += usize::from(node.is::<FittedJoin>());
-            let Some(sort) = node.downcast_ref::<SortExec>().filter(|sort| sort.fetch().is_none()) else {
-                return Ok(Transformed::no(node));
-            };
-            holders += 1;
-            Ok(Transformed::yes(Arc::new(ExternalSort::new(sort.clone(), budget.clone())) as _))
+            let replaced: Arc<dyn ExecutionPlan> =
+                match (node.downcast_ref::<SortExec>(), node.downcast_ref::<WindowAggExec>()) {
+                    (Some(sort), _) if sort.fetch().is_none() => {
+                        Arc::new(ExternalSort::new(sort.clone(), budget.clone()))
+                    }
+                    (_, Some(window)) => Arc::new(SlicedWindow(window.clone())),
+                    _ => node,
+                };
+            let is_group =
+                replaced.downcast_ref::<AggregateExec>().is_some_and(|group| *group.mode() != AggregateMode::Partial);
+            pooled += usize::from(is_group || replaced.is::<SlicedWindow>());
+            ours += usize::from(replaced.is::<FittedJoin>() || replaced.is::<ExternalSort>());
+            Ok(Transformed::yes(replaced))
         });
         let plan = plan.map_err(codes::planning)?.data;
-        resources.unsettled.lock().1 += holders + aggregates;
+        resources.unsettled.lock().1 += ours + pooled;
         let scans = std::mem::take(&mut *scans.lock());
-        Ok((Self { plan, config, is_ordered, aggregates }, scans))
+        Ok((Self { plan, config, is_ordered, pooled }, scans))
     }
 
     /// The result's batches. Reading them blocks.
@@ -263,7 +271,8 @@ impl Query {
         stop: CancellationToken,
     ) -> Result<impl Iterator<Item = Result<RecordBatch>> + use<>> {
         let budget = Budget { resources: resources.clone(), meter: meter.clone() };
-        let pool = FairSpillPool::new((budget.bytes() * self.aggregates.max(1)).max(LEAST_POOL_BYTES));
+        // Half, since its tables grow by doubling and it counts neither the old copy nor what it is emitting.
+        let pool = FairSpillPool::new((budget.bytes() / 2 * self.pooled.max(1)).max(LEAST_POOL_BYTES));
         let runtime = RuntimeEnvBuilder::new()
             .with_memory_pool(Arc::new(pool))
             .with_temp_file_path(&resources.scratch)
@@ -281,7 +290,7 @@ impl Query {
                 execute_stream(self.plan.clone(), task.clone())
             }
         };
-        let settle = stream::once(async move { budget.settle(self.aggregates, 0) }).filter_map(|()| async { None });
+        let settle = stream::once(async move { budget.settle(self.pooled, 0) }).filter_map(|()| async { None });
         let mut batches = stream::iter(0..parts).map(part).try_flatten().chain(settle).map_err(codes::running).boxed();
         Ok(std::iter::from_fn(move || {
             threads::block_on(async { stop.run_until_cancelled(batches.try_next()).await.ok_or_else(stopped)? })

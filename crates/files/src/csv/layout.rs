@@ -177,6 +177,12 @@ impl Head {
     }
 
     fn is_well_quoted(&self) -> bool {
-        (0..self.first().cells as usize).all(|cell| self.records.value(self.records.span(self.first(), cell)).is_some())
+        let Dialect { delimiter, quote, .. } = self.dialect();
+        // A delimiter with a space would not see a quote that follows one without.
+        let misses_quotes = delimiter.len() > 1
+            && quote.is_some_and(|quote| memchr::memmem::find(&self.records.text, &[delimiter[0], quote]).is_some());
+        !misses_quotes
+            && (0..self.first().cells as usize)
+                .all(|cell| self.records.value(self.records.span(self.first(), cell)).is_some())
     }
 }
