@@ -40,7 +40,7 @@ two steps may not write one file:
   steps:
     - { name: a, type: rows, fields: { n: int } }
     - { name: first, type: csv-output, from: a, path: out.csv }
-    - { name: second, type: parquet-output, from: a, path: ./out.csv }
+    - { name: second, type: parquet-output, from: a, path: ./new/../out.csv }
   problems: [SAME_TARGET step second]
 
 dates in parameters:
@@ -79,3 +79,14 @@ faults of parameters:
   steps:
     - { name: a, type: rows, fields: { x: string }, rows: [["${input + 1d}"], ["${loop}"], ["${open"]] }
   problems: ["UNUSED_PARAMETER `input`?", PARAMETER_NOT_A_DATE, CIRCULAR_PARAMETER, BAD_REFERENCE]
+
+a mask in the wrong case is refused:
+  given: { bizdate: "20240301" }
+  steps:
+    - { name: a, type: rows, fields: { x: string }, rows: [["${bizdate:yyyymmdd}"], ["${bizdate:yyyy-MM-dd HH:MM}"], ["${bizdate:yyyyMMDD}"], ["${bizdate:mm:ss}"]] }
+  problems: ["BAD_DATE_MASK `mm`", "BAD_DATE_MASK `MM`", "BAD_DATE_MASK `DD`"]
+
+a bizdate that is no date is pointed out:
+  given: { bizdate: "20240230" }
+  steps: [{ name: a, type: rows, fields: { x: string } }]
+  problems: [PARAMETER_NOT_A_DATE 20240230]

@@ -147,3 +147,53 @@ a file can be replaced by its own rows:
     - { name: b, type: formula, from: a, fields: { n: n * 10 } }
     - { name: out, type: csv-output, from: b, path: n.csv }
   written: { n.csv: "n\n10\n20\n" }
+
+a title of two lines, and tabs that only keep Excel off the numbers:
+  files: { report.csv: "销售报表,,,\n制表人：张,,,单位：元\n姓名,金额,a,b\n张三,1,2,3\n", bank.csv: "id\t,n\t\n123\t,1\t\n", pandas.csv: ",v\nx,none\ny,two\n" }
+  steps:
+    - { name: report, type: csv-input, path: report.csv }
+    - { name: bank, type: csv-input, path: bank.csv }
+    - { name: pandas, type: csv-input, path: pandas.csv }
+  rows:
+    report: "姓名 string | 金额 bigint | a bigint | b bigint\n张三 | 1 | 2 | 3"
+    bank: "id bigint | n bigint\n123 | 1"
+    pandas: "column1 string | v string\nx | none\ny | two"
+  problems: [TITLE_SKIPPED 2 line]
+
+a title that could be the header is refused:
+  files: { in.csv: "name\nSmith, Al\nDoe, Jo\n" }
+  steps: [{ name: a, type: csv-input, path: in.csv }]
+  problems: [DOUBTFUL_TITLE to 1 or to 0]
+
+an empty line of a one-field file is a row:
+  files: { in.csv: "id\n1\n\n3\n" }
+  steps: [{ name: a, type: csv-input, path: in.csv }, { name: text, type: csv-input, path: in.csv, infer: false }]
+  rows: { a: "id bigint\n1\nNULL\n3", text: "id string\n1\n\n3" }
+
+a look-alike does not stand in for a character:
+  steps:
+    - { name: a, type: rows, fields: { s: string }, rows: [[¥100]] }
+    - { name: out, type: csv-output, from: a, path: out.csv, encoding: shift_jis }
+  problems: [UNMAPPABLE ¥]
+
+the text for NULL cannot shift the columns:
+  steps:
+    - { name: a, type: rows, fields: { s: string } }
+    - { name: out, type: csv-output, from: a, path: out.csv, null-text: "a,b" }
+  problems: [BAD_NULL_TEXT]
+
+a stray quote counts for every line that it swallows:
+  files: { in.csv: "a,b\n1,\"x\n2,y\n3,\"w\"\n4,q\n" }
+  error-limit: { rows: 2 }
+  steps: [{ name: a, type: csv-input, path: in.csv }]
+  problems: ["BROKEN_QUOTES in.csv:2", TOO_MANY_BAD_ROWS]
+
+slips that would lose or double rows are refused:
+  files: { in/a.csv: "n\n1\n", headless.csv: "Al,5\nBo,6\n", pivot.csv: "name,2023,2024\nAl,5,6\n" }
+  steps:
+    - { name: all, type: csv-input, path: in/*.csv }
+    - { name: merged, type: csv-output, from: all, path: in/all.csv }
+    - { name: headless, type: csv-input, path: headless.csv }
+    - { name: pivot, type: csv-input, path: pivot.csv }
+    - { name: marker, type: csv-input, path: pivot.csv, null-text: NULL }
+  problems: [READS_OWN_OUTPUT step merged, HEADER_IS_DATA step headless, EXPECTED_TEXT step marker]

@@ -257,3 +257,17 @@ distinct aggregates and whole-partition windows, with NULL keys:
       1 | 17 | 6 | b
       1 | 17 | 6 | a
       2 | NULL | 6 | NULL
+
+the two zeros of a double join:
+  steps:
+    - { name: l, type: rows, fields: { k: double }, rows: [["-0.0"]] }
+    - { name: r, type: rows, fields: { k: double, v: string }, rows: [[0, True]] }
+    - { name: j, type: join, from: [l, r], keys: { k: k } }
+  rows: { j: "k double | v string\n-0.0 | True" }
+
+a failure after rows are combined says so:
+  error-limit: { rows: 9 }
+  steps:
+    - { name: a, type: rows, fields: { n: int }, rows: [[0]] }
+    - { name: g, type: group, from: a, fields: { share: 1 / sum(n) } }
+  problems: [DIVISION_BY_ZERO step g, AFTER_COMBINING]

@@ -81,3 +81,15 @@ two steps may not overwrite one partition:
     - { name: one, type: hive-output, from: a, table: t, create: {}, load: overwrite }
     - { name: two, type: hive-output, from: a, table: t, create: {} }
   problems: [SAME_TARGET]
+
+a text column gets the file's own text, whatever its values look like:
+  files: { in.csv: "code,day,n\n1.10,2024/1/5,1.5\n1.2,2024/1/6,2\nA1,2024/1/7,2\n" }
+  before:
+    - - { name: a, type: rows, fields: { code: string, day: string, n: string } }
+      - { name: t, type: hive-output, from: a, table: t, create: {} }
+  steps:
+    - { name: a, type: csv-input, path: in.csv }
+    - { name: some, type: filter, from: a, condition: n > 1 }
+    - { name: t, type: hive-output, from: some, table: t }
+  problems: [RESPELLED field n]
+  queries: { select * from t: "code string | day string | n string\n1.10 | 2024/1/5 | 1.5\n1.2 | 2024/1/6 | 2.0\nA1 | 2024/1/7 | 2.0" }

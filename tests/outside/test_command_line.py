@@ -107,3 +107,11 @@ def test_after_kill_9_the_targets_are_all_old_or_all_new(project):
         assert project.leftovers() == []
         published = now
     assert interrupted > 0
+
+
+def test_a_read_only_target_stops_the_commit_before_it_starts(project):
+    (project / "out.csv").write_text("old")
+    (project / "out.csv").chmod(0o444)
+    document = project.pipeline(ROWS, {"type": "hive-output", "table": "t", "create": {}}, {**OUTPUT, "from": "s0"})
+    assert "read-only" in project.samovar("run", document, status=1).stderr
+    assert ((project / "out.csv").read_text(), (project / "warehouse").exists(), project.leftovers()) == ("old", False, [])

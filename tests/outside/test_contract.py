@@ -49,3 +49,11 @@ def test_the_samples_run(project):
     assert duckdb.sql(f"select sum(amount) from '{project / 'warehouse/ods.db/orders/*/*.parquet'}'").fetchall() == paid
     assert duckdb.sql(f"select sum(revenue::decimal(12,2)) from '{project / 'out/sales-20240401.csv'}'").fetchall() == paid
     assert duckdb.sql(f"select error_line from '{project / 'out/rejected-refunds.csv'}'").fetchall() == [(4,), (5,), (7,)]
+
+
+def test_first_and_last_follow_the_rows_when_the_groups_outgrow_memory(project):
+    duckdb.sql(f"copy (select i % 400000 as k, i from range(800000) t(i)) to '{project / 'in.csv'}'")
+    group = {"type": "group", "by": ["k"], "fields": {"f": "first(i)", "l": "last(i)", "both": "string_agg(i, ' ')"}}
+    project.samovar("run", project.pipeline({"type": "csv-input", "path": "in.csv"}, group, {"type": "parquet-output", "path": "out.parquet"}), "--memory", "1M")
+    right = duckdb.sql(f"""select count(*) from '{project / 'out.parquet'}' where f = k and l = k + 400000 and "both" = f || ' ' || l""")
+    assert right.fetchall() == [(400_000,)]

@@ -92,7 +92,7 @@ def test_a_file_that_is_cut_short_is_never_a_short_result(project):
 
     (project / "in.csv.gz").write_bytes(gzip.compress(("n\n" + "".join(f"{n}\n" for n in range(300_000))).encode())[:-100])
     rows, problem = jsonl(project, {"type": "csv-input", "path": "in.csv.gz"}, status=1)
-    assert rows == [] and "Cannot read in.csv.gz" in problem
+    assert rows == [] and "not a whole gzip file" in problem
 
 
 @pytest.mark.parametrize(
@@ -105,6 +105,29 @@ def test_a_late_value_widens_its_field(project, usual, late, printed):
     rows, said = jsonl(project, {"type": "csv-input", "path": "in.csv"})
     assert (len(rows), rows[-1]["v"]) == (30_001, printed)
     assert "in.csv:30002" in said and "started again" in said
+
+
+def test_a_late_value_that_only_text_holds_with_the_earlier_ones(project):
+    for usual, late in [("1", "12E3"), ("12345678901234567", "1e-3")]:
+        (project / "in.csv").write_text("id,v\n" + f"1,{usual}\n" * 30_000 + f"2,{late}\n")
+        rows, _ = jsonl(project, {"type": "csv-input", "path": "in.csv"})
+        assert [rows[0]["v"], rows[-1]["v"]] == [usual, late]
+
+
+def test_a_damaged_parquet_file_with_checksums_never_gives_other_rows(project):
+    step = {"type": "parquet-input", "path": "in.parquet"}
+    pq.write_table(pa.table({"n": range(50)}), project / "in.parquet", write_page_checksum=True, compression="none", use_dictionary=False)
+    whole = (project / "in.parquet").read_bytes()
+    at = whole.index((25).to_bytes(8, "little"))
+    (project / "in.parquet").write_bytes(whole[:at] + b"\x63" + whole[at + 1 :])
+    assert "not a whole Parquet file" in jsonl(project, step, status=1)[1]
+
+
+def test_a_file_that_links_reach_twice_is_read_once(project):
+    (project / "in/2024").mkdir(parents=True)
+    (project / "in/2024/a.csv").write_text("n\n1\n")
+    (project / "in/latest").symlink_to("2024")
+    assert jsonl(project, {"type": "csv-input", "path": "in/**/*.csv"})[0] == [{"n": 1}]
 
 
 def test_late_text_among_numbers_is_a_bad_row(project):

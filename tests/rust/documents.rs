@@ -100,6 +100,7 @@ fn a_broken_document_names_its_line() {
         ("version: 1\nsteps: []\nparamters: {}\n".to_owned(), "UNKNOWN_SETTING", Some(3)),
         ("version: 1\nsteps:\n  - name: a\n".to_owned(), "MISSING_SETTING", Some(3)),
         ("steps: []\nversion: 2\nlater: true\n".to_owned(), "UNKNOWN_VERSION", Some(2)),
+        ("version: 1\nsteps:\n  - condition: ! (a = 1)\n".to_owned(), "YAML_TAG", Some(3)),
         ("[".repeat(100_000), "BAD_YAML", None),
         (bomb, "BAD_YAML", None),
         ("#".repeat(17 << 20), "DOCUMENT_TOO_LARGE", None),

@@ -76,6 +76,8 @@ pub fn init_logging(verbose: bool) {
     use tracing_subscriber::prelude::*;
     let level = if verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
     let ours = tracing_subscriber::filter::Targets::new().with_target("samovar", level);
+    // The engine reports a panic as a problem of its run.
+    std::panic::set_hook(Box::new(|panic| tracing::debug!(%panic)));
     // A second call leaves the first in force.
     let _ = tracing_subscriber::registry()
         .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))

@@ -7,6 +7,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use parking_lot::Mutex;
 use samovar_model::names::Unique;
 use samovar_model::{Language, Problem, Problems, Result};
+use samovar_step::source::LINES;
 
 use crate::codes;
 
@@ -62,7 +63,10 @@ impl ErrorLimit {
             return Ok(());
         }
         let (count, first) = &mut *self.seen.lock();
-        *count += problems.len() as u64;
+        *count += problems
+            .iter()
+            .map(|problem| problem.args.get(LINES).and_then(|lines| lines.parse().ok()).unwrap_or(1))
+            .sum::<u64>();
         problems.iter().for_each(|problem| tracing::debug!(%problem, "bad row"));
         first.extend(problems.into_iter().take(REPORTED - first.len()));
         if *count <= self.limit {

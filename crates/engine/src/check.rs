@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use chrono::{DateTime, Utc};
+use datafusion::logical_expr::Expr;
 use indexmap::IndexMap;
 use samovar_model::graph::{ERRORS, Graph, MAIN, Port};
 use samovar_model::parameters::Parameters;
@@ -12,10 +13,10 @@ use samovar_model::pipeline::{Pipeline, StepEntry};
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::jobs::guarded;
-use samovar_step::plan::Hop;
+use samovar_step::plan::{Hop, Notes};
 use samovar_step::{Plan, PlanContext, Rows, StepKind};
 
-use crate::{bad_rows, codes, rowwise, threads};
+use crate::{bad_rows, codes, lineage, rowwise, threads};
 
 const MAX_STEPS: usize = 2000;
 
@@ -35,6 +36,7 @@ pub type Widened = HashMap<String, HashMap<String, DataType>>;
 pub struct Planned {
     pub plan: Plan,
     pub inputs: Vec<Port>,
+    pub as_text: Vec<Expr>,
     /// For an output step, `main` is what it writes.
     pub ports: IndexMap<&'static str, SchemaRef>,
 }
@@ -66,6 +68,25 @@ pub fn outline(pipeline: &Pipeline, cx: &Context) -> Result<Outline> {
 
 /// With `last`, only that step and those that feed it are checked.
 pub fn check(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &Widened) -> Result<Checked> {
+    let checked = plan_steps(pipeline, cx, last, widened)?;
+    let uses = lineage::uses(&checked);
+    let (mut wider, mut warnings) = (widened.clone(), Vec::new());
+    for &(step, field) in &uses.as_text {
+        let Some(planned) = &checked.steps[step] else { continue };
+        let (name, guessed) = (&pipeline.steps[step].name, planned.ports[MAIN].field(field));
+        if uses.typed.contains(&(step, field)) {
+            let respelled = Problem::new(codes::RESPELLED).arg("type", samovar_step::types::name(guessed.data_type()));
+            warnings.push(respelled.warning().step(name).at("fields").field(guessed.name()));
+        } else {
+            wider.entry(name.clone()).or_default().insert(guessed.name().clone(), DataType::Utf8);
+        }
+    }
+    let mut checked = if wider == *widened { checked } else { plan_steps(pipeline, cx, last, &wider)? };
+    checked.problems.add(warnings);
+    Ok(checked)
+}
+
+fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &Widened) -> Result<Checked> {
     let entries = &pipeline.steps;
     if entries.len() > MAX_STEPS {
         return Err(Problem::new(codes::TOO_MANY_STEPS).arg("limit", MAX_STEPS).into());
@@ -87,11 +108,12 @@ pub fn check(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &W
         if let Some(kind) = found.keep(kind_of(entry, cx)) {
             let hops = found.keep(hops(entry, kind, inputs, pipeline, cx, &steps)).flatten();
             let plan_cx = PlanContext::new(&cx.project, &parameters, cx.now, hops, widened.get(&entry.name));
-            if let Some(plan) = found.keep(guarded(|| kind.plan(entry.settings.clone().into(), &plan_cx))) {
-                let ports = ports(&plan, kind, plan_cx.hops());
-                steps[index] = Some(Planned { plan, inputs: inputs.cloned().unwrap_or_default(), ports });
-            }
-            found.add(plan_cx.into_warnings());
+            let plan = found.keep(guarded(|| kind.plan(entry.settings.clone().into(), &plan_cx)));
+            let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), plan));
+            let Notes { warnings, as_text } = plan_cx.into_notes();
+            steps[index] =
+                plan.map(|(ports, plan)| Planned { plan, inputs: inputs.cloned().unwrap_or_default(), as_text, ports });
+            found.add(warnings);
         }
         problems.add(found.step(&entry.name));
     }
@@ -165,16 +187,18 @@ fn ports(plan: &Plan, kind: &StepKind, hops: &[Hop]) -> IndexMap<&'static str, S
     ports
 }
 
+/// A file that two steps write, or that one writes where another's pattern finds it.
 fn shared_targets(entries: &[StepEntry], steps: &[Option<Planned>], cx: &Context) -> Vec<Problem> {
-    let mut targets = std::collections::HashSet::new();
-    let sinks = entries.iter().zip(steps).filter_map(|(entry, step)| match &step.as_ref()?.plan {
-        Plan::Sink { sink, .. } if !sink.shares_target() => Some((entry, sink.target())),
-        _ => None,
-    });
-    sinks
-        .filter(|(_, target)| !targets.insert(target.clone()))
-        .map(|(entry, target)| {
-            Problem::new(codes::SAME_TARGET).arg("path", cx.project.shown(&target)).step(&entry.name)
-        })
-        .collect()
+    let plans = || entries.iter().zip(steps).filter_map(|(entry, step)| Some((&entry.name, &step.as_ref()?.plan)));
+    let (mut targets, mut problems) = (std::collections::HashSet::new(), Vec::new());
+    for (name, plan) in plans() {
+        let Plan::Sink { sink, .. } = plan else { continue };
+        let target = sink.target();
+        let problem = |code| Problem::new(code).arg("path", cx.project.shown(&target)).step(name);
+        let reader = plans().find(|(_, plan)| matches!(plan, Plan::Source(source) if source.would_find(&target)));
+        problems.extend(reader.map(|(reader, _)| problem(codes::READS_OWN_OUTPUT).arg("step", reader)));
+        problems
+            .extend((!sink.shares_target() && !targets.insert(target.clone())).then(|| problem(codes::SAME_TARGET)));
+    }
+    problems
 }

@@ -16,6 +16,13 @@ samovar_model::codes! {
         "错误行数量超过了上限 {limit}。请修正数据，或连接 `errors` 端口。";
     BAD_ROWS_LEFT_OUT: "{count} bad row(s) were left out, within the error limit. To keep them, connect the `errors` port.",
         "已跳过 {count} 个错误行（未超过上限）。如需保留，请连接 `errors` 端口。";
+    RESPELLED: "This field is read as {type} and later turned into text, which may not be spelled as in the file. Declare its type to say which is meant.",
+        "该字段先被识别为 {type}，之后又转成文本，写法可能与文件中不同。请声明其类型予以明确。";
+    NAME_TOO_LONG: "A name in {path} is longer than {limit} bytes. Shorten it.", "{path} 中有名称超过 {limit} 字节，请缩短。";
+    AFTER_COMBINING: "That happened while rows were being combined, where there are no bad rows to set aside. Compute the value in a step of its own.",
+        "该错误发生在多行合并的过程中，无法作为错误行单独处理。请把这项计算放到单独的步骤中。";
+    READS_OWN_OUTPUT: "`{step}` would read {path} on the next run, and give its rows twice. Write it elsewhere, or narrow the pattern.",
+        "下次运行时步骤 `{step}` 会读到 {path}，导致数据重复。请写到别处，或缩小通配符的范围。";
     STOPPED: "The run was stopped.", "运行已停止。";
     TARGET_CHANGED: "{path} was made by something else during the run, and nothing was published. Run again.",
         "{path} 在运行期间被其他程序创建，本次未写入任何数据。请重新运行。";

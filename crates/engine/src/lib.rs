@@ -5,6 +5,7 @@ mod check;
 pub mod codes;
 mod commit;
 mod execute;
+mod lineage;
 mod meters;
 mod query;
 mod queues;

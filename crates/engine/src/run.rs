@@ -193,7 +193,8 @@ impl Run {
                     tracing::info!(%problems, "starting again");
                     self.progress.lock().notes.extend(problems.map(Problem::warning));
                 }
-                Err(problems) => return Err(problems),
+                // A warning may well explain the failure.
+                Err(problems) => return Err(checked.problems.into_iter().chain(problems).collect::<Vec<_>>().into()),
             }
         }
     }

@@ -5,14 +5,14 @@ samovar_model::codes! {
     NOT_A_FILE: "{path} is not a plain file. Name a file, or files as in folder/*.csv.", "{path} 不是普通文件。请指定文件，或使用 folder/*.csv 这样的通配符。";
     UNKNOWN_ENCODING: "`{name}` is not an encoding that can be used here. Use a name such as utf-8, gbk, gb18030 or big5.",
         "此处不能使用编码 `{name}`。请使用 utf-8、gbk、gb18030、big5 等。";
-    WRONG_ENCODING: "These bytes are not {encoding} text. Set `encoding` to that of the file, such as gbk or utf-16le.",
-        "这些字节不是 {encoding} 文本。请把 `encoding` 设为文件实际使用的编码，例如 gbk 或 utf-16le。";
+    WRONG_ENCODING: "These bytes are not {encoding} text. Set `encoding` to that of the file, such as gbk or utf-16le; save a spreadsheet as CSV first.",
+        "这些字节不是 {encoding} 文本。请把 `encoding` 设为文件实际使用的编码，例如 gbk 或 utf-16le；电子表格请先另存为 CSV。";
     UNMAPPABLE: "{encoding} has no character `{character}`. Write utf-8 or gb18030, or connect the `errors` port.",
         "{encoding} 编码中没有字符 `{character}`。请改用 utf-8 或 gb18030，或连接 `errors` 端口。";
     BAD_MARK: "The quote and the escape must each be one ASCII character, or empty. The delimiter must hold neither, nor a line break.",
         "引号和转义符只能是一个 ASCII 字符或留空；分隔符中不能包含它们，也不能包含换行。";
-    EMPTY_FILE: "The file is empty, so its fields are unknown. List them in `fields` if an empty file is expected.",
-        "文件为空，无法确定字段。如果空文件属于正常情况，请在 `fields` 中列出字段。";
+    EMPTY_FILE: "The file is empty, or `skip-lines` skips all of it, so its fields are unknown. List them in `fields` if that is expected.",
+        "文件为空或已被 `skip-lines` 全部跳过，无法确定字段。如属正常情况，请在 `fields` 中列出字段。";
     OTHER_DELIMITER: "The file is separated by {found}, not by {given}. Set `delimiter` to that, or leave it out to have it found.",
         "文件的分隔符是 {found} 而不是 {given}。请修改 `delimiter`，或留空以自动识别。";
     AMBIGUOUS_DELIMITER: "The file could be separated by {first} or by {second}. Set `delimiter`.", "文件的分隔符可能是 {first}，也可能是 {second}。请设置 `delimiter`。";
@@ -20,6 +20,11 @@ samovar_model::codes! {
         "该值既可按 {first} 也可按 {second} 解释。请在 `fields` 中为字段指定类型和格式，或指定为 string。";
     TITLE_SKIPPED: "The {count} line(s) above the header were taken for a title. Set `skip-lines` to say otherwise.",
         "表头上方的 {count} 行被当作标题跳过。如有不同，请设置 `skip-lines`。";
+    DOUBTFUL_TITLE: "This could be the header below a title, or a row below a short header. Set `skip-lines` to {count} or to 0.",
+        "此行既可能是标题下方的表头，也可能是数据。请把 `skip-lines` 设为 {count} 或 0。";
+    BAD_NULL_TEXT: "The text for NULL is never quoted, so it cannot hold the delimiter, a quote or a line break.", "NULL 标记不会加引号，因此不能包含分隔符、引号或换行。";
+    BAD_GZIP: "This is not a whole gzip file: {cause}. Copy or compress it again.", "这不是完整的 gzip 文件：{cause}。请重新复制或压缩。";
+    NOT_A_TARGET: "`{path}` is a folder or a device. Name a file.", "`{path}` 是文件夹或设备，请指定一个文件。";
     HEADER_IS_DATA: "The first line looks like data, but is read as the header. Set `header` to say which it is.",
         "第一行看起来是数据，却会被当作表头。请设置 `header` 予以明确。";
     TOO_MANY_FIELDS: "A file may have at most {limit} fields. Check the delimiter.", "一个文件最多包含 {limit} 个字段，请检查分隔符。";

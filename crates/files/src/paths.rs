@@ -1,6 +1,6 @@
 //! From a `path` setting to files.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
 use samovar_model::{Problem, Result};
@@ -25,31 +25,67 @@ impl Named {
     }
 }
 
+/// Hidden names are left out, and with them the staging folders of running pipelines.
+const OPTIONS: MatchOptions =
+    MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
+
+/// The pattern that a setting has turned out to be, if it is not a file's name.
+#[derive(Default)]
+pub struct Wildcard(Option<Pattern>);
+
+impl Wildcard {
+    pub fn matches(&self, path: &Path) -> bool {
+        self.0.as_ref().is_some_and(|pattern| pattern.matches_path_with(path, OPTIONS))
+    }
+}
+
 /// The files that `pattern` names, in the order of their paths. There is at least one.
-pub fn matching(pattern: &str, cx: &PlanContext) -> Result<Vec<Named>> {
+pub fn matching(pattern: &str, cx: &PlanContext) -> Result<(Vec<Named>, Wildcard)> {
     let problem = |code| Problem::new(code).arg("path", pattern).at("path");
     // A file may have `[` in its name.
     match cx.path(pattern) {
-        path if path.is_file() => return Ok(vec![Named::new(path, cx)]),
+        path if path.is_file() => return Ok((vec![Named::new(path, cx)], Wildcard::default())),
         path if path.exists() => return Err(problem(codes::NOT_A_FILE).into()),
         _ => {}
     }
-    let full = Path::new(&Pattern::escape(&cx.project.root.to_string_lossy())).join(pattern);
-    // Hidden names are left out, and with them the staging folders of running pipelines.
-    let options = MatchOptions { require_literal_leading_dot: true, ..MatchOptions::new() };
-    let mut files = Vec::new();
-    for found in glob::glob_with(&full.to_string_lossy(), options).map_err(|_| problem(codes::NO_SUCH_FILE))? {
-        let path = found.map_err(|error| Problem::cannot_read(error.path(), error.error()).at("path"))?;
-        files.extend((!path.is_dir()).then(|| Named::new(path, cx)));
+    let full: PathBuf =
+        Path::new(&Pattern::escape(&cx.project.root.to_string_lossy())).join(pattern).components().collect();
+    let find = |pattern: &Path| -> Result<Vec<PathBuf>> {
+        let found = glob::glob_with(&pattern.to_string_lossy(), OPTIONS).map_err(|_| problem(codes::NO_SUCH_FILE))?;
+        found
+            .map(|path| path.map_err(|error| Problem::cannot_read(error.path(), error.error()).at("path").into()))
+            .collect()
+    };
+    // In `in/*/a.csv`, a folder that cannot be entered would pass for one without that file.
+    for folders in full.ancestors().skip(1).filter(|folders| folders.to_string_lossy().contains(['*', '?', '['])) {
+        for folder in find(folders)?.iter().filter(|folder| folder.is_dir()) {
+            std::fs::metadata(folder.join(".")).map_err(|cause| Problem::cannot_read(folder, cause).at("path"))?;
+        }
     }
-    if files.is_empty() { Err(problem(codes::NO_SUCH_FILE).into()) } else { Ok(files) }
+    // Links may lead to one file by several paths.
+    let mut seen = std::collections::HashSet::new();
+    let is_new_file =
+        |path: &PathBuf| !path.is_dir() && seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
+    let files: Vec<_> = find(&full)?.into_iter().filter(is_new_file).map(|path| Named::new(path, cx)).collect();
+    if files.is_empty() {
+        return Err(problem(codes::NO_SUCH_FILE).into());
+    }
+    Ok((files, Wildcard(Pattern::new(&full.to_string_lossy()).ok())))
 }
 
-/// Where an output file goes. A link is followed, so that the commit replaces the file and not the link.
+/// Where an output file goes, spelled one way. Links are followed, so that the commit replaces the file and not a link.
 pub fn target(path: &str, cx: &PlanContext) -> Result<PathBuf> {
     let target = cx.path(path);
     if path.is_empty() || path.ends_with(std::path::is_separator) || (target.exists() && !target.is_file()) {
-        return Err(Problem::new(codes::NOT_A_FILE).arg("path", path).at("path").into());
+        return Err(Problem::new(codes::NOT_A_TARGET).arg("path", path).at("path").into());
     }
-    Ok(target.canonicalize().unwrap_or(target))
+    let real = |mut path: PathBuf, part: Component| {
+        if part == Component::ParentDir {
+            path.pop();
+        } else {
+            path.push(part);
+        }
+        path.canonicalize().unwrap_or(path)
+    };
+    Ok(target.components().fold(PathBuf::new(), real))
 }

@@ -5,7 +5,9 @@ crate::codes! {
     CANNOT_READ: "Cannot read {path}: {cause}. Check the path and its permissions.", "无法读取 {path}：{cause}。请检查路径和权限。";
     CANNOT_WRITE: "Cannot write {path}: {cause}. Check the path, its permissions and the free space.",
         "无法写入 {path}：{cause}。请检查路径、权限和剩余空间。";
-    BAD_YAML: "This is not valid YAML: {cause}. Correct the text at this place.", "YAML 格式有误：{cause}。请修改此处的内容。";
+    BAD_YAML: "This is not valid YAML: {cause}. Check the indentation here, and put single quotes around a value that starts with or holds punctuation.", "YAML 格式有误：{cause}。请检查此处的缩进和冒号（须为半角），并给含有标点的值加上单引号。";
+    YAML_TAG: "YAML takes a leading `!` for a tag, and would drop it. Put the value in quotes.", "YAML 会把开头的 `!` 当作标签并丢弃，请给该值加上引号。";
+    DOCUMENT_NOT_UTF8: "A document must be UTF-8 text. Save it in that encoding.", "文档必须是 UTF-8 文本，请用该编码重新保存。";
     DOCUMENT_TOO_LARGE: "A document may be at most {limit} MB. Keep data in files of its own.", "文档不能超过 {limit} MB。请把数据放在单独的文件中。";
     UNKNOWN_VERSION: "This Samovar reads `version: 1`, not {version}. Open the document with the Samovar that saved it.",
         "当前版本只能读取 `version: 1`，而文档是 {version}。请用保存它的 Samovar 版本打开。";
@@ -16,7 +18,7 @@ crate::codes! {
     EXPECTED_COUNT: "This must be a whole number, 0 or more.", "此处应为不小于 0 的整数。";
     EXPECTED_NUMBER: "This must be a number.", "此处应为数字。";
     EXPECTED_LIST: "This must be a list, such as [a, b].", "此处应为列表，例如 [a, b]。";
-    EXPECTED_MAP: "This must be a map of `name: value` pairs.", "此处应为 `名称: 值` 形式的映射。";
+    EXPECTED_MAP: "This must be a map, such as { {key}: … }.", "此处应为映射，例如 { {key}: … }。";
     UNKNOWN_CHOICE: "`{name}` is not a choice here. Choose one of: {known}.", "`{name}` 不是可选值。请从以下选项中选择：{known}。";
     BAD_SETTING: "This setting cannot be used: {cause}.", "该设置无效：{cause}。";
     UNKNOWN_ZONE: "`{name}` is not a time zone. Use a name such as Asia/Shanghai or UTC.", "`{name}` 不是有效的时区。请使用 Asia/Shanghai、UTC 等名称。";
@@ -24,7 +26,7 @@ crate::codes! {
         "步骤名称只能包含中文、字母、数字和下划线，且不超过 64 个字符。其他文字请写在 `label` 中。";
     DUPLICATE_STEP: "Two steps have this name. Rename one.", "有两个步骤同名，请重命名其中一个。";
     UNKNOWN_STEP: "There is no step `{name}`. Name one that exists.", "步骤 `{name}` 不存在，请指定已有的步骤。";
-    DUPLICATE_HOP: "`{name}` is connected twice. Remove one of the hops.", "`{name}` 被重复连接，请删除其中一条连线。";
+    DUPLICATE_HOP: "`{name}` is connected twice. Remove one hop; to join a step with itself, put a select step on one side.", "`{name}` 被重复连接。请删除一条连线；如需自连接，请在其中一侧加一个选择字段步骤。";
     CYCLE: "These steps feed each other in a circle: {steps}. Remove one of the hops.", "这些步骤构成了环：{steps}。请删除其中一条连线。";
     AMBIGUOUS_NAME: "`{name}` could be any of {known}. Spell it with the exact case.", "`{name}` 可能指 {known} 中的任意一个，请按准确的大小写书写。";
     MISSING_PARAMETER: "The parameter `{name}` has no value. Give it one (-p {name}=VALUE) or a default.",
@@ -38,6 +40,6 @@ crate::codes! {
         "参数 `{name}` 在此处必须是日期，格式为 yyyyMMdd、yyyy-MM-dd 或 yyyy-MM-dd HH:mm:ss。";
     UNSAFE_PARAMETER: "Outside quotes, `{name}` may only be a number or a name. Put it in quotes, or add `:raw` if it holds SQL.",
         "在引号之外，参数 `{name}` 只能是数字或标识符。请加上引号；若它本身是 SQL，请加 `:raw`。";
-    BAD_DATE_MASK: "The date mask `{mask}` cannot use `{part}`. Use yyyy MM dd HH mm ss SSS, and put other letters in single quotes.",
-        "日期格式 `{mask}` 中不能使用 `{part}`。请使用 yyyy MM dd HH mm ss SSS，其他字母请放在单引号内。";
+    BAD_DATE_MASK: "The date mask `{mask}` cannot use `{part}` there. Use yyyy MM dd HH mm ss SSS, in exactly that case, and put other letters in single quotes.",
+        "日期格式 `{mask}` 中此处不能使用 `{part}`。请使用 yyyy MM dd HH mm ss SSS（注意大小写），其他字母请放在单引号内。";
 }

@@ -76,7 +76,10 @@ impl DateMask {
                 other => parts.push(Part::Literal(other)),
             }
         }
-        if quoted { Err(bad("'").into()) } else { Ok(Self(parts)) }
+        match if quoted { Some("'") } else { slip(&parts) } {
+            Some(part) => Err(bad(part).into()),
+            None => Ok(Self(parts)),
+        }
     }
 
     /// `offset` is asked only if the mask shows it.
@@ -153,15 +156,29 @@ impl DateMask {
             }
         }
         let date = match ordinal {
-            // `yyyy-MM-DD` is a common slip: the parts must agree.
-            Some(ordinal) => NaiveDate::from_yo_opt(year as i32, ordinal).filter(|date| {
-                month.is_none_or(|month| month == date.month()) && day.is_none_or(|day| day == date.day())
-            })?,
+            Some(ordinal) => NaiveDate::from_yo_opt(year as i32, ordinal)?,
             None => NaiveDate::from_ymd_opt(year as i32, month.unwrap_or(1), day.unwrap_or(1))?,
         };
         let hour = afternoon.filter(|_| hour <= 12).map_or(hour, |afternoon| hour % 12 + 12 * afternoon);
         let agrees = text.is_empty() && weekday.is_none_or(|weekday| weekday == date.weekday().num_days_from_monday());
         Some(Moment { local: date.and_hms_nano_opt(hour, minute, second, nanos).filter(|_| agrees)?, offset })
+    }
+}
+
+/// The usual slips of letter case, which would give a wrong date without a word: `yyyy-mm-dd`, `HH:MM` and `yyyyMMDD`.
+fn slip(parts: &[Part]) -> Option<&'static str> {
+    let letters: Vec<_> =
+        parts.iter().filter_map(|part| if let Part::Field(letter, _) = part { Some(*letter) } else { None }).collect();
+    let has_any = |wanted: &[u8]| letters.iter().any(|letter| wanted.contains(letter));
+    if has_any(b"m")
+        && has_any(b"yd")
+        && letters.iter().filter(|letter| **letter == b'm').count() > usize::from(has_any(b"Hh"))
+    {
+        Some("mm")
+    } else if letters.windows(2).any(|pair| matches!(pair, [b'H' | b'h', b'M'])) {
+        Some("MM")
+    } else {
+        (has_any(b"D") && has_any(b"M")).then_some("DD")
     }
 }
 

@@ -49,6 +49,9 @@ impl Parameters {
             if !known.clone().any(|known| names::same(known, name)) && !is_referred_to(name, &text) {
                 problems.add(names::unknown(codes::UNUSED_PARAMETER, name, known));
             }
+            if names::same(name, BIZDATE) && as_date(value).is_none() {
+                problems.add(Problem::new(codes::PARAMETER_NOT_A_DATE).arg("name", name).value(value).warning());
+            }
             this.values.insert(name.clone(), Ok(value.clone()));
         }
         templates.retain(|name, _| !given.keys().any(|given| names::same(given, name)));
@@ -92,8 +95,7 @@ impl Parameters {
             return Ok(value);
         }
         let not_a_date = || Problem::new(codes::PARAMETER_NOT_A_DATE).arg("name", reference.name).value(&value);
-        let mut forms = DATE_FORMS.iter().filter_map(|form| DateMask::new(form).ok());
-        let (time, form) = forms.find_map(|form| Some((form.parse(&value)?.local, form))).ok_or_else(not_a_date)?;
+        let (time, form) = as_date(&value).ok_or_else(not_a_date)?;
         let time = reference.shifts.iter().try_fold(time, shift).ok_or_else(not_a_date)?;
         let mut text = String::new();
         reference.mask.map_or(Ok(form), DateMask::new)?.write(
@@ -103,6 +105,13 @@ impl Parameters {
         );
         Ok(text)
     }
+}
+
+fn as_date(value: &str) -> Option<(NaiveDateTime, DateMask)> {
+    DATE_FORMS
+        .iter()
+        .filter_map(|form| DateMask::new(form).ok())
+        .find_map(|form| Some((form.parse(value)?.local, form)))
 }
 
 /// `text` is in lower case.

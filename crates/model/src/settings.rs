@@ -86,7 +86,11 @@ impl Walk<'_> {
     fn object(&mut self, map: &mut Map<String, Value>, schema: &Value, at: &str) {
         let none = Map::new();
         let known = schema["properties"].as_object().unwrap_or(&none);
-        map.retain(|key, value| !(value.is_null() && known.contains_key(key)));
+        // In a step, `null-text: NULL` is a slip that must not pass for no setting, and `create:` asks for the defaults.
+        let is_unset = |setting: &Value| {
+            self.parameters.is_none() || !matches!(setting["type"].as_str(), Some("string" | "object"))
+        };
+        map.retain(|key, value| !(value.is_null() && known.get(key).is_some_and(is_unset)));
         for (key, value) in map.iter_mut() {
             match known.get(key).unwrap_or(&schema["additionalProperties"]) {
                 Value::Bool(false) => {
@@ -135,7 +139,11 @@ fn coerce(value: &mut Value, schema: &Value) -> Result<()> {
         Some("array") if text.is_some() => Value::Array(vec![value.take()]),
         Some("array") if !value.is_array() => return Err(expected(codes::EXPECTED_LIST).into()),
         Some("object") if value.is_null() => json!({}),
-        Some("object") if !value.is_object() => return Err(expected(codes::EXPECTED_MAP).into()),
+        Some("object") if !value.is_object() => {
+            let key =
+                schema["properties"].as_object().and_then(|known| known.keys().next()).map_or("name", String::as_str);
+            return Err(expected(codes::EXPECTED_MAP).arg("key", key).into());
+        }
         _ => return Ok(()),
     };
     Ok(())

@@ -9,6 +9,7 @@ use std::path::Path;
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Number, Value};
+use serde_saphyr::granit_parser::Parser;
 use serde_saphyr::{Location, Spanned};
 
 use crate::{Problem, Result, codes};
@@ -42,14 +43,15 @@ impl Places {
 }
 
 pub fn read(path: &Path) -> Result<(Value, Places)> {
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     let size = std::fs::metadata(path).map_err(|cause| Problem::cannot_read(path, cause))?.len();
     if size > MAX_MEGABYTES << 20 {
         return Err(Problem::new(codes::DOCUMENT_TOO_LARGE).arg("limit", MAX_MEGABYTES).file(path.display()).into());
     }
     std::fs::File::open(path)
-        .and_then(|file| file.take(MAX_MEGABYTES << 20).read_to_string(&mut text))
+        .and_then(|file| file.take(MAX_MEGABYTES << 20).read_to_end(&mut bytes))
         .map_err(|cause| Problem::cannot_read(path, cause))?;
+    let text = String::from_utf8(bytes).map_err(|_| Problem::new(codes::DOCUMENT_NOT_UTF8).file(path.display()))?;
     parse(&text, &path.display().to_string())
 }
 
@@ -68,6 +70,10 @@ pub fn parse(text: &str, file: &str) -> Result<(Value, Places)> {
         problem.column = error.location().map(|location| location.column());
         problem
     })?;
+    let mut events = Parser::new_from_str(text).map_while(Result::ok);
+    if let Some((_, span)) = events.find(|(event, _)| event.tag().is_some()) {
+        return Err(Problem::new(codes::YAML_TAG).file(file).line(span.start.line() as u64).into());
+    }
     let mut places = Places { file: file.to_owned(), by_path: HashMap::new() };
     let value = flatten(root, "", text, &mut places);
     Ok((value, places))
@@ -87,14 +93,20 @@ fn flatten(node: Spanned<Node>, path: &str, text: &str, places: &mut Places) -> 
     places.by_path.entry(path.to_owned()).or_insert(node.referenced);
     match node.value {
         Node::Plain(value) => value,
-        Node::Number => {
+        Node::Scalar => {
             let span = node.defined.span();
             let (start, length) = (span.byte_offset().unwrap_or(0) as usize, span.byte_len().unwrap_or(0) as usize);
             let typed = text.get(start..start + length).unwrap_or_default();
             let exact = |number: &Number| {
                 number.as_f64().is_some_and(|value| value.abs() < MAX_EXACT_INTEGER && value.to_string() == typed)
             };
-            typed.parse().ok().filter(exact).map_or_else(|| Value::from(typed), Value::Number)
+            typed
+                .parse()
+                .ok()
+                .filter(exact)
+                .map(Value::Number)
+                .or(typed.parse().ok().map(Value::Bool))
+                .unwrap_or_else(|| typed.into())
         }
         Node::List(items) => items
             .into_iter()
@@ -115,8 +127,8 @@ fn flatten(node: Spanned<Node>, path: &str, text: &str, places: &mut Places) -> 
 
 enum Node {
     Plain(Value),
-    /// Read again from the source text, which the parsed number may not equal.
-    Number,
+    /// A number or a boolean. It is read again from the source text, which the parsed value may not print as.
+    Scalar,
     List(Vec<Spanned<Node>>),
     Map(Vec<(Spanned<String>, Spanned<Node>)>),
 }
@@ -129,9 +141,9 @@ impl<'de> Deserialize<'de> for Node {
 
 struct NodeVisitor;
 
-macro_rules! visit_numbers {
-    ($($method:ident: $number:ty),*) => {
-        $(fn $method<E>(self, _: $number) -> Result<Node, E> { Ok(Node::Number) })*
+macro_rules! visit_scalars {
+    ($($method:ident: $scalar:ty),*) => {
+        $(fn $method<E>(self, _: $scalar) -> Result<Node, E> { Ok(Node::Scalar) })*
     };
 }
 
@@ -142,14 +154,10 @@ impl<'de> Visitor<'de> for NodeVisitor {
         formatter.write_str("text, a number, a list or a map")
     }
 
-    visit_numbers!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64);
+    visit_scalars!(visit_i64: i64, visit_u64: u64, visit_i128: i128, visit_u128: u128, visit_f64: f64, visit_bool: bool);
 
     fn visit_unit<E>(self) -> Result<Node, E> {
         Ok(Node::Plain(Value::Null))
-    }
-
-    fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
-        Ok(Node::Plain(value.into()))
     }
 
     fn visit_str<E>(self, value: &str) -> Result<Node, E> {

@@ -51,7 +51,15 @@ pub struct PlanContext<'a> {
     pub sql: Sql,
     hops: Option<Vec<Hop>>,
     widened: Option<&'a HashMap<String, DataType>>,
-    warnings: RefCell<Vec<Problem>>,
+    notes: RefCell<Notes>,
+}
+
+/// What planning has found besides the plan.
+#[derive(Default)]
+pub struct Notes {
+    pub warnings: Vec<Problem>,
+    /// The expressions that only turn a field into its text.
+    pub as_text: Vec<Expr>,
 }
 
 impl<'a> PlanContext<'a> {
@@ -63,7 +71,7 @@ impl<'a> PlanContext<'a> {
         hops: Option<Vec<Hop>>,
         widened: Option<&'a HashMap<String, DataType>>,
     ) -> Self {
-        Self { project, parameters, sql: Sql::new(project.zone, now), hops, widened, warnings: RefCell::default() }
+        Self { project, parameters, sql: Sql::new(project.zone, now), hops, widened, notes: RefCell::default() }
     }
 
     pub(crate) fn has_inputs_known(&self) -> bool {
@@ -93,7 +101,7 @@ impl<'a> PlanContext<'a> {
         self.project.root.join(path)
     }
 
-    /// The type that an earlier attempt of this run found an inferred field to need.
+    /// The type that an inferred field has turned out to need, from a later value or from the steps that read it.
     pub fn widened(&self, field: &str) -> Option<&DataType> {
         self.widened?.get(field)
     }
@@ -109,16 +117,20 @@ impl<'a> PlanContext<'a> {
             let problem = Problem::new(crate::codes::MAY_NOT_FIT).arg("from", types::name(field.data_type()));
             self.warn(problem.arg("type", &cast.to).field(field.name()).at(at));
         }
-        self.conversion(cast)
-            .and_then(|conversion| conversion.expr(rows.column(index), field.data_type()))
-            .map_err(|problems| problems.map(|problem| problem.field(field.name())).at(at))
+        let converted =
+            self.conversion(cast).and_then(|conversion| conversion.expr(rows.column(index), field.data_type()));
+        let converted = converted.map_err(|problems| problems.map(|problem| problem.field(field.name())).at(at))?;
+        if cast.to.0 == DataType::Utf8 && cast.mask.is_none() {
+            self.notes.borrow_mut().as_text.push(converted.clone());
+        }
+        Ok(converted)
     }
 
     pub fn warn(&self, problem: Problem) {
-        self.warnings.borrow_mut().push(problem.warning());
+        self.notes.borrow_mut().warnings.push(problem.warning());
     }
 
-    pub fn into_warnings(self) -> Vec<Problem> {
-        self.warnings.into_inner()
+    pub fn into_notes(self) -> Notes {
+        self.notes.into_inner()
     }
 }

@@ -14,6 +14,16 @@ use crate::convert::without;
 pub trait Source: Send + Sync {
     fn schema(&self) -> SchemaRef;
 
+    /// Whether the field is text whose type was guessed. The step then heeds [`crate::PlanContext::widened`] for it.
+    fn is_inferred(&self, _field: usize) -> bool {
+        false
+    }
+
+    /// Whether a file at `path` would be one of the several that are read.
+    fn would_find(&self, _path: &std::path::Path) -> bool {
+        false
+    }
+
     /// The iterator has a thread to itself, and may block.
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks>;
 }
@@ -75,6 +85,10 @@ impl Decoded {
         Ok(())
     }
 }
+
+/// The argument of a bad row's problem that says how many lines it spans. A stray quote can swallow many rows, and each
+/// counts against the error limit.
+pub const LINES: &str = "lines";
 
 pub struct BadRow {
     pub position: u64,

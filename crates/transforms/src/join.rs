@@ -1,4 +1,5 @@
-use datafusion::logical_expr::{Expr, JoinType, when};
+use datafusion::logical_expr::{Expr, JoinType, lit, when};
+use datafusion::scalar::ScalarValue;
 use indexmap::IndexMap;
 use samovar_model::names::{self, Unique};
 use samovar_model::{Problem, Problems, Result};
@@ -116,11 +117,14 @@ fn key(sides: [&Rows; 2], names: [&str; 2], cx: &PlanContext) -> Result<Key> {
             .into());
     }
     let shared = Conversion::new(types::common(left, right)?, Rules::Exact, cx.project.zone);
-    Ok(Key {
-        fields,
-        values: [
-            shared.clone().expr(sides[0].column(fields[0]), left)?,
-            shared.expr(sides[1].column(fields[1]), right)?,
-        ],
-    })
+    let value = |side: usize, from| {
+        let value = shared.clone().expr(sides[side].column(fields[side]), from)?;
+        // Adding zero turns -0.0 into 0.0, whose bits differ.
+        Ok::<_, Problems>(if shared.to.is_floating() {
+            value + lit(ScalarValue::new_zero(&shared.to).map_err(planning)?)
+        } else {
+            value
+        })
+    };
+    Ok(Key { fields, values: [value(0, left)?, value(1, right)?] })
 }

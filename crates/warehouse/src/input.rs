@@ -76,7 +76,13 @@ impl Step for HiveInput {
             .chain(&table.partitions)
             .map(|column| Field::new(&column.name, column.kind.0.clone(), true));
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
-        Ok(Plan::Source(Arc::new(ParquetSource { schema, parts, cut_nanoseconds: false, zone: cx.project.zone })))
+        Ok(Plan::Source(Arc::new(ParquetSource {
+            schema,
+            parts,
+            wildcard: Default::default(),
+            cut_nanoseconds: false,
+            zone: cx.project.zone,
+        })))
     }
 }
 

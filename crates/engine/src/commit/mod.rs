@@ -16,8 +16,10 @@ use samovar_model::{Problem, Problems, Result};
 use samovar_step::sink::Change;
 
 use self::journal::{Entry, Journal};
+use crate::codes;
 
 const LOCK: &str = "lock";
+const MAX_NAME_BYTES: usize = 255;
 
 fn runs_folder(project: &Project) -> PathBuf {
     project.state_folder().join("runs")
@@ -137,7 +139,15 @@ impl<'a> Transaction<'a> {
     /// from there stays on one file system, and a failed run leaves no new folder behind.
     pub fn stage<'s>(&mut self, targets: impl Iterator<Item = (&'s str, PathBuf)>) -> Result<Vec<PathBuf>> {
         let targets: Vec<_> = targets.collect();
-        for (index, (_, target)) in targets.iter().enumerate() {
+        for (index, (step, target)) in targets.iter().enumerate() {
+            // Found now, since a commit that it stopped could never be finished.
+            if target.iter().any(|name| name.len() > MAX_NAME_BYTES) {
+                return Err(Problem::new(codes::NAME_TOO_LONG)
+                    .arg("path", target.display())
+                    .arg("limit", MAX_NAME_BYTES)
+                    .step(*step)
+                    .into());
+            }
             let near = target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&self.project.root);
             self.entry.staging.push(near.join(format!(".samovar-{}-{index}", self.run)));
         }

@@ -25,11 +25,18 @@ pub fn verify(changes: &[Change]) -> Result<()> {
             Ok(found) if found.is_dir() != change.from.is_dir() || !(found.is_dir() || found.is_file()) => {
                 return refuse(codes::TARGET_OF_OTHER_KIND, change);
             }
+            Ok(found) if found.permissions().readonly() => {
+                return Err(Problem::cannot_write(&change.to, "it is read-only").into());
+            }
             Ok(_) if !change.replace && !same_bytes(&change.from, &change.to) => {
                 return refuse(codes::TARGET_CHANGED, change);
             }
             _ => {}
         }
+    }
+    let nearest = changes.iter().filter_map(|change| change.to.ancestors().find(|folder| folder.is_dir()));
+    for folder in nearest.collect::<BTreeSet<_>>() {
+        tempfile::tempfile_in(folder).map_err(|cause| Problem::cannot_write(folder, cause.kind()))?;
     }
     let is_inside_another =
         |change: &&Change| change.to.ancestors().skip(1).any(|folder| by_target.contains_key(folder));

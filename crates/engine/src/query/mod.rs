@@ -17,14 +17,15 @@ use datafusion::execution::memory_pool::FairSpillPool;
 use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{SessionStateBuilder, TaskContext};
 use datafusion::logical_expr::{Distinct, Expr, LogicalPlan, LogicalPlanBuilder, Projection, ident};
+use datafusion::physical_expr::{LexOrdering, PhysicalSortExpr};
 use datafusion::physical_optimizer::optimizer::PhysicalOptimizer;
 use datafusion::physical_plan::aggregates::{AggregateExec, AggregateMode};
 use datafusion::physical_plan::sorts::sort::SortExec;
-use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties, execute_stream};
+use datafusion::physical_plan::{ExecutionPlan, ExecutionPlanProperties, InputOrderMode, execute_stream};
 use datafusion::prelude::SessionConfig;
 use futures::{StreamExt, TryStreamExt, stream};
 use parking_lot::Mutex;
-use samovar_model::Result;
+use samovar_model::{Problem, Problems, Result};
 use samovar_step::rows::InputTable;
 use samovar_step::{codes, formula};
 use tokio_util::sync::CancellationToken;
@@ -200,6 +201,22 @@ fn config(resources: &Resources, partitions: usize) -> SessionConfig {
     config
 }
 
+/// When DataFusion's groups spill, their parts are merged in any order, which would change `last` or `collect_list`.
+/// Sorted by key, stably, they are finished one by one and never spill.
+fn sort_for_order(node: Arc<dyn ExecutionPlan>) -> datafusion::error::Result<Transformed<Arc<dyn ExecutionPlan>>> {
+    let Some(group) = node.downcast_ref::<AggregateExec>() else { return Ok(Transformed::no(node)) };
+    let depends_on_order = group.aggr_expr().iter().any(|call| !ORDER_FREE.contains(&call.fun().name()));
+    let reads_rows = matches!(group.mode(), AggregateMode::Single | AggregateMode::Partial);
+    let is_unsorted = *group.input_order_mode() == InputOrderMode::Linear && group.group_expr().is_single();
+    match LexOrdering::new(group.group_expr().input_exprs().into_iter().map(PhysicalSortExpr::new_default)) {
+        Some(keys) if depends_on_order && reads_rows && is_unsorted => {
+            let sorted = Arc::new(SortExec::new(keys, group.input().clone()).with_preserve_partitioning(true));
+            node.with_new_children(vec![sorted]).map(Transformed::yes)
+        }
+        _ => Ok(Transformed::no(node)),
+    }
+}
+
 /// The columns `wanted` of `plan`, with a queue behind each of its inputs.
 fn narrowed(
     plan: LogicalPlan,
@@ -216,6 +233,15 @@ fn narrowed(
     let columns = plan.data.schema().columns();
     let wanted = wanted.iter().map(|index| Expr::Column(columns[*index].clone()));
     Projection::try_new(wanted.collect(), Arc::new(plan.data)).map(LogicalPlan::Projection)
+}
+
+/// A kernel's problem may advise the `errors` port, which cannot help here.
+fn failed(error: datafusion::error::DataFusionError) -> Problems {
+    let mut problems = codes::running(error);
+    if problems.problems.iter().any(|problem| problem.code.en.contains("`errors`")) {
+        problems.add(Problem::new(crate::codes::AFTER_COMBINING));
+    }
+    problems
 }
 
 impl Query {
@@ -241,6 +267,7 @@ impl Query {
         let state = SessionStateBuilder::new().with_config(config.clone()).with_physical_optimizer_rules(rules).build();
         let physical = threads::block_on(async { state.create_physical_plan(&plan).await.map_err(codes::planning) })?;
 
+        let physical = physical.transform_up(sort_for_order).map_err(codes::planning)?.data;
         let (mut ours, mut pooled) = (0, 0);
         let plan = physical.transform_up(|node| {
             let replaced: Arc<dyn ExecutionPlan> =
@@ -291,7 +318,7 @@ impl Query {
             }
         };
         let settle = stream::once(async move { budget.settle(self.pooled, 0) }).filter_map(|()| async { None });
-        let mut batches = stream::iter(0..parts).map(part).try_flatten().chain(settle).map_err(codes::running).boxed();
+        let mut batches = stream::iter(0..parts).map(part).try_flatten().chain(settle).map_err(failed).boxed();
         Ok(std::iter::from_fn(move || {
             threads::block_on(async { stop.run_until_cancelled(batches.try_next()).await.ok_or_else(stopped)? })
                 .transpose()

@@ -30,6 +30,14 @@ pub struct Chunker {
     pub dialect: Dialect,
 }
 
+/// What the system did not cause, unpacking did.
+fn failed(file: &Named, cause: io::Error) -> samovar_model::Problems {
+    match cause.raw_os_error() {
+        None if bytes::is_gzip(&file.path) => Problem::because(codes::BAD_GZIP, cause).file(&file.shown).into(),
+        _ => file.cannot_read(cause),
+    }
+}
+
 impl Chunker {
     pub fn open(file: &Named, encoding: &'static Encoding, mut dialect: Dialect) -> Result<Self> {
         let mut open = || {
@@ -43,7 +51,7 @@ impl Chunker {
             }
             Ok::<_, io::Error>(Box::new(text))
         };
-        let text = open().map_err(|cause| file.cannot_read(cause))?;
+        let text = open().map_err(|cause| failed(file, cause))?;
         Ok(Self { file: file.clone(), text, pending: Vec::new(), is_at_end: false, next_line: 1, dialect })
     }
 
@@ -57,7 +65,7 @@ impl Chunker {
                 .by_ref()
                 .take(missing as u64)
                 .read_to_end(&mut self.pending)
-                .map_err(|cause| self.file.cannot_read(cause))?;
+                .map_err(|cause| failed(&self.file, cause))?;
             self.is_at_end = read < missing;
             if self.is_at_end && self.pending.last().is_some_and(|last| *last != self.dialect.line_end) {
                 self.pending.push(self.dialect.line_end);

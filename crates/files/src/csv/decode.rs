@@ -9,7 +9,7 @@ use arrow::datatypes::DataType;
 use encoding_rs::Encoding;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::convert::{Cells, Conversion, Converted};
-use samovar_step::source::{self, BadRow, Decoded, ReadContext};
+use samovar_step::source::{self, BadRow, Decoded, LINES, ReadContext};
 use samovar_step::types;
 
 use super::infer::{self, Inferred};
@@ -88,13 +88,15 @@ impl FileDecoder {
     /// Removes the empty records, and gives those that are not rows of this file's shape.
     fn take_malformed(&self, records: &mut Records) -> Vec<BadRow> {
         let (width, is_utf8) = (self.cells.len(), simdutf8::basic::from_utf8(&records.text).is_ok());
+        // With one field, an empty line is how other programs write NULL.
+        let keeps_empty_rows = self.fields.keep_empty_rows || width == 1;
         let (mut all, mut bad) = (std::mem::take(&mut records.records), Vec::new());
         all.retain(|record| {
             let count = record.cells as usize;
             let whole = records.whole(record);
             let may_be_blank =
                 whole.first().is_none_or(|first| *first <= b' ' || *first == records.dialect.delimiter[0]);
-            if may_be_blank && records.is_blank_from(record, 0) && !(self.fields.keep_empty_rows && count == width) {
+            if may_be_blank && records.is_blank_from(record, 0) && !(keeps_empty_rows && count == width) {
                 return false;
             }
             let problem = if !is_utf8 && std::str::from_utf8(whole).is_err() {
@@ -113,7 +115,9 @@ impl FileDecoder {
                 .collect::<String>();
             bad.push(BadRow {
                 position: self.origin + record.line,
-                problem: problem.value(value),
+                problem: problem
+                    .arg(LINES, 1 + value.matches(char::from(records.dialect.line_end)).count())
+                    .value(value),
                 cells: self.shown(records, record),
             });
             false
@@ -168,9 +172,10 @@ impl FileDecoder {
         let Converted { array, faults } = column.conversion.parse(&cells);
 
         if let Some(inferred) = &column.inferred {
-            let current = &column.conversion.to;
-            let is_suspect =
-                |[start, end]: &[u32; 2]| infer::is_suspect(&cells.text[*start as usize..], (end - start) as usize);
+            let (current, is_double) = (&column.conversion.to, column.conversion.to == DataType::Float64);
+            let is_suspect = |[start, end]: &[u32; 2]| {
+                infer::is_suspect(&cells.text[*start as usize..], (end - start) as usize, is_double)
+            };
             let any_suspect =
                 current.is_numeric() && cells.spans.iter().fold(false, |any, span| any | is_suspect(span));
             let suspects =

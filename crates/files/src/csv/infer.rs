@@ -127,13 +127,29 @@ impl Guess {
     }
 }
 
-/// Whether the cell that opens `text` may parse as a number and yet be changed by that. Free of branches, since every
-/// cell is asked.
+/// Whether the cell that opens `text` may parse as a number and yet be changed by that. Nearly free of branches, since
+/// every cell is asked.
 #[inline(always)]
-pub fn is_suspect(text: &[u8], length: usize) -> bool {
+pub fn is_suspect(text: &[u8], length: usize, is_double: bool) -> bool {
     let sign = usize::from(text[0] == b'-');
-    let has_zero = (text[sign] == b'0') & text[sign + 1].is_ascii_digit();
-    (length >= ID_DIGITS) | has_zero | (text[0] == b'+') | (text[0] == b' ')
+    let has_prefix = ((text[sign] == b'0') & text[sign + 1].is_ascii_digit()) | (text[0] == b'+') | (text[0] == b' ');
+    if is_double {
+        let digits = || {
+            text[..length]
+                .iter()
+                .take_while(|byte| **byte < b'A')
+                .skip_while(|byte| **byte < b'1')
+                .filter(|byte| **byte >= b'0')
+                .count()
+        };
+        return has_prefix
+            || (length > *DOUBLE_DIGITS.start()
+                && (!text[..length].contains(&b'.') || digits() > *DOUBLE_DIGITS.end()));
+    }
+    // The letter of an exponent is among the last bytes, and only letters have this bit.
+    let end = text[length.saturating_sub(8)..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes));
+    let has_letter = (end & 0x4040_4040_4040_4040).unbounded_shl(64 - 8 * length.min(8) as u32) != 0;
+    (length >= ID_DIGITS) | has_prefix | has_letter
 }
 
 /// What is known of an inferred field.

@@ -17,7 +17,7 @@ use super::infer::{Guess, Inferred};
 use super::layout::Head;
 use super::records::Records;
 use crate::codes;
-use crate::paths::{self, Named};
+use crate::paths::{self, Named, Wildcard};
 
 const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_BYTES: usize = 256 << 10;
@@ -43,10 +43,13 @@ pub struct CsvInput {
     /// Whether the first row names the fields. Without one they are named by `fields`, or `column1`, `column2` and so on.
     #[schemars(extend("default" = true))]
     header: Option<bool>,
-    /// Types for some of the fields, each with a date or number mask if it needs one. The others are inferred.
+    /// Types for some of the fields, each with a date or number mask if it needs one.
     #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "own-field" }))]
     fields: IndexMap<String, Cast>,
+    /// Whether the other fields get a type from their values. Without it they are all text.
+    #[serde(default = "super::output::yes")]
+    infer: bool,
     /// The character around values that hold a delimiter or a line break. Empty for none.
     #[serde(default = "double_quote")]
     quote: String,
@@ -77,7 +80,7 @@ impl Step for CsvInput {
     const ALIASES: &[&str] = &["CSV file input", "Text file input", "tsv", "CSV文件输入", "文本文件输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let files = paths::matching(&self.path, cx)?;
+        let (files, wildcard) = paths::matching(&self.path, cx)?;
         let sample = self.sample(&files, cx)?;
         let columns = self.columns(&sample, cx)?;
         let added = [(&self.file_field, Added::File, DataType::Utf8), (&self.line_field, Added::Line, DataType::Int64)];
@@ -101,6 +104,7 @@ impl Step for CsvInput {
         Ok(Plan::Source(Arc::new(CsvSource {
             settings: self.clone(),
             files,
+            wildcard,
             dialect: sample.dialect,
             fields,
             schema,
@@ -245,15 +249,18 @@ impl CsvInput {
     /// Says what was assumed about the top of the first file, and refuses to take a row of data for the header.
     fn look_at(&self, head: &Head, file: &Named, cx: &PlanContext) -> Result<()> {
         let here = |problem: Problem| problem.file(&file.shown).line(head.first_line());
+        if head.has_doubtful_title() {
+            let problem = Problem::new(codes::DOUBTFUL_TITLE).arg("count", head.first_line() - 1);
+            return Err(here(problem.value(head.first_cells().join(",")).at("skip-lines")).into());
+        }
         if head.has_title() {
             cx.warn(here(Problem::new(codes::TITLE_SKIPPED).arg("count", head.first_line() - 1).at("skip-lines")));
         }
         let cells = head.first_cells();
-        // Years and months head the columns of a pivot table, but not its first.
-        let is_data = |(index, cell): (usize, &String)| match Guess::of(cell.as_bytes()) {
-            Guess::Exact(_, 1..) | Guess::Timestamp | Guess::Instant => true,
-            Guess::Blank | Guess::Text => false,
-            _ => index == 0,
+        // Years head the columns of a pivot table, but not its first.
+        let is_data = |(index, cell): (usize, &String)| {
+            !matches!(Guess::of(cell.as_bytes()), Guess::Blank | Guess::Text)
+                && (index == 0 || !matches!(cell.parse(), Ok(1900..=2100)))
         };
         if self.header.is_none() && cells.iter().enumerate().any(is_data) {
             return Err(here(Problem::new(codes::HEADER_IS_DATA).value(cells.join(",")).at("header")).into());
@@ -263,7 +270,8 @@ impl CsvInput {
 
     fn columns(&self, sample: &Sample, cx: &PlanContext) -> Result<Vec<Column>> {
         let mut problems = Problems::default();
-        let mut declared = vec![None; sample.names.len()];
+        let text = (!self.infer).then(|| cx.conversion(&DataType::Utf8.into())).transpose()?;
+        let mut declared = vec![text; sample.names.len()];
         for (name, cast) in &self.fields {
             let found = names::find(name, sample.names.iter().map(String::as_str), UNKNOWN_FIELD).and_then(|index| {
                 let conversion = cx.conversion(cast)?;
@@ -307,6 +315,7 @@ impl CsvInput {
 struct CsvSource {
     settings: CsvInput,
     files: Vec<Named>,
+    wildcard: Wildcard,
     dialect: Option<Dialect>,
     fields: Arc<Fields>,
     schema: SchemaRef,
@@ -339,6 +348,17 @@ impl CsvSource {
 impl Source for CsvSource {
     fn schema(&self) -> SchemaRef {
         self.schema.clone()
+    }
+
+    fn is_inferred(&self, field: usize) -> bool {
+        self.fields
+            .columns
+            .get(field)
+            .is_some_and(|column| column.inferred.is_some() && column.conversion.to != DataType::Utf8)
+    }
+
+    fn would_find(&self, path: &std::path::Path) -> bool {
+        self.wildcard.matches(path)
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {

@@ -55,39 +55,35 @@ impl Head {
         Ok(Some(head))
     }
 
+    fn filled(&self, record: &Record) -> Vec<String> {
+        self.records.all_shown(record).into_iter().filter(|cell| !cell.trim().is_empty()).collect()
+    }
+
+    fn is_all_words(&self, record: &Record) -> bool {
+        self.filled(record).iter().all(|word| Guess::of(word.as_bytes()) == Guess::Text)
+    }
+
     /// A title says little, or stands apart, and a full row of words follows it. A header that is merely
     /// shorter than the rows is no title: skipping it would make a header of the first row.
     fn below_title(&self) -> usize {
         let all = &self.records.records;
-        let filled = |record: &Record| {
-            self.records.all_shown(record).into_iter().filter(|cell| !cell.trim().is_empty()).collect::<Vec<_>>()
+        let is_title = |index: &usize| {
+            let record = &all[*index];
+            let stands_apart = all.get(index + 1).is_some_and(|next| next.line > record.line + 1);
+            // pandas leaves the first name of a header blank.
+            let says_little =
+                2 * self.filled(record).len() + usize::from(self.records.span(record, 0).is_empty()) <= self.width;
+            says_little || (stands_apart && record.cells as usize != self.width)
         };
-        for (index, record) in all.iter().enumerate().take(MAX_TITLE_ROWS) {
-            let words = filled(record);
-            let is_first_alone = words.len() == 1 && self.records.is_blank_from(record, 1);
-            let stands_apart = all.get(index + 1).is_some_and(|next| next.line > record.line + 1)
-                && record.cells as usize != self.width;
-            if self.width > 1
-                && (is_first_alone
-                    || stands_apart
-                    || 2 * words.len() < self.width.min(2 * words.len() + self.trailing_blanks(record)))
-            {
-                continue;
-            }
-            let is_header = record.cells as usize == self.width
-                && words.iter().all(|word| Guess::of(word.as_bytes()) == Guess::Text);
-            return if is_header { index } else { 0 };
-        }
-        0
+        let is_header = |index: &usize| all[*index].cells as usize == self.width && self.is_all_words(&all[*index]);
+        (0..all.len().min(MAX_TITLE_ROWS)).find(|index| !is_title(index)).filter(is_header).unwrap_or(0)
     }
 
-    /// How many cells a record lacks at its end, or leaves blank there.
-    fn trailing_blanks(&self, record: &Record) -> usize {
-        self.width.saturating_sub(
-            (0..record.cells as usize)
-                .find(|cell| self.records.is_blank_from(record, *cell))
-                .unwrap_or(record.cells as usize),
-        )
+    /// Whether what looks like a title could as well be the header: no empty line follows it, and the rows are all words too.
+    pub fn has_doubtful_title(&self) -> bool {
+        let (title, rows) = self.records.records.split_at(self.top);
+        title.last().is_some_and(|last| last.line + 1 == self.first_line())
+            && rows.iter().all(|row| self.is_all_words(row))
     }
 
     fn first(&self) -> &Record {
@@ -149,7 +145,7 @@ impl Head {
             let dialect = Dialect { delimiter: delimiter.into(), ..chunker.dialect.clone() };
             // Under the wrong delimiter a quote may seem never to close.
             let head = Self::read(chunker, dialect, may_have_title).ok().flatten();
-            heads.extend(head.filter(|head| head.first().cells > 1 && head.is_well_quoted()));
+            heads.extend(head.filter(|head| head.first().cells > 1 && head.is_plausible()));
         }
         let score = |head: &Self| {
             (
@@ -176,12 +172,15 @@ impl Head {
         Ok(first)
     }
 
-    fn is_well_quoted(&self) -> bool {
+    fn is_plausible(&self) -> bool {
         let Dialect { delimiter, quote, .. } = self.dialect();
         // A delimiter with a space would not see a quote that follows one without.
         let misses_quotes = delimiter.len() > 1
             && quote.is_some_and(|quote| memchr::memmem::find(&self.records.text, &[delimiter[0], quote]).is_some());
+        // Some exports put a tab after each value, to keep Excel from reading it as a number.
+        let splits_too_early = self.first_cells()[1..].iter().any(|name| name.starts_with([',', ';']));
         !misses_quotes
+            && !splits_too_early
             && (0..self.first().cells as usize)
                 .all(|cell| self.records.value(self.records.span(self.first(), cell)).is_some())
     }

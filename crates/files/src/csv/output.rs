@@ -58,7 +58,7 @@ pub(super) fn utf8() -> String {
     "utf-8".to_owned()
 }
 
-fn yes() -> bool {
+pub(super) fn yes() -> bool {
     true
 }
 
@@ -80,6 +80,9 @@ impl Step for CsvOutput {
             for_spreadsheet: self.for_spreadsheet,
             zone: cx.project.zone,
         };
+        if self.null_text.contains(['"', '\r', '\n']) || self.null_text.contains(&encoder.delimiter) {
+            return Err(Problem::new(codes::BAD_NULL_TEXT).at("null-text").into());
+        }
         let mark = if self.for_spreadsheet && encoding == UTF_8 { "\u{feff}" } else { "" };
         let start = mark.to_owned() + &if self.header { encoder.header(input.names()) } else { String::new() };
         [&start, &encoder.delimiter, &encoder.null_text]
@@ -110,7 +113,9 @@ struct Mappable(&'static Encoding);
 
 impl Mappable {
     fn check(&self, text: &str) -> Result<()> {
-        let is_unmappable = |text: &str| self.0.encode(text).2;
+        // Read back, since some encodings put a look-alike in a character's place.
+        let is_unmappable =
+            |text: &str| !text.is_ascii() && self.0.decode_without_bom_handling(&self.0.encode(text).0).0 != text;
         if !is_unmappable(text) {
             return Ok(());
         }

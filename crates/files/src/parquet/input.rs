@@ -27,12 +27,13 @@ impl Step for ParquetInput {
     const ALIASES: &[&str] = &["Parquet file input", "Parquet文件输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let files = paths::matching(&self.path, cx)?;
+        let (files, wildcard) = paths::matching(&self.path, cx)?;
         let schema = super::source::schema_of(&files[0]).map_err(|problems| problems.at("path"))?;
         let parts = files.into_iter().map(|file| Part { file, constants: Vec::new() }).collect();
         Ok(Plan::Source(Arc::new(ParquetSource {
             schema,
             parts,
+            wildcard,
             cut_nanoseconds: self.cut_nanoseconds,
             zone: cx.project.zone,
         })))

@@ -13,17 +13,19 @@ use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, Parq
 use parquet::basic::Type;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::convert::{Conversion, Rules, text};
+use samovar_step::jobs::guarded;
 use samovar_step::source::{self, Chunk, Chunks, Decoded, Origin, ReadContext, Source};
 use samovar_step::types;
 
 use crate::codes;
-use crate::paths::Named;
+use crate::paths::{Named, Wildcard};
 
 const SLICE_BYTES: usize = 12 << 20;
 
 pub struct ParquetSource {
     pub schema: SchemaRef,
     pub parts: Vec<Part>,
+    pub wildcard: Wildcard,
     pub cut_nanoseconds: bool,
     pub zone: Tz,
 }
@@ -76,6 +78,10 @@ impl Source for ParquetSource {
         self.schema.clone()
     }
 
+    fn would_find(&self, path: &std::path::Path) -> bool {
+        self.wildcard.matches(path)
+    }
+
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
         Ok(source::one_after_another(self.parts.clone(), move |part| {
             FileReader::open(self.clone(), part, cx.clone()).map(FileReader::chunks)
@@ -113,8 +119,15 @@ impl FileReader {
             return Err(problem.file(&part.file.shown).into());
         }
         for (field, index) in expected.iter().zip(&stored) {
-            let convertible = Conversion::new(field.data_type().clone(), Rules::Exact, source.zone)
-                .check(&types::canonical(found[*index].data_type()));
+            let (from, to) = (types::canonical(found[*index].data_type()), field.data_type());
+            // Values inside arrays and structs are not checked one by one, so their types must agree.
+            let convertible = match to.is_nested() && !to.equals_datatype(&from) {
+                true => Err(Problem::new(samovar_step::codes::CANNOT_CONVERT)
+                    .arg("from", types::name(&from))
+                    .arg("type", types::name(to))
+                    .into()),
+                false => Conversion::new(to.clone(), Rules::Exact, source.zone).check(&from),
+            };
             convertible
                 .map_err(|problems| problems.map(|problem| problem.field(field.name()).file(&part.file.shown)))?;
         }
@@ -153,8 +166,22 @@ impl FileReader {
         let reader = Arc::new(self);
         Box::new(slices.into_iter().flatten().map(move |(group, rows, first)| {
             let reader = reader.clone();
-            Ok(Box::new(move || reader.slice(group, rows, first)) as Chunk)
+            Ok(
+                Box::new(move || {
+                    guarded(|| reader.slice(group, rows, first)).map_err(|problems| reader.blame(problems))
+                }) as Chunk,
+            )
         }))
+    }
+
+    /// The decoder panics on some damage.
+    fn blame(&self, problems: Problems) -> Problems {
+        problems.map(|problem| {
+            match problem.args.get("cause").filter(|_| problem.code == samovar_model::codes::INTERNAL) {
+                Some(cause) => broken(&self.part.file, cause).into_first(),
+                None => problem.file(&self.part.file.shown),
+            }
+        })
     }
 
     fn slice(&self, group: usize, rows: Range<usize>, mut position: u64) -> Result<Vec<Decoded>> {
@@ -201,7 +228,8 @@ impl FileReader {
                 );
             }
             let conversion = Conversion::new(field.data_type().clone(), Rules::Exact, zone);
-            let converted = conversion.apply(array)?;
+            let converted =
+                conversion.apply(array).map_err(|problems| problems.map(|problem| problem.field(field.name())))?;
             problems.extend(
                 converted
                     .faults
