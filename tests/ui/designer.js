@@ -38,9 +38,13 @@ export async function openDesigner(test, files, { locale = "en-US" } = {}) {
   });
   const errors = [];
   test.after(async () => {
-    await context.close();
-    await stopProcess(server);
-    project.remove();
+    try {
+      await context.close();
+    } finally {
+      // A server that stayed would keep the test runner waiting for ever.
+      await stopProcess(server);
+      project.remove();
+    }
     assert.deepEqual(errors, []);
   });
 

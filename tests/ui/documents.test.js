@@ -71,15 +71,17 @@ test("a save that fails says so and keeps the edits open", async (t) => {
   assert.equal(await page.getByLabel("Description").inputValue(), "precious");
 });
 
-test("closing the tab with unsaved edits asks first", async (t) => {
+test("leaving the page with unsaved edits asks first", async (t) => {
   const { page } = await openDesigner(t, projectWith([ORDERS]));
   await page.getByLabel("Description").click();
   await page.keyboard.type("unsaved");
   const asked = page.waitForEvent("dialog");
-  await page.close({ runBeforeUnload: true });
+  // Chromium can crash when it is closed after a close that was refused, so this leaves by reloading.
+  await page.evaluate("setTimeout(() => location.reload())");
   const dialog = await asked;
   assert.equal(dialog.type(), "beforeunload");
   await dialog.dismiss();
+  assert.equal(await page.getByLabel("Description").inputValue(), "unsaved");
 });
 
 test("an unknown step, parameters in any setting, numeric names and long numbers all survive a save", async (t) => {
