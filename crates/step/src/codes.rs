@@ -13,6 +13,14 @@ samovar_model::codes! {
     WRONG_ARGUMENTS: "`{name}` is called as {usage}.", "`{name}` 的用法是 {usage}。";
     BAD_PATTERN: "`{pattern}` is not a regular expression that Samovar can use: {cause}.", "`{pattern}` 不是可用的正则表达式：{cause}。";
     NO_SUCH_GROUP: "`{pattern}` has no group {group}. Group 0 is the whole match.", "`{pattern}` 中没有第 {group} 个分组。0 表示整个匹配。";
+    BAD_TEMPLATE: "`{template}` does not fit its values. Use %s for any value, %d or %x for a whole number, and %f for a number.",
+        "`{template}` 与参数不匹配。%s 用于任意值，%d 和 %x 用于整数，%f 用于数字。";
+    JSON_WILDCARD: "The path `{path}` cannot use `*`. Name one member or index.", "路径 `{path}` 不支持 `*`，请写明成员名或下标。";
+    NO_SUCH_UNIT: "`{name}` does not know `{unit}`. Use one of: {known}.", "`{name}` 不支持 `{unit}`。可用的值：{known}。";
+    JOIN_NEEDS_ON: "USING and NATURAL cannot say here which side a key comes from. Join with ON, and name the fields.",
+        "此处的 USING 或 NATURAL 无法确定关联字段取自哪一侧。请改用 ON 关联，并写明字段。";
+    COPIES_NOT_COUNTED: "{operator} ALL is not available. Leave out ALL, or number the copies of each row with row_number() first.",
+        "不支持 {operator} ALL。请去掉 ALL，或先用 row_number() 为重复行编号。";
     BAD_SYNTAX: "This is not valid SQL: {cause}.", "SQL 语法有误：{cause}。";
     BAD_FORMULA: "This cannot be computed as written: {cause}.", "无法按当前写法计算：{cause}。";
     FORMULA_TOO_DEEP: "This nests more than {limit} operations deep. Split it into several fields.", "嵌套超过 {limit} 层，请拆分为多个字段。";
@@ -20,6 +28,9 @@ samovar_model::codes! {
     CONSTANT_PLACES: "The places to round to must be a whole number from -38 to 38, written out.", "保留的小数位数必须是 -38 到 38 之间的整数常量。";
     NOT_A_QUERY: "Only one SELECT query can run here.", "此处只能执行一条 SELECT 查询。";
     AGGREGATE_HERE: "This works on many rows at once. Use it in a group step or an sql step.", "该表达式作用于多行，请在分组或 SQL 步骤中使用。";
+    NOT_A_WINDOW: "`{name}` cannot be used with OVER. Use first_value over an ordered window.", "`{name}` 不能与 OVER 一起使用。请在排序的窗口上使用 first_value。";
+    IN_QUERY_HERE: "IN with a subquery works only in WHERE or HAVING, and NOT IN only on a field, between ANDs, with a subquery that stands alone. Use EXISTS or a join.",
+        "带子查询的 IN 只能用在 WHERE 或 HAVING 中，NOT IN 还要求左侧含字段、只用 AND 连接且子查询不引用外层。请改用 EXISTS 或关联。";
     NOT_A_CONDITION: "A condition must be true or false, but this is {type}. Compare it with something.", "条件的结果必须是真或假，而此处是 {type}。请写成比较表达式。";
     WRONG_OPERANDS: "`{operator}` does not work on {left} and {right}. Cast one of them.", "`{operator}` 不能用于 {left} 和 {right}，请先转换类型。";
     NO_COMMON_TYPE: "{left} and {right} have no common type. Cast one of them.", "{left} 与 {right} 没有公共类型，请先转换其中之一。";

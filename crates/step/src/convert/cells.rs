@@ -175,6 +175,8 @@ impl Conversion {
             return Err(Fault::Lossy);
         }
         let micros = local.and_utc().timestamp_micros();
+        // SQL's cast takes the date as it is written, whatever zone follows.
+        let offset = offset.filter(|_| self.rules == Rules::Exact || self.to != DataType::Date32);
         match (offset.map(|offset| micros - i64::from(offset) * times::SECOND), instant) {
             (None, false) => Some(micros),
             (None, true) => times::to_utc(micros, self.zone),

@@ -95,7 +95,9 @@ impl Conversion {
             _ => self.fit(array, |row, scale| match value(row).into() {
                 wide if !wide.is_finite() => Err(Fault::OutOfRange),
                 wide if self.to.is_integer() && (!exact || wide.fract() == 0.0) => Ok(wide as i128),
-                _ => parse::scaled(format!("{:e}", value(row)).as_bytes(), scale, !exact),
+                // SQL's cast widens a float first.
+                wide if !exact => parse::scaled(format!("{wide:e}").as_bytes(), scale, true),
+                _ => parse::scaled(format!("{:e}", value(row)).as_bytes(), scale, false),
             }),
         }
     }

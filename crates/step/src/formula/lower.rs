@@ -6,18 +6,19 @@ use chrono_tz::Tz;
 use datafusion::common::DFSchema;
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::logical_expr::expr::{ScalarFunction, WindowFunctionDefinition};
-use datafusion::logical_expr::expr_rewriter::NamePreserver;
-use datafusion::logical_expr::utils::merge_schema;
 use datafusion::logical_expr::{
-    AggregateUDF, BinaryExpr, Expr, ExprSchemable, LogicalPlan, Operator, Projection, Union, lit,
+    AggregateUDF, BinaryExpr, Expr, ExprSchemable, LogicalPlan, Operator, Projection, WindowFrameBound,
+    WindowFrameUnits, lit, when,
 };
-use samovar_model::Result;
+use datafusion::scalar::ScalarValue;
+use samovar_model::{Problem, Result};
 use std::sync::Arc;
 
-use super::arithmetic;
+use super::doubles::Doubles;
 use super::functions::LIBRARY;
 use super::planner::{self, narrowed};
 use super::totals::Total;
+use super::{arithmetic, kernel};
 use crate::convert::{Conversion, Rules};
 use crate::{codes, types};
 
@@ -36,7 +37,7 @@ impl Lower<'_> {
         expr.get_type(self.schema).map_err(codes::planning)
     }
 
-    fn convert(&self, expr: &mut Expr, to: &DataType, rules: Rules) -> Result<()> {
+    pub fn convert(&self, expr: &mut Expr, to: &DataType, rules: Rules) -> Result<()> {
         let from = self.type_of(expr)?;
         *expr = Conversion::new(to.clone(), rules, self.zone).expr(std::mem::take(expr), &from)?;
         Ok(())
@@ -69,6 +70,38 @@ impl Lower<'_> {
         values.iter_mut().try_for_each(|value| self.convert(value, &common, Rules::Spark))
     }
 
+    /// Makes equal doubles equal in their bits.
+    pub fn comparable(&self, value: &mut Expr) -> Result<()> {
+        let is_plain = matches!(value, Expr::Literal(ScalarValue::Float64(Some(number)), _) if number.to_bits() == 0 || number.is_normal());
+        if !is_plain && self.type_of(value)?.is_floating() {
+            *value = kernel::function(Doubles::Comparable).call(vec![std::mem::take(value)]);
+        }
+        Ok(())
+    }
+
+    /// Unifies values that are to be compared.
+    fn compare<'e>(&self, values: impl IntoIterator<Item = &'e mut Expr>) -> Result<()> {
+        let mut values: Vec<_> = values.into_iter().collect();
+        self.unify(values.iter_mut().map(|value| &mut **value))?;
+        // DataFusion turns a subquery into a join only where it compares bare fields.
+        if values.iter().any(|value| matches!(value, Expr::OuterReferenceColumn(..))) {
+            return Ok(());
+        }
+        values.into_iter().try_for_each(|value| self.comparable(value))
+    }
+
+    /// As [`Self::compare`], for a `value` of these rows and a `partner` of other rows. Gives the type they meet in.
+    pub fn meet(&self, value: &mut Expr, other: &Lower, partner: &mut Expr) -> Result<DataType> {
+        let typed = |side: &Lower, key: &Expr| match side.type_of(key)? {
+            DataType::Null => Ok(DataType::Null),
+            _ => side.field_type(key),
+        };
+        let common = types::common(&typed(self, value)?, &typed(other, partner)?)?;
+        self.convert(value, &common, Rules::Spark).and_then(|()| self.comparable(value))?;
+        other.convert(partner, &common, Rules::Spark).and_then(|()| other.comparable(partner))?;
+        Ok(common)
+    }
+
     fn node(&self, mut expr: Expr) -> Result<Expr> {
         match &mut expr {
             Expr::Cast(cast) => {
@@ -79,7 +112,15 @@ impl Lower<'_> {
                 self.convert(&mut cast.expr, cast.field.data_type(), Rules::SparkTry)?;
                 return Ok(std::mem::take(&mut cast.expr));
             }
-            Expr::Negative(value) if !matches!(self.type_of(value)?, DataType::Decimal128(..)) => {
+            Expr::Negative(value) if matches!(self.type_of(value)?, DataType::Utf8 | DataType::Null) => {
+                self.convert(value, &DataType::Float64, Rules::Spark)?
+            }
+            Expr::Negative(value)
+                if !matches!(
+                    self.type_of(value)?,
+                    DataType::Decimal128(..) | DataType::Float32 | DataType::Float64
+                ) =>
+            {
                 return Ok(planner::arithmetic(
                     lit(0i8),
                     arithmetic::Operator::Subtract,
@@ -88,23 +129,51 @@ impl Lower<'_> {
                 ));
             }
             Expr::BinaryExpr(BinaryExpr { left, op, right }) if is_comparison(*op) => {
-                self.unify([&mut **left, &mut **right])?
+                self.compare([&mut **left, &mut **right])?
             }
-            Expr::Between(between) => self.unify([&mut *between.expr, &mut *between.low, &mut *between.high])?,
-            Expr::InList(list) => self.unify(list.list.iter_mut().chain([&mut *list.expr]))?,
+            Expr::Between(between) => self.compare([&mut *between.expr, &mut *between.low, &mut *between.high])?,
+            Expr::InList(list) => self.compare(list.list.iter_mut().chain([&mut *list.expr]))?,
+            Expr::InSubquery(test) if test.subquery.subquery.schema().fields().len() == 1 => {
+                let query = test.subquery.subquery.clone();
+                let inner = Lower { schema: query.schema(), zone: self.zone };
+                let mut item = Expr::Column(query.schema().columns().remove(0));
+                let common = self.meet(&mut test.expr, &inner, &mut item)?;
+                if !matches!(item, Expr::Column(_)) {
+                    let items = Projection::try_new(vec![item.alias(types::name(&common))], query.clone());
+                    test.subquery.subquery = Arc::new(LogicalPlan::Projection(items.map_err(codes::planning)?));
+                }
+            }
             Expr::Case(case) => {
                 if let Some(tested) = &mut case.expr {
-                    self.unify(case.when_then_expr.iter_mut().map(|(when, _)| &mut **when).chain([&mut **tested]))?;
+                    self.compare(case.when_then_expr.iter_mut().map(|(when, _)| &mut **when).chain([&mut **tested]))?;
                 }
                 self.unify(
                     case.when_then_expr.iter_mut().map(|(_, then)| &mut **then).chain(case.else_expr.as_deref_mut()),
                 )?;
             }
-            Expr::ScalarFunction(call) => return self.function(call).and_then(|()| self.finish(expr)),
-            Expr::AggregateFunction(call) => self.total(&mut call.func, &mut call.params.args)?,
+            Expr::ScalarFunction(call) => match call.name() {
+                "any_tagged" => return Ok(call.args.swap_remove(0)),
+                _ => return self.function(call).and_then(|()| self.finish(expr)),
+            },
+            Expr::AggregateFunction(call) => {
+                if call.params.distinct || ["min", "max", "collect_set"].contains(&call.func.name()) {
+                    call.params.args.iter_mut().try_for_each(|value| self.comparable(value))?;
+                }
+                self.total(&mut call.func, &mut call.params.args)?
+            }
             Expr::WindowFunction(call) => {
                 if let WindowFunctionDefinition::AggregateUDF(function) = &mut call.fun {
                     self.total(function, &mut call.params.args)?;
+                }
+                let window = &mut call.params;
+                let sorted = window.order_by.iter_mut().map(|key| &mut key.expr);
+                window.partition_by.iter_mut().chain(sorted).try_for_each(|key| self.comparable(key))?;
+                if let (WindowFrameUnits::Range, [key]) = (window.window_frame.units, window.order_by.as_slice())
+                    && self.type_of(&key.expr)? == DataType::Date32
+                {
+                    [&mut window.window_frame.start_bound, &mut window.window_frame.end_bound]
+                        .into_iter()
+                        .for_each(in_days);
                 }
             }
             _ => {}
@@ -113,6 +182,10 @@ impl Lower<'_> {
     }
 
     fn function(&self, call: &mut ScalarFunction) -> Result<()> {
+        if let Some(name) = call.func.name().strip_prefix("any_") {
+            call.func = LIBRARY.scalars[self.chosen(name, &mut call.args)?].clone();
+            return Ok(());
+        }
         match call.func.name() {
             "coalesce" | "greatest" | "least" => self.unify(&mut call.args),
             // An array among the arguments contributes its items.
@@ -120,17 +193,44 @@ impl Lower<'_> {
                 let separator = call.args[0].clone();
                 call.args.iter_mut().try_for_each(|argument| {
                     if self.type_of(argument)?.is_nested() {
-                        *argument =
-                            LIBRARY.scalars["array_to_string"].call(vec![std::mem::take(argument), separator.clone()]);
+                        let items = LIBRARY.scalars["array_compact"].call(vec![std::mem::take(argument)]);
+                        let has_items = LIBRARY.scalars["cardinality"].call(vec![items.clone()]).gt(lit(0u64));
+                        let joined = LIBRARY.scalars["array_to_string"].call(vec![items, separator.clone()]);
+                        *argument = when(has_items, joined).end().map_err(codes::planning)?;
                     }
                     self.convert(argument, &DataType::Utf8, Rules::Spark)
                 })
             }
-            "abs" if self.type_of(&call.args[0])? == DataType::Utf8 => {
-                self.convert(&mut call.args[0], &DataType::Float64, Rules::Spark)
-            }
             _ => Ok(()),
         }
+    }
+
+    /// The function that a [deferred](super::deferred) one is for these arguments, which are converted for it.
+    fn chosen<'n>(&self, name: &'n str, arguments: &mut [Expr]) -> Result<&'n str> {
+        let first = self.type_of(&arguments[0])?;
+        let (function, to) = match name {
+            "coalesce" => return self.unify(arguments).map(|()| name),
+            "greatest" | "least" => return self.compare(arguments).map(|()| name),
+            "concat" if first.is_nested() => return Ok("array_concat"),
+            "reverse" if first.is_nested() => return Ok("array_reverse"),
+            "length" | "hex" if first.is_nested() => {
+                return Err(Problem::new(codes::CANNOT_CONVERT)
+                    .arg("from", types::name(&first))
+                    .arg("type", "string")
+                    .into());
+            }
+            "abs" if first.is_numeric() => ("spark_abs", self.field_type(&arguments[0])?),
+            "abs" => ("spark_abs", DataType::Float64),
+            "hex" if first.is_numeric() => ("spark_hex", DataType::Int64),
+            "hex" if first == DataType::Binary => ("spark_hex", first),
+            "hex" => ("spark_hex", DataType::Utf8),
+            "length" if first == DataType::Binary => ("spark_length", first),
+            "length" => ("character_length", DataType::Utf8),
+            "concat" => ("spark_concat", DataType::Utf8),
+            _ => (name, DataType::Utf8),
+        };
+        arguments.iter_mut().try_for_each(|argument| self.convert(argument, &to, Rules::Spark))?;
+        Ok(function)
     }
 
     fn total(&self, function: &mut Arc<AggregateUDF>, arguments: &mut [Expr]) -> Result<()> {
@@ -152,48 +252,17 @@ fn narrowed_literal(value: &Expr) -> std::borrow::Cow<'_, Expr> {
     }
 }
 
+/// A range over dates counts days, where DataFusion would read a bare number in another unit.
+fn in_days(bound: &mut WindowFrameBound) {
+    if let WindowFrameBound::Preceding(ScalarValue::Utf8(Some(span)))
+    | WindowFrameBound::Following(ScalarValue::Utf8(Some(span))) = bound
+        && span.parse::<u32>().is_ok()
+    {
+        span.push_str(" days");
+    }
+}
+
 fn is_comparison(operator: Operator) -> bool {
     use Operator::{Eq, Gt, GtEq, IsDistinctFrom, IsNotDistinctFrom, Lt, LtEq, NotEq};
     matches!(operator, Eq | NotEq | Lt | LtEq | Gt | GtEq | IsDistinctFrom | IsNotDistinctFrom)
-}
-
-/// Lowers every expression of a query, keeping the names of its columns.
-pub fn plan(plan: LogicalPlan, zone: Tz) -> Result<LogicalPlan> {
-    let lowered = plan.transform_up_with_subqueries(|plan| {
-        if let LogicalPlan::Union(union) = plan {
-            return union_of_one_type(union, zone).map(Transformed::yes).map_err(codes::to_datafusion);
-        }
-        let schema = merge_schema(&plan.inputs());
-        let (lower, names) = (Lower { schema: &schema, zone }, NamePreserver::new(&plan));
-        plan.map_expressions(|expr| {
-            let name = names.save(&expr);
-            Ok(Transformed::yes(name.restore(lower.expr(expr).map_err(codes::to_datafusion)?)))
-        })?
-        .map_data(LogicalPlan::recompute_schema)
-    });
-    Ok(lowered.map_err(codes::planning)?.data)
-}
-
-fn union_of_one_type(union: Union, zone: Tz) -> Result<LogicalPlan> {
-    let mut common = vec![DataType::Null; union.schema.fields().len()];
-    for input in &union.inputs {
-        for (common, field) in common.iter_mut().zip(input.schema().fields()) {
-            let from = field.data_type();
-            *common =
-                types::common(common, &if *from == DataType::Null { DataType::Null } else { types::canonical(from) })?;
-        }
-    }
-    let converted = |input: Arc<LogicalPlan>| {
-        let lower = Lower { schema: input.schema(), zone };
-        let columns = input.schema().columns().into_iter().zip(&common).zip(union.schema.fields()).map(
-            |((column, to), named)| {
-                let mut value = Expr::Column(column);
-                lower.convert(&mut value, to, Rules::Spark).map(|()| value.alias(named.name()))
-            },
-        );
-        let columns = columns.collect::<Result<_>>()?;
-        Ok(Arc::new(LogicalPlan::Projection(Projection::try_new(columns, input).map_err(codes::planning)?)))
-    };
-    let inputs = union.inputs.iter().cloned().map(converted).collect::<Result<_>>()?;
-    Union::try_new_with_loose_types(inputs).map(LogicalPlan::Union).map_err(codes::planning)
 }

@@ -3,14 +3,24 @@
 
 mod arithmetic;
 mod calendar;
+mod clauses;
+mod deferred;
+mod doubles;
 mod expand;
 pub mod functions;
+mod json_path;
 pub mod kernel;
 mod lower;
 mod patterns;
+mod percentile;
+mod periods;
 mod planner;
+mod printing;
+mod query;
 mod rounding;
+mod strings;
 mod syntax;
+mod tokens;
 mod totals;
 
 use std::ops::ControlFlow;
@@ -19,11 +29,12 @@ use std::sync::Arc;
 use arrow::datatypes::DataType;
 use chrono::{DateTime, SecondsFormat, Utc};
 use chrono_tz::Tz;
-use datafusion::common::DFSchemaRef;
 use datafusion::common::tree_node::{Transformed, TreeNode};
+use datafusion::common::{DFSchemaRef, TableReference};
+use datafusion::datasource::{ViewTable, provider_as_source};
 use datafusion::logical_expr::execution_props::ExecutionProps;
 use datafusion::logical_expr::simplify::SimplifyContext;
-use datafusion::logical_expr::{BinaryExpr, Expr, Operator, case, lit};
+use datafusion::logical_expr::{BinaryExpr, Expr, LogicalPlanBuilder, Operator, TableSource, case, lit};
 use datafusion::optimizer::Analyzer;
 use datafusion::optimizer::simplify_expressions::ExprSimplifier;
 use datafusion::physical_expr::{PhysicalExpr, create_physical_expr};
@@ -110,23 +121,26 @@ impl Sql {
         let _ = statement.visit(&mut named);
         let mut fields: Vec<String> = Vec::new();
         let mut seen = std::collections::HashSet::new();
-        let of_inputs = tables.iter().flat_map(|(_, hop)| hop.schema.fields()).map(|field| field.name().clone());
-        fields.extend(of_inputs.chain(named.aliases).filter(|name| seen.insert(name.clone())));
-        let unknown = named.tables.iter().filter(|name| !named.queries.contains(name));
-        Problems::gather(
-            unknown.map(|name| names::find(name, tables.iter().map(|(name, _)| *name), codes::UNKNOWN_TABLE)),
+        let read = Problems::gather(
+            named.read().map(|name| names::find(name, tables.iter().map(|(name, _)| *name), codes::UNKNOWN_TABLE)),
         )?;
-        Expand { fields, now: &self.now, problems: Problems::default() }.run(&mut statement)?;
-
+        let of_inputs = read.iter().flat_map(|index| tables[*index].1.schema.fields()).map(|field| field.name());
+        fields.extend(of_inputs.chain(&named.aliases).filter(|name| seen.insert(name.to_lowercase())).cloned());
         let table = |(index, (name, hop)): (usize, &(&str, &Hop))| {
-            ((*name).to_owned(), Arc::new(InputTable { index, schema: hop.schema.clone(), numbered: false }))
+            let table = InputTable { index, schema: hop.schema.clone(), numbered: false };
+            Ok(((*name).to_owned(), respelled(name, table, &fields).map_err(codes::planning)?))
         };
-        let planner = Planner::new(tables.iter().enumerate().map(table).collect(), self.zone);
-        let plan = lower::plan(planner.sql().sql_statement_to_plan(statement).map_err(codes::planning)?, self.zone)?;
+        let planner = Planner::new(tables.iter().enumerate().map(table).collect::<Result<_>>()?, self.zone);
+        Expand { fields, tables: named.qualifiers, now: &self.now, problems: Problems::default() }
+            .run(&mut statement)?;
+
+        let plan = query::lower(planner.sql().sql_statement_to_plan(statement).map_err(codes::planning)?, self.zone)?;
         let rows = Rows(Analyzer::new().execute_and_check(plan, &OPTIONS, |_, _| {}).map_err(codes::planning)?);
         unique(rows.names())?;
         let lower = Lower { schema: rows.schema(), zone: self.zone };
-        let columns = rows.columns().into_iter().map(|(name, column)| Ok((name, lower.finish(column)?)));
+        let written =
+            |name: String| named.aliases.iter().find(|alias| names::same(alias, &name)).cloned().unwrap_or(name);
+        let columns = rows.columns().into_iter().map(|(name, column)| Ok((written(name), lower.finish(column)?)));
         let columns = columns.collect::<Result<_>>()?;
         rows.project(columns)
     }
@@ -139,7 +153,7 @@ impl Sql {
 
     fn plan_expr(&self, rows: &Rows, mut parsed: ast::Expr) -> Result<Expr> {
         let fields = rows.names().map(str::to_owned).collect();
-        Expand { fields, now: &self.now, problems: Problems::default() }.run(&mut parsed)?;
+        Expand { fields, tables: Vec::new(), now: &self.now, problems: Problems::default() }.run(&mut parsed)?;
         let planner = Planner::new(Vec::new(), self.zone);
         let expr =
             planner.sql().sql_to_expr(parsed, rows.schema(), &mut PlannerContext::new()).map_err(codes::planning)?;
@@ -154,8 +168,19 @@ impl Sql {
 pub fn tables_of(query: &str) -> Result<Vec<String>> {
     let mut named = Named::default();
     let _ = syntax::query(query)?.visit(&mut named);
-    named.tables.retain(|name| !named.queries.contains(name));
-    Ok(named.tables)
+    Ok(named.read().cloned().collect())
+}
+
+/// `table` with its fields spelled as in `fields`, since DataFusion tells names apart by case.
+fn respelled(name: &str, table: InputTable, fields: &[String]) -> datafusion::error::Result<Arc<dyn TableSource>> {
+    let planned = |own: &String| fields.iter().find(|field| names::same(field, own)).unwrap_or(own).clone();
+    if table.schema.fields().iter().all(|field| planned(field.name()) == *field.name()) {
+        return Ok(Arc::new(table));
+    }
+    let scan = LogicalPlanBuilder::scan(TableReference::bare(name), Arc::new(table), None)?;
+    let columns =
+        scan.schema().columns().into_iter().map(|column| Expr::Column(column.clone()).alias(planned(&column.name)));
+    Ok(provider_as_source(Arc::new(ViewTable::new(scan.project(columns)?.build()?, None))))
 }
 
 /// The names that a query introduces or reads.
@@ -165,6 +190,15 @@ struct Named {
     /// Those of `with`.
     queries: Vec<String>,
     tables: Vec<String>,
+    /// What may stand before a field's name.
+    qualifiers: Vec<String>,
+}
+
+impl Named {
+    /// The tables that come from outside the query.
+    fn read(&self) -> impl Iterator<Item = &String> {
+        self.tables.iter().filter(|table| !self.queries.iter().any(|query| names::same(query, table)))
+    }
 }
 
 impl Visitor for Named {
@@ -188,6 +222,7 @@ impl Visitor for Named {
 
     fn pre_visit_table_factor(&mut self, factor: &ast::TableFactor) -> ControlFlow<()> {
         if let ast::TableFactor::Table { alias, .. } | ast::TableFactor::Derived { alias, .. } = factor {
+            self.qualifiers.extend(alias.iter().map(|alias| alias.name.value.clone()));
             self.aliases.extend(alias.iter().flat_map(|alias| &alias.columns).map(|column| column.name.value.clone()));
         }
         ControlFlow::Continue(())
@@ -195,6 +230,7 @@ impl Visitor for Named {
 
     fn pre_visit_relation(&mut self, name: &ast::ObjectName) -> ControlFlow<()> {
         let parts: Vec<_> = name.0.iter().filter_map(|part| Some(part.as_ident()?.value.as_str())).collect();
+        self.qualifiers.extend(parts.iter().map(|part| (*part).to_owned()));
         let name = parts.join(".");
         if !self.tables.iter().any(|known| names::same(known, &name)) {
             self.tables.push(name);

@@ -12,7 +12,8 @@ use datafusion::logical_expr::planner::{
     ContextProvider, ExprPlanner, PlannerResult, RawBinaryExpr, RawFieldAccessExpr, TypePlanner,
 };
 use datafusion::logical_expr::{
-    AggregateUDF, Expr, GetFieldAccess, HigherOrderUDF, ScalarUDF, TableSource, WindowUDF, binary_expr, cast, lit,
+    AggregateUDF, Expr, ExprSchemable, GetFieldAccess, HigherOrderUDF, ScalarUDF, TableSource, WindowUDF, binary_expr,
+    cast, lit,
 };
 use datafusion::scalar::ScalarValue;
 use datafusion::sql::planner::{NullOrdering, ParserOptions, SqlToRel};
@@ -21,12 +22,17 @@ use samovar_model::{Problem, codes as model_codes, names};
 
 use super::arithmetic::{Arithmetic, Operand, Operator};
 use super::calendar::{self, Calendar};
+use super::deferred::Deferred;
+use super::doubles::Doubles;
 use super::functions::LIBRARY;
 use super::kernel;
 use super::patterns::Pattern;
+use super::percentile::Percentile;
+use super::periods::Period;
+use super::printing::Printing;
 use super::rounding::Rounding;
+use super::strings::Strings;
 use crate::codes;
-use crate::rows::InputTable;
 use crate::types::FieldType;
 
 /// The options that functions read, when planning and when running.
@@ -37,13 +43,13 @@ pub static OPTIONS: LazyLock<Arc<ConfigOptions>> = LazyLock::new(|| {
 });
 
 pub struct Planner {
-    tables: Vec<(String, Arc<InputTable>)>,
+    tables: Vec<(String, Arc<dyn TableSource>)>,
     planners: Vec<Arc<dyn ExprPlanner>>,
     zone: Tz,
 }
 
 impl Planner {
-    pub fn new(tables: Vec<(String, Arc<InputTable>)>, zone: Tz) -> Self {
+    pub fn new(tables: Vec<(String, Arc<dyn TableSource>)>, zone: Tz) -> Self {
         let mut planners = SessionStateDefaults::default_expr_planners();
         planners.insert(0, Arc::new(Operators(zone)));
         Self { tables, planners, zone }
@@ -67,15 +73,23 @@ impl ContextProvider for Planner {
     }
 
     fn get_function_meta(&self, name: &str) -> Option<Arc<ScalarUDF>> {
+        if let Some(deferred) = Deferred::named(name) {
+            return Some(Arc::new(kernel::function(deferred)));
+        }
         let Some(ours) = name.strip_prefix("our_") else { return LIBRARY.scalars.get(name).cloned() };
         Some(Arc::new(match (ours, ours.strip_prefix("round").and_then(|places| places.parse().ok())) {
             (_, Some(places)) => kernel::function(Rounding::Nearest(places)),
             ("floor", _) => kernel::function(Rounding::Floor),
             ("ceil", _) => kernel::function(Rounding::Ceiling),
-            _ => match calendar::Function::named(ours) {
-                Some(function) => kernel::function(Calendar { function, zone: self.zone }),
-                None => kernel::function(Pattern::named(ours)?),
-            },
+            ("format_string", _) => kernel::function(Printing::Template(self.zone)),
+            ("percentile", _) => kernel::function(Percentile),
+            ("format_number", _) => kernel::function(Printing::Number),
+            _ => calendar::Function::named(ours)
+                .map(|function| kernel::function(Calendar { function, zone: self.zone }))
+                .or_else(|| Period::named(ours).map(kernel::function))
+                .or_else(|| Doubles::named(ours).map(kernel::function))
+                .or_else(|| Strings::named(ours).map(kernel::function))
+                .or_else(|| Pattern::named(ours).map(kernel::function))?,
         }))
     }
 
@@ -130,7 +144,15 @@ struct Types;
 impl TypePlanner for Types {
     fn plan_type_field(&self, written: &ast::DataType) -> Result<Option<FieldRef>> {
         let bad = |cause| codes::to_datafusion(Problem::because(model_codes::BAD_SETTING, cause));
-        let FieldType(data_type) = written.to_string().parse().map_err(bad)?;
+        let written = written.to_string().to_lowercase();
+        let name = match written.as_str() {
+            "decimal" | "numeric" => "decimal(10,0)",
+            "byte" => "tinyint",
+            "short" => "smallint",
+            "real" => "float",
+            other => other,
+        };
+        let FieldType(data_type) = name.parse().map_err(bad)?;
         Ok(Some(Arc::new(Field::new("", data_type, true))))
     }
 }
@@ -158,7 +180,7 @@ pub fn arithmetic(left: Expr, operator: Operator, right: Expr, zone: Tz) -> Expr
 }
 
 impl ExprPlanner for Operators {
-    fn plan_binary_op(&self, raw: RawBinaryExpr, _: &DFSchema) -> Result<PlannerResult<RawBinaryExpr>> {
+    fn plan_binary_op(&self, mut raw: RawBinaryExpr, schema: &DFSchema) -> Result<PlannerResult<RawBinaryExpr>> {
         let operator = match raw.op {
             BinaryOperator::Plus => Operator::Add,
             BinaryOperator::Minus => Operator::Subtract,
@@ -174,19 +196,29 @@ impl ExprPlanner for Operators {
                     right,
                 )));
             }
+            // DataFusion would refuse a boolean beside text before `lower` saw it.
+            BinaryOperator::Eq | BinaryOperator::NotEq => {
+                match (raw.left.get_type(schema), raw.right.get_type(schema)) {
+                    (Ok(DataType::Boolean), Ok(DataType::Utf8)) => raw.right = cast(raw.right, DataType::Boolean),
+                    (Ok(DataType::Utf8), Ok(DataType::Boolean)) => raw.left = cast(raw.left, DataType::Boolean),
+                    _ => {}
+                }
+                return Ok(PlannerResult::Original(raw));
+            }
             _ => return Ok(PlannerResult::Original(raw)),
         };
         Ok(PlannerResult::Planned(arithmetic(raw.left, operator, raw.right, self.0)))
     }
 
-    /// Arrays count from 0, where DataFusion's count from 1.
+    /// Arrays count from 0, where DataFusion's count from 1, and from the end when negative.
     fn plan_field_access(
         &self,
         mut raw: RawFieldAccessExpr,
         _: &DFSchema,
     ) -> Result<PlannerResult<RawFieldAccessExpr>> {
         if let GetFieldAccess::ListIndex { key } = &mut raw.field_access {
-            **key = cast(arithmetic(*key.clone(), Operator::Add, lit(1), self.0), DataType::Int64);
+            let position = cast(arithmetic(*key.clone(), Operator::Add, lit(1), self.0), DataType::Int64);
+            **key = LIBRARY.scalars["greatest"].call(vec![position, lit(0i64)]);
         }
         Ok(PlannerResult::Original(raw))
     }

@@ -7,6 +7,7 @@ use datafusion::sql::sqlparser::parser::{Parser, ParserError};
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 use samovar_model::{Problem, Problems, Result};
 
+use super::tokens;
 use crate::codes;
 
 const MAX_NESTING: usize = 100;
@@ -28,6 +29,8 @@ impl Dialect for Spark {
         ignores_wildcard_escapes,
         supports_filter_during_aggregation,
         supports_group_by_expr,
+        supports_group_by_with_modifier,
+        supports_string_literal_concatenation,
         supports_select_wildcard_except,
         supports_window_function_null_treatment_arg,
         supports_values_as_table_factor,
@@ -44,6 +47,10 @@ impl Dialect for Spark {
 
     fn is_identifier_part(&self, character: char) -> bool {
         character.is_alphanumeric() || character == '_'
+    }
+
+    fn get_next_precedence(&self, parser: &Parser) -> Option<Result<u8, ParserError>> {
+        (parser.peek_token_ref().token == Token::StringConcat).then(|| Ok(self.prec_value(Precedence::PlusMinus)))
     }
 
     fn parse_infix(&self, parser: &mut Parser, left: &Expr, _: u8) -> Option<Result<Expr, ParserError>> {
@@ -70,7 +77,8 @@ fn bad_syntax(error: impl Into<ParserError>) -> Problems {
 
 /// Parses the whole of `text` with `rule`.
 pub fn parse<T>(text: &str, rule: impl FnOnce(&mut Parser) -> Result<T, ParserError>) -> Result<T> {
-    let tokens = Tokenizer::new(&Spark, text).tokenize_with_location().map_err(bad_syntax)?;
+    let written = Tokenizer::new(&Spark, text).with_unescape(false).tokenize_with_location().map_err(bad_syntax)?;
+    let tokens = tokens::as_spark_reads(written);
     // For each open parenthesis, the operators since its last comma.
     let mut chains = vec![0];
     for token in &tokens {
