@@ -9,7 +9,10 @@ export const PYTHON = WINDOWS ? "python" : "python3";
 /** @param {string} program */
 const onPath = (program) => ask(WINDOWS ? "where" : "which", program) !== undefined;
 
-/** @type {Record<"cli" | "desktop" | "python" | "windowTests", Need[]>} */
+/** Debian keeps the server's programs off the path. */
+const hasDebianPostgres = () => Boolean(ask("find", "/usr/lib/postgresql", "-name", "initdb"));
+
+/** @type {Record<"cli" | "desktop" | "python" | "databases" | "windowTests", Need[]>} */
 const NEEDS = {
   cli: [{ what: "a C compiler", debian: ["build-essential"], found: () => WINDOWS || onPath("cc") }],
   desktop: [
@@ -30,6 +33,11 @@ const NEEDS = {
       debian: ["python3", "python3-venv"],
       found: () => ask(PYTHON, "-c", "import ensurepip") !== undefined,
     },
+  ],
+  databases: [
+    { what: "the PostgreSQL server", debian: ["postgresql"], found: () => onPath("initdb") || hasDebianPostgres() },
+    { what: "the MariaDB server", debian: ["mariadb-server"], found: () => onPath("mariadb-install-db") },
+    { what: "OpenSSL", debian: ["openssl"], found: () => onPath("openssl") },
   ],
   windowTests: [
     { what: "WebKitWebDriver", debian: ["webkit2gtk-driver"], found: () => onPath("WebKitWebDriver") },

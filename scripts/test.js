@@ -14,6 +14,7 @@ const options = () => ({
 const suites = {
   rust: () => run("cargo", ["test", "--workspace", "--test", "suite", "--", ...args], { stdio: "inherit" }),
   outside() {
+    requireSystem("databases");
     buildDesigner();
     run(python(), ["-m", "pytest", "-q", "tests/outside", ...args], options());
   },

@@ -1,6 +1,6 @@
 """The pipelines of tests/contract, written for the fastest libraries that do the same work.
 
-usage: peers.py TOOL JOB FOLDER OUTPUT
+usage: peers.py TOOL JOB FOLDER_OR_URL OUTPUT
 
 Each job imports only its own library, so that a timing holds no other start-up cost.
 """
@@ -62,6 +62,14 @@ def with_polars(job: str, folder: str, output: str) -> None:
     rows.sink_parquet(output, compression="snappy")
 
 
+def with_connectorx(_: str, url: str, output: str) -> None:
+    import connectorx
+    from pyarrow import parquet
+
+    rows = connectorx.read_sql(url, "select * from lineitem", return_type="arrow", partition_on="l_orderkey", partition_num=2)
+    parquet.write_table(rows, output, compression="snappy")
+
+
 if __name__ == "__main__":
     tool, *arguments = sys.argv[1:]
-    {"duckdb": with_duckdb, "polars": with_polars}[tool](*arguments)
+    {"duckdb": with_duckdb, "polars": with_polars, "connectorx": with_connectorx}[tool](*arguments)

@@ -20,7 +20,7 @@ def generate(folder: Path, scale: float) -> Path:
     return folder
 
 
-def command(samovar: str, job: str, data: Path, project: Path) -> tuple[list[str], str]:
+def command(samovar: str, job: str, data: Path, project: Path, database: str = "") -> tuple[list[str], str]:
     """Puts the job's document, as it is written, in `project`. Gives the command, and the files that it makes."""
     document = shutil.copy(CONTRACT / f"{job}.pipeline.yaml", project)
     items = data / "lineitem.csv"
@@ -29,5 +29,6 @@ def command(samovar: str, job: str, data: Path, project: Path) -> tuple[list[str
         "report": (["-p", f"items={items}", "-p", f"orders={data / 'orders.csv'}"], "out/report.csv"),
         "diamond": (["-p", f"input={items}", "--memory", "256M"], "out/shares.parquet"),
         "csv-to-hive": (["-p", f"input={items}"], "warehouse/ods.db/landed/dt=20240101/*.parquet"),
+        "to-hive": (["-p", f"source={database}", "-p", "format=parquet"], "warehouse/ods.db/lineitem/dt=20240101/*.parquet"),
     }[job]
     return [samovar, "run", str(document), *arguments], str(project / output)

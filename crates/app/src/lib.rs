@@ -71,6 +71,13 @@ pub fn query_pipeline(sql: &str) -> Result<Pipeline> {
     Pipeline::from_value(json!({ "version": 1, "steps": inputs.chain([query]).collect::<Vec<_>>() }))
 }
 
+/// A query on a database, as a pipeline.
+pub fn database_query_pipeline(sql: &str, connection: &str) -> Result<Pipeline> {
+    let [sql, connection] = [sql, connection].map(|text| text.replace("${", "$${"));
+    let query = json!({ "name": QUERY_STEP, "type": "table-input", "connection": connection, "sql": sql });
+    Pipeline::from_value(json!({ "version": 1, "steps": [query] }))
+}
+
 /// Logs go to standard error: warnings, or with `verbose` every step and bad row.
 pub fn init_logging(verbose: bool) {
     use tracing_subscriber::prelude::*;

@@ -7,6 +7,7 @@ use {samovar_files as files, samovar_transforms as transforms, samovar_warehouse
 
 static KINDS: LazyLock<Arc<[StepKind]>> = LazyLock::new(|| {
     Arc::new([
+        StepKind::of::<samovar_databases::TableInput>(),
         StepKind::of::<files::CsvInput>(),
         StepKind::of::<files::ParquetInput>(),
         StepKind::of::<warehouse::HiveInput>(),
@@ -35,6 +36,7 @@ pub const CODES: &[&[&samovar_model::Code]] = &[
     samovar_engine::codes::ALL,
     transforms::codes::ALL,
     files::codes::ALL,
+    samovar_databases::codes::ALL,
     warehouse::codes::ALL,
     crate::codes::ALL,
 ];

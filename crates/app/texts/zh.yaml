@@ -1,4 +1,13 @@
 # For each step type: `step`, each setting and each choice, as [title, description].
+table-input:
+  step: [表输入, 从 MySQL、MariaDB、PostgreSQL 或 SQLite 读取表或查询结果。]
+  connection: [连接, "`samovar.yaml` 中的连接名，或 `mysql://用户@主机/库`、`postgresql://用户@主机/库`、`sqlite:文件` 这样的 URL。"]
+  table: [表, "表或视图，写成 `表名` 或 `模式.表名`。只读取后续步骤用到的列，不保证行的顺序。"]
+  where: [过滤条件, 对表中的行进行过滤，使用数据库自己的 SQL 语法。]
+  sql: [SQL, 不指定表时，可填写一条 SELECT 语句（数据库自己的语法），结果保持其顺序。]
+  fields: [字段类型, "为部分字段另行指定类型，例如把含有 `0000-00-00` 的日期列读为 `string`。"]
+  split-key: [切分键, 按此整数列分段并行读取。不设置时使用主键的第一列。]
+  readers: [读取并发数, 同时读取一张表的连接数。不设置时，大表每个 CPU 核心一个连接，最多 4 个。]
 csv-input:
   step: [CSV 输入, 读取 CSV 等带分隔符的文本文件。]
   path: [文件, "单个文件，或 `in/**/*.csv` 这样的通配符。多个文件按路径顺序读取，`.gz` 文件自动解压。"]

@@ -60,9 +60,12 @@ pub enum Command {
         #[command(flatten)]
         memory: Memory,
     },
-    /// Query the project's warehouse
+    /// Query a database, or the project's warehouse
     Sql {
         query: String,
+        /// A name from samovar.yaml, or a URL
+        #[arg(long)]
+        connection: Option<String>,
         #[arg(long, value_name = "N|all", default_value = "all", value_parser = row_limit)]
         rows: RowLimit,
         #[arg(long, default_value = "table")]

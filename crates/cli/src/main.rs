@@ -36,8 +36,9 @@ fn main() {
         Command::Preview { file, step, rows, format, given, memory } => {
             Document::read(&file, given).and_then(|document| document.print(&step, rows.0, format, memory, language))
         }
-        Command::Sql { query, rows, format, project, memory } => {
-            sql(&query, rows.0, format, &project, memory, language)
+        Command::Sql { query, connection, rows, format, project, memory } => {
+            Document::query(&query, connection.as_deref(), &project)
+                .and_then(|document| document.print(samovar_app::QUERY_STEP, rows.0, format, memory, language))
         }
         Command::Serve { project, port } => serve::serve(&project, port).map(|()| 0),
         Command::Reference => {
@@ -86,6 +87,15 @@ impl Document {
         let (pipeline, places) = Pipeline::read(file)?;
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         Ok(Self { pipeline, places: Some(places), cx: samovar_app::context(Project::around(folder)?, given.into()) })
+    }
+
+    fn query(sql: &str, connection: Option<&str>, folder: &Path) -> Result<Self> {
+        let project = Project::around(folder)?;
+        let pipeline = match connection {
+            Some(connection) => samovar_app::database_query_pipeline(sql, connection)?,
+            None => samovar_engine::recover(&project).and_then(|()| samovar_app::query_pipeline(sql))?,
+        };
+        Ok(Self { pipeline, places: None, cx: samovar_app::context(project, Default::default()) })
     }
 
     fn locate(&self, problems: Vec<Problem>) -> Vec<Problem> {
@@ -163,12 +173,4 @@ fn check(file: &Path, given: Given, json: bool, language: Language) -> Result<u8
         tell(&outline.problems, language);
     }
     Ok(if outline.problems.iter().any(Problem::is_error) { INVALID } else { 0 })
-}
-
-fn sql(query: &str, rows: usize, format: Format, project: &Path, memory: Memory, language: Language) -> Result<u8> {
-    let project = Project::around(project)?;
-    samovar_engine::recover(&project)?;
-    let cx = samovar_app::context(project, Default::default());
-    let document = Document { pipeline: samovar_app::query_pipeline(query)?, places: None, cx };
-    document.print(samovar_app::QUERY_STEP, rows, format, memory, language)
 }

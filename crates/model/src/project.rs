@@ -18,6 +18,15 @@ pub struct Project {
     pub name: String,
     pub zone: Tz,
     pub variables: IndexMap<String, String>,
+    pub connections: IndexMap<String, Connection>,
+}
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Connection {
+    pub url: String,
+    /// The environment variable that holds the password.
+    pub password_env: Option<String>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -28,6 +37,8 @@ struct ProjectFile {
     time_zone: Option<String>,
     #[serde(default)]
     variables: IndexMap<String, String>,
+    #[serde(default)]
+    connections: IndexMap<String, Connection>,
 }
 
 impl Project {
@@ -59,7 +70,7 @@ impl Project {
             None => machine_zone(),
         };
         let name = file.name.unwrap_or_else(|| root.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        Ok(Self { root: root.to_owned(), name, zone, variables: file.variables })
+        Ok(Self { root: root.to_owned(), name, zone, variables: file.variables, connections: file.connections })
     }
 
     /// Where run state and scratch files go.

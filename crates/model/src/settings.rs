@@ -109,9 +109,9 @@ impl Walk<'_> {
     fn fill(&self, value: &mut Value, schema: &Value) -> Result<()> {
         if let (Value::String(text), Some(parameters)) = (value, self.parameters) {
             let quoting = match schema["format"].as_str() {
-                Some("formula" | "sql" | "sort-key") => Quoting::SPARK,
                 // Left to the step, which knows how to keep a value apart from the text around it.
                 _ if schema["x-template"] == true => return Ok(()),
+                Some("formula" | "sql" | "sort-key") => Quoting::SPARK,
                 _ => Quoting::Text,
             };
             *text = parameters.fill(text, quoting)?;

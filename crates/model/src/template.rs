@@ -62,8 +62,11 @@ impl<'a> Reference<'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Within {
     Code,
-    Quotes(char),
-    Comment { until: &'static str },
+    /// Whether a backslash escapes there.
+    Quotes(char, bool),
+    Comment {
+        until: &'static str,
+    },
 }
 
 /// Replaces each reference in `text` by what `value` gives for it. References in SQL comments stay.
@@ -102,23 +105,27 @@ fn advance(rest: &str, next: char, quoting: Quoting, within: Within) -> (Within,
     match within {
         Within::Code if rest.starts_with("--") => (Within::Comment { until: "\n" }, 2),
         Within::Code if rest.starts_with("/*") => (Within::Comment { until: "*/" }, 2),
-        Within::Code if matches!(next, '\'' | '"' | '`') => (Within::Quotes(next), 1),
-        Within::Comment { until } if rest.starts_with(until) => (Within::Code, until.len()),
-        Within::Quotes(quote) if next == quote => (Within::Code, 1),
-        Within::Quotes('\'' | '"') if backslash && next == '\\' => {
-            (within, 1 + rest[1..].chars().next().map_or(0, char::len_utf8))
+        // MySQL's other comment, and PostgreSQL's strings with escapes.
+        Within::Code if backslash && next == '#' => (Within::Comment { until: "\n" }, 1),
+        Within::Code if rest.starts_with("E'") || rest.starts_with("e'") => (Within::Quotes('\'', true), 2),
+        Within::Code if next.is_alphabetic() => {
+            (within, rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()))
         }
+        Within::Code if matches!(next, '\'' | '"' | '`') => (Within::Quotes(next, backslash && next != '`'), 1),
+        Within::Comment { until } if rest.starts_with(until) => (Within::Code, until.len()),
+        Within::Quotes(quote, _) if next == quote && rest[1..].starts_with(quote) => (within, 2),
+        Within::Quotes(quote, _) if next == quote => (Within::Code, 1),
+        Within::Quotes(_, true) if next == '\\' => (within, 1 + rest[1..].chars().next().map_or(0, char::len_utf8)),
         _ => (within, next.len_utf8()),
     }
 }
 
 fn escape(value: String, reference: &Reference, quoting: Quoting, within: Within) -> Result<String> {
-    let Quoting::Sql { backslash } = quoting else { return Ok(value) };
     let is_number = || value.bytes().all(|byte| b"0123456789.-".contains(&byte)) && value.parse::<f64>().is_ok();
     match within {
-        _ if reference.raw => Ok(value),
-        Within::Quotes(quote) => {
-            let value = if backslash && quote != '`' { value.replace('\\', "\\\\") } else { value };
+        _ if reference.raw || quoting == Quoting::Text => Ok(value),
+        Within::Quotes(quote, backslash) => {
+            let value = if backslash { value.replace('\\', "\\\\") } else { value };
             Ok(value.replace(quote, &format!("{quote}{quote}")))
         }
         _ if value.split('.').all(names::is_word) => Ok(value),

@@ -13,6 +13,7 @@ import {
   Funnel,
   Layers,
   Package,
+  Server,
   Shuffle,
   Sigma,
   Split,
@@ -24,6 +25,7 @@ import type { StepType } from "../generated/api";
 import "./catalog.css";
 
 const BY_TYPE: Record<string, LucideIcon> = {
+  "table-input": Server,
   "csv-input": FileSpreadsheet,
   "parquet-input": FileBox,
   "hive-input": Database,

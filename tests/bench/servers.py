@@ -1,0 +1,133 @@
+"""Real database servers for tests and benchmarks: on a free loopback port, with their data in a temporary folder."""
+
+import contextlib
+import csv
+import glob
+import os
+import shutil
+import signal
+import socket
+import sqlite3
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+USER = "tester"
+PASSWORD = "s3cret p@ss/#word"
+
+# PostgreSQL refuses to run as root.
+OWNER = "nobody" if os.getuid() == 0 else None
+
+
+@dataclass
+class Server:
+    kind: str
+    folder: Path
+    port: int
+    connect: Callable[[], Any]
+
+    def url(self, password: str | None = PASSWORD) -> str:
+        if self.kind == "sqlite":
+            return f"sqlite:{self.folder / 'test.db'}"
+        secret = "" if password is None else ":" + quote(password, safe="")
+        return f"{'mysql' if self.kind == 'mariadb' else self.kind}://{USER}{secret}@127.0.0.1:{self.port}/test"
+
+    def execute(self, *statements: str) -> list[tuple[Any, ...]]:
+        """Gives the rows of the last statement."""
+        with contextlib.closing(self.connect()) as connection:
+            cursor = connection.cursor()
+            for statement in statements:
+                cursor.execute(statement)
+            return list(cursor.fetchall()) if cursor.description else []
+
+    def load_lineitem(self, file: Path, rows: int) -> None:
+        """Makes the table `lineitem` of the first rows of a TPC-H file, with the server's own loader."""
+        self.execute("drop table if exists lineitem", (Path(__file__).parent / "lineitem.sql").read_text())
+        part = self.folder / "lineitem.csv"
+        with file.open() as whole, part.open("w") as out:
+            out.writelines(line for number, line in zip(range(rows + 1), whole) if number > 0)
+        if self.kind == "postgresql":
+            self.execute(f"copy lineitem from '{part}' (format csv)", "vacuum analyze lineitem")
+        elif self.kind == "mariadb":
+            self.execute(f"load data infile '{part}' into table lineitem fields terminated by ',' optionally enclosed by '\"'")
+        else:
+            with part.open() as lines, contextlib.closing(self.connect()) as connection:
+                connection.execute("begin")
+                connection.executemany(f"insert into lineitem values ({','.join('?' * 16)})", csv.reader(lines))
+                connection.execute("commit")
+        part.unlink()
+
+
+def program(name: str) -> str:
+    folders = [os.environ["PATH"], "/usr/sbin", *sorted(glob.glob("/usr/lib/postgresql/*/bin"), reverse=True)]
+    found = shutil.which(name, path=os.pathsep.join(folders))
+    if found is None:
+        raise FileNotFoundError(f"{name} is not installed")
+    return found
+
+
+def run(folder: Path, name: str, *arguments: str) -> None:
+    done = subprocess.run([program(name), *arguments], cwd=folder, user=OWNER, capture_output=True, text=True)
+    if done.returncode != 0:
+        raise RuntimeError(f"{name} failed:\n{done.stdout}{done.stderr}")
+
+
+def postgresql(folder: Path, port: int) -> tuple[list[str], Callable[[], Any]]:
+    import psycopg
+
+    (folder / "password").write_text(PASSWORD)
+    run(folder, "initdb", "-D", "data", "-U", USER, "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "--no-sync")
+    subprocess.run([program("postgres"), "--single", "-D", "data", "postgres"], input=b"create database test\n", cwd=folder, user=OWNER, check=True, capture_output=True)
+    settings = ["listen_addresses=127.0.0.1", f"port={port}", "unix_socket_directories=", "fsync=off", "shared_buffers=512MB"]
+    settings += ["ssl=on", f"ssl_cert_file={folder}/server.crt", f"ssl_key_file={folder}/server.key"]
+    command = [program("postgres"), "-D", "data", *(f"--{setting}" for setting in settings)]
+    return command, lambda: psycopg.connect(host="127.0.0.1", port=port, user=USER, password=PASSWORD, dbname="test", autocommit=True)
+
+
+def mariadb(folder: Path, port: int) -> tuple[list[str], Callable[[], Any]]:
+    import pymysql
+
+    run(folder, "mariadb-install-db", "--no-defaults", f"--datadir={folder}/data", "--skip-test-db", "--skip-name-resolve")
+    (folder / "init.sql").write_text(f"create database test character set utf8mb4;\ngrant all on *.* to {USER}@'127.0.0.1' identified by '{PASSWORD}';\n")
+    settings = [f"datadir={folder}/data", "bind-address=127.0.0.1", f"port={port}", f"socket={folder}/socket", f"init-file={folder}/init.sql"]
+    settings += ["skip-name-resolve", "innodb-buffer-pool-size=1G", "innodb-flush-log-at-trx-commit=0", f"ssl-cert={folder}/server.crt", f"ssl-key={folder}/server.key"]
+    command = [program("mariadbd"), "--no-defaults", *(f"--{setting}" for setting in settings)]
+    return command, lambda: pymysql.connect(host="127.0.0.1", port=port, user=USER, password=PASSWORD, database="test", autocommit=True)
+
+
+@contextlib.contextmanager
+def started(kind: str, tls: bool = True) -> Iterator[Server]:
+    """`kind` is postgresql, mariadb or sqlite. With `tls`, a server's certificate is `server.crt` in its folder."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        if kind == "sqlite":
+            yield Server(kind, folder, 0, lambda: sqlite3.connect(folder / "test.db", isolation_level=None))
+            return
+        if OWNER:
+            shutil.chown(folder, OWNER)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        certificate = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+        run(folder, "openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", "server.key", "-out", "server.crt", *certificate)
+        command, connect = {"postgresql": postgresql, "mariadb": mariadb}[kind](folder, port)
+        command = [word for word in command if tls or not word.startswith("--ssl")]
+        with (folder / "log").open("w") as log, subprocess.Popen(command, cwd=folder, user=OWNER, stdout=log, stderr=log) as process:
+            try:
+                deadline = time.monotonic() + 120
+                while True:
+                    try:
+                        connect().close()
+                        break
+                    except Exception as error:
+                        if process.poll() is not None or time.monotonic() > deadline:
+                            raise RuntimeError((folder / "log").read_text()) from error
+                        time.sleep(0.1)
+                yield Server(kind, folder, port, connect)
+            finally:
+                # PostgreSQL's fast shutdown is SIGINT; MariaDB ignores that one.
+                process.send_signal(signal.SIGINT if kind == "postgresql" else signal.SIGTERM)
