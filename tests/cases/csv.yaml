@@ -197,3 +197,10 @@ slips that would lose or double rows are refused:
     - { name: pivot, type: csv-input, path: pivot.csv }
     - { name: marker, type: csv-input, path: pivot.csv, null-text: NULL }
   problems: [READS_OWN_OUTPUT step merged, HEADER_IS_DATA step headless, EXPECTED_TEXT step marker]
+
+a float or a double takes no number that it would change:
+  files: { in.csv: "f,d\n0.1,0.33333333333333333333\n16777217,1\n1,9007199254740993\n1,1e-400\n" }
+  steps:
+    - { name: a, type: csv-input, path: in.csv, fields: { f: float, d: double } }
+    - { name: bad, type: select, from: a.errors, fields: [error_value] }
+  rows: { a: "f float | d double\n0.1 | 0.3333333333333333", bad: "error_value string\n16777217\n9007199254740993\n1e-400" }

@@ -258,12 +258,20 @@ distinct aggregates and whole-partition windows, with NULL keys:
       1 | 17 | 6 | a
       2 | NULL | 6 | NULL
 
-the two zeros of a double join:
+the two zeros of a double are one key:
   steps:
     - { name: l, type: rows, fields: { k: double }, rows: [["-0.0"]] }
     - { name: r, type: rows, fields: { k: double, v: string }, rows: [[0, True]] }
     - { name: j, type: join, from: [l, r], keys: { k: k } }
-  rows: { j: "k double | v string\n-0.0 | True" }
+    - { name: both, type: union, from: [r, j] }
+    - { name: sorted, type: sort, from: both, by: [k] }
+    - { name: g, type: group, from: both, by: [k], fields: { n: count(*), more: k + 1 } }
+    - { name: q, type: sql, from: r, sql: select * from r a join r b on a.k = b.k }
+  rows:
+    j: "k double | v string\n-0.0 | True"
+    sorted: "k double | v string\n0.0 | True\n-0.0 | True"
+    g: "k double | n bigint | more double\n0.0 | 2 | 1.0"
+    q: "k double | v string | k_2 double | v_2 string\n0.0 | True | 0.0 | True"
 
 a failure after rows are combined says so:
   error-limit: { rows: 9 }

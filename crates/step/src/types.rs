@@ -174,7 +174,7 @@ impl FromStr for FieldType {
                     Ok(Self(DataType::Decimal128(precision, scale as i8)))
                 }
                 _ => Err(format!(
-                    "`{text}` needs its digits, at most {MAX_DIGITS}, and those after the point, as in decimal(15,2)"
+                    "`{text}` needs its digits, at most {MAX_DIGITS}, and those after the point, as in \"decimal(15,2)\", which needs its quotes inside braces"
                 )),
             };
         }

@@ -4,6 +4,7 @@ use datafusion::logical_expr::{Expr, ident};
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::{planning, to_datafusion};
+use samovar_step::formula::comparable;
 use samovar_step::{Category, FieldName, Formula, Plan, PlanContext, Rows, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -43,6 +44,7 @@ impl Step for Group {
             input.find(&name.0).map_err(|problems| problems.at(&format!("by/{index}")))
         };
         let keys = problems.keep(Problems::gather(self.by.iter().enumerate().map(key))).unwrap_or_default();
+        let input = with_comparable(input, &keys)?;
         let mut fields: Vec<_> =
             keys.iter().map(|key| (input.field(*key).name().clone(), input.column(*key))).collect();
         let keys: Vec<_> = fields.iter().map(|(_, key)| key.clone()).collect();
@@ -73,6 +75,16 @@ impl Step for Group {
         }
         groups.project(fields).map(Plan::Rows)
     }
+}
+
+/// `rows` under the same names, with the fields `keys` fit to group by.
+fn with_comparable(rows: Rows, keys: &[usize]) -> Result<Rows> {
+    let fields = rows.schema().iter().enumerate().map(|(index, (table, field))| {
+        let value =
+            if keys.contains(&index) { comparable(rows.column(index), field.data_type()) } else { rows.column(index) };
+        value.alias_qualified(table.cloned(), field.name())
+    });
+    Rows::build(rows.clone().builder().project(fields))
 }
 
 /// The arguments of the aggregates that see every row. One with `filter (where ...)` must not compute the others'.

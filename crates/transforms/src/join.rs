@@ -1,10 +1,10 @@
-use datafusion::logical_expr::{Expr, JoinType, lit, when};
-use datafusion::scalar::ScalarValue;
+use datafusion::logical_expr::{Expr, JoinType, when};
 use indexmap::IndexMap;
 use samovar_model::names::{self, Unique};
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::planning;
 use samovar_step::convert::{Conversion, Rules};
+use samovar_step::formula::comparable;
 use samovar_step::{Category, Inputs, Plan, PlanContext, Rows, Step, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -118,13 +118,7 @@ fn key(sides: [&Rows; 2], names: [&str; 2], cx: &PlanContext) -> Result<Key> {
     }
     let shared = Conversion::new(types::common(left, right)?, Rules::Exact, cx.project.zone);
     let value = |side: usize, from| {
-        let value = shared.clone().expr(sides[side].column(fields[side]), from)?;
-        // Adding zero turns -0.0 into 0.0, whose bits differ.
-        Ok::<_, Problems>(if shared.to.is_floating() {
-            value + lit(ScalarValue::new_zero(&shared.to).map_err(planning)?)
-        } else {
-            value
-        })
+        shared.clone().expr(sides[side].column(fields[side]), from).map(|value| comparable(value, &shared.to))
     };
     Ok(Key { fields, values: [value(0, left)?, value(1, right)?] })
 }

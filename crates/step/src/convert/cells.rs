@@ -73,17 +73,17 @@ impl Conversion {
                     fitting(parse::scaled(cell, scale as u8, self.rules != Rules::Exact)?).ok_or(Fault::OutOfRange)
                 })
             }
-            DataType::Float64 => self.column::<Float64Type>(cells, found, |_, _| None, parse::double),
+            DataType::Float64 => self.column::<Float64Type>(cells, found, |_, _| None, |cell| self.double(cell)),
             DataType::Float32 => self.column::<Float32Type>(
                 cells,
                 found,
                 |_, _| None,
                 |cell| {
-                    let value = parse::double(cell)?;
+                    let value = self.double(cell)?;
                     if value.is_finite() && (value as f32).is_infinite() {
                         Err(Fault::OutOfRange)
                     } else {
-                        Ok(value as f32)
+                        self.narrow(value)
                     }
                 },
             ),
@@ -148,6 +148,22 @@ impl Conversion {
         let may_be_blank = self.rules != Rules::Exact || self.to == DataType::Utf8;
         let cell = cells.get(row).filter(|cell| may_be_blank || !cell.trim_ascii().is_empty())?;
         parse(cell).map_err(|fault| faults.push((row, fault))).ok()
+    }
+
+    /// A long fraction is rounded, as whoever asks for a double expects. A whole number that would change, or a number
+    /// that would become zero, is not.
+    fn double(&self, cell: &[u8]) -> Result<f64, Fault> {
+        let value = parse::double(cell)?;
+        let is_changed = |number: parse::Spelling| match value == 0.0 {
+            true => number.whole.iter().chain(number.fraction).any(|digit| *digit != b'0'),
+            false => {
+                number.fraction.is_empty()
+                    && number.exponent.is_none()
+                    && parse::scaled(cell, 0, false).is_ok_and(|whole| whole != value as i128)
+            }
+        };
+        let may_change = self.rules == Rules::Exact && (value == 0.0 || value.abs() > 9e15);
+        if may_change && parse::spelling(cell).is_some_and(is_changed) { Err(Fault::Lossy) } else { Ok(value) }
     }
 
     fn integers<T: ArrowPrimitiveType<Native: TryFrom<i128>>>(&self, cells: &Cells, faults: &mut Faults) -> ArrayRef {

@@ -83,15 +83,7 @@ impl Conversion {
         let exact = self.rules == Rules::Exact;
         match self.to {
             DataType::Float64 => self.each::<Float64Type>(array, |row| Ok(value(row).into())),
-            DataType::Float32 => self.each::<Float32Type>(array, |row| {
-                let wide: f64 = value(row).into();
-                let narrow = wide as f32;
-                let kept = !exact
-                    || wide.is_nan()
-                    || f64::from(narrow) == wide
-                    || format!("{narrow:e}") == format!("{wide:e}");
-                if kept { Ok(narrow) } else { Err(Fault::Lossy) }
-            }),
+            DataType::Float32 => self.each::<Float32Type>(array, |row| self.narrow(value(row).into())),
             _ => self.fit(array, |row, scale| match value(row).into() {
                 wide if !wide.is_finite() => Err(Fault::OutOfRange),
                 wide if self.to.is_integer() && (!exact || wide.fract() == 0.0) => Ok(wide as i128),
@@ -100,6 +92,12 @@ impl Conversion {
                 _ => parse::scaled(format!("{:e}", value(row)).as_bytes(), scale, false),
             }),
         }
+    }
+
+    pub(super) fn narrow(&self, wide: f64) -> Result<f32, Fault> {
+        let narrow = wide as f32;
+        let is_same = || wide.is_nan() || f64::from(narrow) == wide || format!("{narrow:e}") == format!("{wide:e}");
+        if self.rules != Rules::Exact || is_same() { Ok(narrow) } else { Err(Fault::Lossy) }
     }
 
     /// An integer or decimal column, from each row's value at the scale that is asked for.

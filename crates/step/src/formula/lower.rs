@@ -73,8 +73,9 @@ impl Lower<'_> {
     /// Makes equal doubles equal in their bits.
     pub fn comparable(&self, value: &mut Expr) -> Result<()> {
         let is_plain = matches!(value, Expr::Literal(ScalarValue::Float64(Some(number)), _) if number.to_bits() == 0 || number.is_normal());
-        if !is_plain && self.type_of(value)?.is_floating() {
-            *value = kernel::function(Doubles::Comparable).call(vec![std::mem::take(value)]);
+        if !is_plain {
+            let data_type = self.type_of(value)?;
+            *value = super::comparable(std::mem::take(value), &data_type);
         }
         Ok(())
     }

@@ -50,7 +50,7 @@ use self::lower::Lower;
 pub use self::planner::OPTIONS;
 use self::planner::Planner;
 use crate::plan::Hop;
-use crate::rows::{InputTable, unique};
+use crate::rows::InputTable;
 use crate::{Rows, codes, types};
 
 /// An SQL expression over the fields of one row.
@@ -107,7 +107,8 @@ impl Sql {
         if !value.any_column_refs() && !value.is_volatile() {
             return Err(names::unknown(codes::UNKNOWN_FIELD, key, rows.names()).into());
         }
-        Ok(value.sort(!descending, nulls_first.unwrap_or(!descending)))
+        let data_type = self.type_of(rows, &value)?;
+        Ok(comparable(value, &data_type).sort(!descending, nulls_first.unwrap_or(!descending)))
     }
 
     pub fn type_of(&self, rows: &Rows, expr: &Expr) -> Result<DataType> {
@@ -136,11 +137,12 @@ impl Sql {
 
         let plan = query::lower(planner.sql().sql_statement_to_plan(statement).map_err(codes::planning)?, self.zone)?;
         let rows = Rows(Analyzer::new().execute_and_check(plan, &OPTIONS, |_, _| {}).map_err(codes::planning)?);
-        unique(rows.names())?;
+        let mut taken = names::Unique::default();
         let lower = Lower { schema: rows.schema(), zone: self.zone };
         let written =
             |name: String| named.aliases.iter().find(|alias| names::same(alias, &name)).cloned().unwrap_or(name);
-        let columns = rows.columns().into_iter().map(|(name, column)| Ok((written(name), lower.finish(column)?)));
+        let columns =
+            rows.columns().into_iter().map(|(name, column)| Ok((taken.take(&written(name)), lower.finish(column)?)));
         let columns = columns.collect::<Result<_>>()?;
         rows.project(columns)
     }
@@ -162,6 +164,11 @@ impl Sql {
         let expr = simplifier(rows.schema()).coerce(expr, rows.schema()).map_err(codes::planning)?;
         Ok(expr.transform_up(guard).map_err(codes::planning)?.data)
     }
+}
+
+/// `key`, such that equal values have equal bits: DataFusion tells -0.0 from 0.0.
+pub fn comparable(key: Expr, data_type: &DataType) -> Expr {
+    if data_type.is_floating() { kernel::function(doubles::Doubles::Comparable).call(vec![key]) } else { key }
 }
 
 /// The tables that a query reads, as it spells them.
