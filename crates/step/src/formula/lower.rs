@@ -14,11 +14,10 @@ use datafusion::scalar::ScalarValue;
 use samovar_model::{Problem, Result};
 use std::sync::Arc;
 
-use super::doubles::Doubles;
+use super::arithmetic;
 use super::functions::LIBRARY;
 use super::planner::{self, narrowed};
 use super::totals::Total;
-use super::{arithmetic, kernel};
 use crate::convert::{Conversion, Rules};
 use crate::{codes, types};
 
