@@ -1,10 +1,24 @@
-// Times the contract's pipelines beside their peers. `npm run bench -- --help` lists the options.
+// `npm run bench` times the contract's pipelines beside their peers; `-- --help` lists the options.
+// `npm run bench -- interfaces` times one of them through the window and the browser.
 import path from "node:path";
 import { run } from "./shell.js";
 import { requireSystem } from "./system.js";
 import { build, buildDesigner, CACHE, python } from "./toolchain.js";
 
-requireSystem("databases");
+const [args, data] = [process.argv.slice(2), path.join(CACHE, "tpch")];
 buildDesigner();
-const args = ["--samovar", build("samovar", "release"), "--data", path.join(CACHE, "tpch"), ...process.argv.slice(2)];
-run(python(), ["tests/bench/run.py", ...args], { stdio: "inherit" });
+const samovar = build("samovar", "release");
+if (args[0] === "interfaces") {
+  requireSystem("windowTests");
+  build("samovar-desktop", "release");
+  const folder = path.join(data, "scale-1");
+  run(python(), ["tests/bench/tpch.py", folder, "1"]);
+  const env = { ...process.env, SAMOVAR_PROFILE: "release" };
+  run(process.execPath, ["--test-reporter=dot", "tests/bench/interfaces.js", path.join(folder, "lineitem.csv")], {
+    stdio: "inherit",
+    env,
+  });
+} else {
+  requireSystem("databases");
+  run(python(), ["tests/bench/run.py", "--samovar", samovar, "--data", data, ...args], { stdio: "inherit" });
+}

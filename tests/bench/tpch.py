@@ -32,3 +32,7 @@ def command(samovar: str, job: str, data: Path, project: Path, database: str = "
         "to-hive": (["-p", f"source={database}", "-p", "format=parquet"], "warehouse/ods.db/lineitem/dt=20240101/*.parquet"),
     }[job]
     return [samovar, "run", str(document), *arguments], str(project / output)
+
+
+if __name__ == "__main__":
+    generate(Path(sys.argv[1]), float(sys.argv[2]))

@@ -22,7 +22,8 @@ export const ORDERS_CSV = `id,city,amount,placed
 `;
 
 export function builtProgram(name) {
-  const program = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", "debug", name + EXE);
+  const profile = process.env.SAMOVAR_PROFILE ?? "debug";
+  const program = path.resolve(ROOT, process.env.CARGO_TARGET_DIR ?? "target", profile, name + EXE);
   if (!existsSync(program)) throw new Error(`${program} is missing. \`npm test\` builds it.`);
   return program;
 }

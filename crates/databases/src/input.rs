@@ -123,7 +123,13 @@ impl TableInput {
             table = known.swap_remove(index);
             columns = session.describe(&format!("select * from {}", quoted(&table)));
         }
-        let (name, columns) = (quoted(&table), columns.map_err(|problems| problems.at("table"))?);
+        let (name, mut columns) = (quoted(&table), columns.map_err(|problems| problems.at("table"))?);
+        // The driver formats an unused error message for every date that it receives, which costs more than the rest of a row.
+        for column in
+            columns.iter_mut().filter(|column| matches!(column.wire, Wire::MyDateTime { offset: None } | Wire::MyTime))
+        {
+            column.wire = Wire::Cast;
+        }
         if let Some(condition) = &condition {
             session
                 .describe(&format!("select 1 as one from {name} where (\n{condition}\n)"))

@@ -12,11 +12,11 @@ use samovar_step::jobs::guarded;
 use samovar_step::source::{self, Chunk, Chunks, Decoded, Origin, ReadContext, Source};
 use samovar_step::types::{self, MAX_DIGITS};
 
-use crate::address::Address;
+use crate::address::{Address, Dialect};
 use crate::codes;
 use crate::ranges::{self, Split};
 use crate::session::{Column, Fetched, Session};
-use crate::wire::Raw;
+use crate::wire::{Raw, Wire};
 
 pub enum Relation {
     /// Quoted, with the user's condition.
@@ -84,7 +84,12 @@ impl DatabaseSource {
         // SQL wants a column even where only the count of rows matters.
         let columns: Vec<_> =
             wanted.iter().chain(wanted.is_empty().then_some(&0)).map(|index| self.columns[*index].clone()).collect();
-        let names = columns.iter().map(|column| self.address.dialect.name(&column.name)).collect::<Vec<_>>().join(", ");
+        let dialect = self.address.dialect;
+        let selected = |column: &Column| match dialect.name(&column.name) {
+            name if column.wire == Wire::Cast && dialect == Dialect::MySql => format!("cast({name} as char)"),
+            name => name,
+        };
+        let names = columns.iter().map(selected).collect::<Vec<_>>().join(", ");
         let select = format!("select {names} from {name} where (\n{}\n)", condition.as_deref().unwrap_or("1 = 1"));
         let ranges = split.as_ref().map_or(Ok(Vec::new()), |split| split.conditions(name, session))?;
         let queries = if ranges.is_empty() {

@@ -1,9 +1,9 @@
-import { CircleCheck, CircleStop, CircleX, LoaderCircle } from "lucide-react";
+import { CircleCheck, CirclePlay, CircleStop, CircleX } from "lucide-react";
 import type { StepMetrics } from "../generated/api";
 import { useText } from "../i18n/language";
 import "./runs.css";
 
-const ICONS = { running: LoaderCircle, done: CircleCheck, failed: CircleX, stopped: CircleStop };
+const ICONS = { running: CirclePlay, done: CircleCheck, failed: CircleX, stopped: CircleStop };
 
 export function StateIcon({ state }: { state: StepMetrics["state"] }) {
   const text = useText();

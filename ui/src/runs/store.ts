@@ -11,7 +11,9 @@ import { reportFailure } from "../problems/report";
 import { refreshProject } from "../project/store";
 import { showPane } from "../shell/panes";
 
-const POLL_MS = 200;
+/** Drawing takes time from the run, so counts change this seldom. Asking is cheap, so the end shows at once. */
+const SHOW_MS = 400;
+const POLL_MS = 20;
 const STARTING: Report = { status: "running", elapsed_ms: 0, steps: [], hops: [], problems: [] };
 
 interface Run {
@@ -66,9 +68,13 @@ export async function startRun(): Promise<void> {
   let run: string | undefined;
   try {
     run = await id;
-    for (;;) {
+    for (let shownAt = 0; ;) {
       const report = await call("status", { run });
-      if (!update(id, () => ({ report })) || report.status !== "running") break;
+      const hasEnded = report.status !== "running";
+      if (hasEnded || report.elapsed_ms >= shownAt + SHOW_MS) {
+        shownAt = report.elapsed_ms;
+        if (!update(id, () => ({ report })) || hasEnded) break;
+      }
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
     }
   } catch (thrown) {

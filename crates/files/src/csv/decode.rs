@@ -126,18 +126,19 @@ impl FileDecoder {
         bad
     }
 
+    /// With their quotes.
     fn cells<'a>(&self, records: &'a Records, cell: usize) -> Cells<'a> {
-        let mut spans = records.column(cell);
+        let spans = records.column(cell);
         let is_value = |null: &String| {
             spans.iter().map(|[start, end]| &records.text[*start as usize..*end as usize] != null.as_bytes()).collect()
         };
         let nulls = self.fields.null_text.as_ref().map(is_value);
-        records.unquote(&mut spans);
         Cells { text: &records.text, spans, nulls }
     }
 
     fn text(&self, records: &Records, cell: usize) -> Result<ArrayRef> {
-        let Cells { text, spans, nulls } = self.cells(records, cell);
+        let Cells { text, mut spans, nulls } = self.cells(records, cell);
+        records.unquote(&mut spans);
         let mut values = vec![0; spans.iter().map(|[start, end]| (end - start) as usize).sum::<usize>() + PADDING];
         let (mut offsets, mut filled) = (vec![0; spans.len() + 1], 0);
         for ((offset, [start, end]), record) in offsets[1..].iter_mut().zip(spans).zip(&records.records) {
@@ -168,18 +169,19 @@ impl FileDecoder {
         cell: usize,
         problems: &mut Vec<(usize, Problem)>,
     ) -> Result<ArrayRef> {
-        let cells = self.cells(records, cell);
-        let Converted { array, faults } = column.conversion.parse(&cells);
+        // A quote is a fault in a number or a date, so the pass that looks for quotes can wait until there is one.
+        let mut cells = self.cells(records, cell);
+        let starts_bare = cells.spans.first().is_some_and(|[start, _]| cells.text[*start as usize].is_ascii_digit());
+        let bare = (starts_bare && column.conversion.to != DataType::Binary).then(|| column.conversion.parse(&cells));
+        let Converted { array, faults } = bare.filter(|bare| bare.faults.is_empty()).unwrap_or_else(|| {
+            records.unquote(&mut cells.spans);
+            column.conversion.parse(&cells)
+        });
 
         if let Some(inferred) = &column.inferred {
-            let (current, is_double) = (&column.conversion.to, column.conversion.to == DataType::Float64);
-            let is_suspect = |[start, end]: &[u32; 2]| {
-                infer::is_suspect(&cells.text[*start as usize..], (end - start) as usize, is_double)
-            };
-            let any_suspect =
-                current.is_numeric() && cells.spans.iter().fold(false, |any, span| any | is_suspect(span));
+            let current = &column.conversion.to;
             let suspects =
-                (0..if any_suspect { cells.spans.len() } else { 0 }).filter(|row| is_suspect(&cells.spans[*row]));
+                if current.is_numeric() { infer::suspects(&cells, *current == DataType::Float64) } else { Vec::new() };
             let mut wider: Option<(DataType, &Record)> = None;
             for row in faults.iter().map(|(row, _)| *row).chain(suspects) {
                 let so_far = wider.as_ref().map_or(current, |(wider, _)| wider);

@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 use samovar_model::date_mask::DateMask;
 use samovar_model::{Problem, Result};
 use samovar_step::convert::number_mask::NumberMask;
-use samovar_step::convert::{Conversion, Rules, parse};
+use samovar_step::convert::{Cells, Conversion, Rules, parse};
 use samovar_step::types::{self, MAX_DIGITS};
 
 use crate::codes;
@@ -127,12 +127,23 @@ impl Guess {
     }
 }
 
-/// Whether the cell that opens `text` may parse as a number and yet be changed by that. Nearly free of branches, since
-/// every cell is asked.
+/// The rows whose cells may parse as numbers and yet be changed by that.
+pub fn suspects(cells: &Cells, is_double: bool) -> Vec<usize> {
+    let mut rows = Vec::new();
+    for (row, [start, end]) in cells.spans.iter().enumerate() {
+        if is_suspect(&cells.text[*start as usize..], (end - start) as usize, is_double) {
+            rows.push(row);
+        }
+    }
+    rows
+}
+
+/// `text` runs from the cell to the padding after the last. Nearly free of branches, since every cell is asked.
 #[inline(always)]
-pub fn is_suspect(text: &[u8], length: usize, is_double: bool) -> bool {
-    let sign = usize::from(text[0] == b'-');
-    let has_prefix = ((text[sign] == b'0') & text[sign + 1].is_ascii_digit()) | (text[0] == b'+') | (text[0] == b' ');
+fn is_suspect(text: &[u8], length: usize, is_double: bool) -> bool {
+    let Some(&[first, second, third]) = text.first_chunk() else { return true };
+    let (lead, next) = if first == b'-' { (second, third) } else { (first, second) };
+    let has_prefix = ((lead == b'0') & next.is_ascii_digit()) | (first == b'+') | (first == b' ');
     if is_double {
         let digits = || {
             text[..length]

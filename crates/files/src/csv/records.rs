@@ -78,11 +78,16 @@ impl Records {
 
     /// Where one cell stands in each record.
     pub fn column(&self, cell: usize) -> Vec<[u32; 2]> {
-        self.records
-            .iter()
-            .map(|record| self.span(record, cell))
-            .map(|span| [span.start as u32, span.end as u32])
-            .collect()
+        if cell == 0 {
+            return self.records.iter().map(|record| [record.start, self.span(record, 0).end as u32]).collect();
+        }
+        // As `span` does it, with what is the same for every record taken out of the loop.
+        let (ends, delimiter) = (&self.ends[cell..], self.dialect.delimiter.len() as u32);
+        let span = |record: &Record| {
+            let pair = &ends[record.first as usize..][..2];
+            [pair[0] + delimiter, pair[1].min(record.end)]
+        };
+        self.records.iter().map(span).collect()
     }
 
     pub fn unquote(&self, spans: &mut [[u32; 2]]) {

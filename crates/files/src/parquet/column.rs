@@ -251,7 +251,15 @@ fn pack(bytes: &[u8], ends: &[i32]) -> u128 {
         .first_chunk()
         .copied()
         .unwrap_or_else(|| std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)));
-    u128::from_le_bytes(block) & ((1 << (8 * length)) - 1) | (length as u128) << 120
+    const MASKS: [u128; 16] = {
+        let (mut masks, mut length) = ([0; 16], 1);
+        while length < 16 {
+            masks[length] = masks[length - 1] << 8 | 0xff;
+            length += 1;
+        }
+        masks
+    };
+    u128::from_le_bytes(block) & MASKS[length % 16] | (length as u128) << 120
 }
 
 fn push_integers(values: impl ExactSizeIterator<Item = i64>, is_narrow: bool, out: &mut Vec<u8>) {
