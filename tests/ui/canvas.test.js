@@ -107,6 +107,14 @@ test("a document without a layout is drawn from left to right, and a move is sav
   assert.ok(layout.large.y > layout.orders.y + 48);
 });
 
+test("a hop that skips a step is not laid out behind it", async (t) => {
+  const both = { name: "both", type: "union", from: ["orders", "large"] };
+  const { step } = await openDesigner(t, projectWith([ORDERS, LARGE, both]));
+  await step("both").hover();
+  const [start, between, end] = await Promise.all(["orders", "large", "both"].map((name) => step(name).boundingBox()));
+  assert.ok(Math.abs(between.y - (start.y + end.y) / 2) >= between.height);
+});
+
 test("the palette finds steps by title, type and alias, and Enter adds after the selected step", async (t) => {
   const { page, hops, step, stepNames } = await openDesigner(t, projectWith([ORDERS]));
   const search = page.getByLabel("Search steps");

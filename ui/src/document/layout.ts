@@ -39,7 +39,22 @@ export function arrange(pipeline: Pipeline): Pipeline {
     const centre = graph.node(id(name)) as Point;
     return [name, snap({ x: centre.x - STEP_SIZE.width / 2, y: centre.y - STEP_SIZE.height / 2 })] as const;
   });
-  return moveSteps(pipeline, new Map(positions));
+  return moveSteps(pipeline, clearHops(new Map(positions), hopsOf(pipeline.steps)));
+}
+
+/** A hop is drawn straight, so a step in the way of one that skips a column moves down, with those below it. */
+function clearHops(positions: Map<string, Point>, hops: Hop[]): Map<string, Point> {
+  const points = [...positions.values()];
+  for (const hop of hops.filter(({ from }) => from.port === MAIN_PORT)) {
+    const [start, end] = [positions.get(hop.from.step), positions.get(hop.to)];
+    if (!start || !end) continue;
+    const lineAt = (x: number) => start.y + ((end.y - start.y) * (x - start.x)) / (end.x - start.x);
+    for (const { x, y } of points.filter((point) => point.x > start.x && point.x < end.x)) {
+      if (Math.abs(y - lineAt(x)) >= STEP_SIZE.height) continue;
+      for (const point of points) if (point.x === x && point.y >= y) point.y += STEP_SIZE.height + STEP_GAP.y;
+    }
+  }
+  return positions;
 }
 
 /** Gives a position to each step that has none, and moves no other. */
