@@ -11,9 +11,6 @@ use tauri::{State, Window};
 use tauri_plugin_dialog::DialogExt;
 use tokio::sync::{Mutex, oneshot};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// The project that the window shows. The lock is never held during a command, so `stop` cannot wait behind another.
 type Current = Arc<Mutex<App>>;
 
@@ -39,7 +36,7 @@ async fn open_project(window: Window, current: State<'_, Current>, title: String
 }
 
 fn main() -> anyhow::Result<()> {
-    samovar_app::init_logging(false);
+    samovar_app::set_up_process(false);
     let folder = std::env::args_os().nth(1).map_or_else(|| PathBuf::from("."), PathBuf::from);
     let current: Current = Arc::new(Mutex::new(tauri::async_runtime::block_on(async { App::open(&folder) })?));
 

@@ -4,6 +4,7 @@ mod catalog;
 pub mod codes;
 pub mod commands;
 mod documents;
+mod process;
 mod reference;
 mod steps;
 pub mod views;
@@ -22,6 +23,7 @@ use samovar_model::project::Project;
 use samovar_model::report::Status;
 use serde_json::json;
 
+pub use self::process::set_up_process;
 pub use self::reference::reference;
 pub use self::steps::kinds;
 
@@ -76,18 +78,4 @@ pub fn database_query_pipeline(sql: &str, connection: &str) -> Result<Pipeline> 
     let [sql, connection] = [sql, connection].map(|text| text.replace("${", "$${"));
     let query = json!({ "name": QUERY_STEP, "type": "table-input", "connection": connection, "sql": sql });
     Pipeline::from_value(json!({ "version": 1, "steps": [query] }))
-}
-
-/// Logs go to standard error: warnings, or with `verbose` every step and bad row.
-pub fn init_logging(verbose: bool) {
-    use tracing_subscriber::prelude::*;
-    let level = if verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
-    let ours = tracing_subscriber::filter::Targets::new().with_target("samovar", level);
-    // The engine reports a panic as a problem of its run.
-    std::panic::set_hook(Box::new(|panic| tracing::debug!(%panic)));
-    // A second call leaves the first in force.
-    let _ = tracing_subscriber::registry()
-        .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
-        .with(ours)
-        .try_init();
 }

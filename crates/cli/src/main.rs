@@ -20,15 +20,12 @@ use samovar_model::{Language, Problem, Problems, Result};
 
 use self::arguments::{Arguments, Command, Format, Given, Memory};
 
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 const FAILED: u8 = 1;
 const INVALID: u8 = 2;
 
 fn main() {
     let Arguments { command, language, verbose } = Arguments::parse();
-    samovar_app::init_logging(verbose);
+    samovar_app::set_up_process(verbose);
     let language = language.into();
     let ended = match command {
         Command::Run { file, given, memory, report } => run(&file, given, memory, report.as_deref(), language),

@@ -25,7 +25,7 @@ use super::pages::Compression;
 use crate::staged_file::StagedFile;
 
 const GROUP_ROWS: usize = 128 << 10;
-const GROUP_BYTES: usize = 16 << 20;
+const GROUP_BYTES: usize = 12 << 20;
 
 /// Smaller batches are put together, since each becomes a page.
 const PAGE_ROWS: usize = 2048;
@@ -88,7 +88,7 @@ impl ParquetWriter {
             small_size: (0, 0),
             pages: Vec::new(),
             size: (0, 0),
-            jobs: Jobs::new(schema.fields().len() + 1, cx.busy_nanos.clone()),
+            jobs: Jobs::new(usize::MAX, cx.busy_nanos.clone()),
             encoded: Vec::new(),
         })
     }
@@ -121,6 +121,7 @@ impl ParquetWriter {
         if std::mem::take(&mut self.size).0 == 0 {
             return Ok(());
         }
+        self.append(Jobs::wait)?;
         let leaves = self.file.schema_descr();
         let mut writers = match self.schema.fields().iter().all(|field| column::is_ours(field.data_type())) {
             true => Vec::new(),
