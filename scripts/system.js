@@ -42,7 +42,6 @@ const NEEDS = {
   windowTests: [
     { what: "WebKitWebDriver", debian: ["webkit2gtk-driver"], found: () => onPath("WebKitWebDriver") },
     { what: "Xvfb", debian: ["xvfb"], found: () => onPath("Xvfb") },
-    { what: "xdotool", debian: ["xdotool"], found: () => onPath("xdotool") },
     { what: "Chromium", debian: ["chromium"], found: () => onPath("chromium") },
   ],
 };
