@@ -119,11 +119,7 @@ impl App {
         let mut rows = Vec::new();
         for batch in previewed.take_batches() {
             let batch = batch?;
-            let mut columns = batch
-                .columns()
-                .iter()
-                .map(|column| text::cells(column, zone, Style::Plain))
-                .collect::<Result<Vec<_>>>()?;
+            let mut columns = text::columns(&batch, zone, Style::Plain)?;
             rows.extend((0..batch.num_rows()).map(|row| columns.iter_mut().map(|column| column[row].take()).collect()));
         }
         Ok(Sample {

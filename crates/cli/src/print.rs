@@ -68,8 +68,7 @@ fn table(schema: &SchemaRef, batches: impl Iterator<Item = Result<RecordBatch>>,
         if table.row_count() >= TABLE_ROWS {
             text(&format!("{}\n", std::mem::replace(&mut table, empty())))?;
         }
-        let columns =
-            batch.columns().iter().map(|column| text::cells(column, zone, Style::Plain)).collect::<Result<Vec<_>>>()?;
+        let columns = text::columns(&batch, zone, Style::Plain)?;
         table.add_rows((0..batch.num_rows()).map(|row| {
             columns.iter().map(|column| harmless(column[row].as_deref().unwrap_or("NULL"))).collect::<Vec<_>>()
         }));
@@ -79,8 +78,7 @@ fn table(schema: &SchemaRef, batches: impl Iterator<Item = Result<RecordBatch>>,
 
 /// Numbers keep all their digits, and dates are ISO text.
 fn json_lines(schema: &SchemaRef, batch: &RecordBatch, zone: Tz) -> Result<String> {
-    let columns =
-        batch.columns().iter().map(|column| text::cells(column, zone, Style::Iso)).collect::<Result<Vec<_>>>()?;
+    let columns = text::columns(batch, zone, Style::Iso)?;
     let keys: Vec<_> = schema.fields().iter().map(|field| Value::from(field.name().as_str()).to_string()).collect();
     let mut lines = String::new();
     for row in 0..batch.num_rows() {

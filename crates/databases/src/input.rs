@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use arrow::datatypes::{DataType, Field, Schema};
+use arrow::datatypes::{Field, Schema};
 use indexmap::IndexMap;
 use samovar_model::names::{self, Unique};
 use samovar_model::{Problem, Problems, Result};
@@ -84,9 +84,7 @@ impl Step for TableInput {
             let index = find(name, &columns).map_err(|problems| problems.at(&format!("fields/{name}")))?;
             (casts[index], columns[index].is_guessed) = (cast.clone(), false);
         }
-        let conversions = casts.iter().map(|cast| {
-            cx.conversion(cast).and_then(|conversion| conversion.check(&DataType::Utf8).map(|()| conversion))
-        });
+        let conversions = casts.iter().map(|cast| cx.conversion_from_text(cast));
         let conversions = Problems::gather(conversions).map_err(|problems| problems.at("fields"))?;
         let fields = columns.iter().zip(casts).map(|(column, cast)| Field::new(&column.name, cast.to.0, true));
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));

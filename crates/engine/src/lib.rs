@@ -18,4 +18,4 @@ mod wiring;
 
 pub use check::{Context, Outline, outline};
 pub use commit::recover;
-pub use run::{DEFAULT_MEMORY, Options, Previewed, Run};
+pub use run::{Options, Previewed, Run};

@@ -11,7 +11,6 @@ use samovar_model::graph::Port;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Report, Status, StepState};
 use samovar_model::{Problem, Problems, Result};
-use samovar_step::Plan;
 use samovar_step::codes::WIDENED;
 use samovar_step::types::FieldType;
 use tokio_util::sync::CancellationToken;
@@ -26,7 +25,7 @@ use crate::spill::{Parked, Spill};
 use crate::threads;
 use crate::wiring::Wiring;
 
-pub const DEFAULT_MEMORY: usize = 1 << 30;
+const DEFAULT_MEMORY: usize = 1 << 30;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -220,8 +219,7 @@ impl Run {
         let wired = self.wire(checked, &attempt, None)?;
         let staging =
             transaction.stage(wired.outputs.iter().map(|output| (output.meter.name.as_str(), output.sink.target())))?;
-        let sinks = checked.steps.iter().flatten().filter(|step| matches!(step.plan, Plan::Sink { .. })).count();
-        tracing::info!(steps = self.pipeline.steps.len(), sinks, "run started");
+        tracing::info!(steps = self.pipeline.steps.len(), sinks = wired.outputs.len(), "run started");
         transaction.commit(attempt.execute(wired, staging)?)?;
         Ok(attempt.error_limit.warnings())
     }

@@ -3,7 +3,7 @@
 use std::path::{Component, Path, PathBuf};
 
 use glob::{MatchOptions, Pattern};
-use samovar_model::{Problem, Result};
+use samovar_model::{Problem, Result, names};
 use samovar_step::PlanContext;
 
 use crate::codes;
@@ -18,6 +18,25 @@ pub struct Named {
 impl Named {
     pub fn new(path: PathBuf, cx: &PlanContext) -> Self {
         Self { shown: cx.project.shown(&path), path }
+    }
+
+    /// For each of the fields `expected`, its index among this file's. It must have those fields and no others.
+    pub fn line_up<'a>(
+        &self,
+        expected: impl Iterator<Item = &'a str> + Clone,
+        found: impl Iterator<Item = &'a str> + Clone,
+    ) -> Result<Vec<usize>> {
+        if found.clone().eq(expected.clone()) {
+            return Ok((0..found.count()).collect());
+        }
+        let places: Vec<_> =
+            expected.clone().filter_map(|name| names::position(name, found.clone()).ok().flatten()).collect();
+        if places.len() == expected.clone().count() && places.len() == found.clone().count() {
+            return Ok(places);
+        }
+        let problem =
+            Problem::new(codes::OTHER_FIELDS).arg("found", names::list(found)).arg("expected", names::list(expected));
+        Err(problem.file(&self.shown).into())
     }
 
     pub fn cannot_read(&self, cause: impl std::fmt::Display) -> samovar_model::Problems {

@@ -83,11 +83,6 @@ impl Parameters {
         template::fill(text, quoting, |reference| self.value(reference))
     }
 
-    /// The parameters that have a value.
-    pub fn values(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.values.iter().filter_map(|(name, value)| Some((name.as_str(), value.as_deref().ok()?)))
-    }
-
     fn value(&self, reference: &Reference) -> Result<String> {
         let index = names::find(reference.name, self.values.keys().map(String::as_str), codes::MISSING_PARAMETER)?;
         let value = self.values[index].clone()?;

@@ -73,6 +73,13 @@ pub struct Point {
     pub y: serde_json::Number,
 }
 
+pub(crate) fn check_version(version: Option<u64>) -> Result<()> {
+    match version.filter(|version| *version != VERSION) {
+        Some(version) => Err(Problem::new(codes::UNKNOWN_VERSION).arg("version", version).at("version").into()),
+        None => Ok(()),
+    }
+}
+
 impl StepEntry {
     pub fn upstream(&self) -> &[String] {
         match &self.from {
@@ -86,20 +93,12 @@ impl StepEntry {
 impl Pipeline {
     pub fn read(path: &Path) -> Result<(Self, Places)> {
         let (value, places) = yaml::read(path)?;
-        match Self::from_value(value) {
-            Ok(pipeline) => Ok((pipeline, places)),
-            Err(problems) => Err(problems.map(|problem| {
-                let at = problem.at.clone().unwrap_or_default();
-                places.locate(problem, &at)
-            })),
-        }
+        Ok((Self::from_value(value).map_err(|problems| places.locate_all(problems))?, places))
     }
 
     pub fn from_value(value: Value) -> Result<Self> {
         // Before anything else: a later version's keys would all be reported as unknown.
-        if let Some(version) = value["version"].as_u64().filter(|version| *version != VERSION) {
-            return Err(Problem::new(codes::UNKNOWN_VERSION).arg("version", version).at("version").into());
-        }
+        check_version(value["version"].as_u64())?;
         settings::read(value, &settings::schema::<Self>(), None)
     }
 

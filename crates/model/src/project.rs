@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::pipeline::VERSION;
+use crate::pipeline::check_version;
 use crate::{Problem, Result, codes, settings, yaml};
 
 pub const FILE: &str = "samovar.yaml";
@@ -49,20 +49,13 @@ impl Project {
             return Self::new(&folder, ProjectFile::default());
         };
         let (value, places) = yaml::read(&root.join(FILE))?;
-        settings::read(value, &settings::schema::<ProjectFile>(), None).and_then(|file| Self::new(root, file)).map_err(
-            |problems| {
-                problems.map(|problem| {
-                    let at = problem.at.clone().unwrap_or_default();
-                    places.locate(problem, &at)
-                })
-            },
-        )
+        settings::read(value, &settings::schema::<ProjectFile>(), None)
+            .and_then(|file| Self::new(root, file))
+            .map_err(|problems| places.locate_all(problems))
     }
 
     fn new(root: &Path, file: ProjectFile) -> Result<Self> {
-        if let Some(version) = file.version.filter(|version| *version != VERSION) {
-            return Err(Problem::new(codes::UNKNOWN_VERSION).arg("version", version).at("version").into());
-        }
+        check_version(file.version)?;
         let zone = match file.time_zone {
             Some(name) => {
                 name.parse().map_err(|_| Problem::new(codes::UNKNOWN_ZONE).arg("name", name).at("time-zone"))?

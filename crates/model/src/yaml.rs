@@ -12,7 +12,7 @@ use serde_json::{Map, Number, Value};
 use serde_saphyr::granit_parser::Parser;
 use serde_saphyr::{Location, Spanned};
 
-use crate::{Problem, Result, codes};
+use crate::{Problem, Problems, Result, codes};
 
 const MAX_MEGABYTES: u64 = 16;
 
@@ -27,6 +27,14 @@ pub struct Places {
 }
 
 impl Places {
+    /// Points each problem at its setting, whose path starts at the top of the document.
+    pub fn locate_all(&self, problems: Problems) -> Problems {
+        problems.map(|problem| {
+            let at = problem.at.clone().unwrap_or_default();
+            self.locate(problem, &at)
+        })
+    }
+
     /// Points `problem` at `path`, or at the nearest value that holds it.
     pub fn locate(&self, mut problem: Problem, mut path: &str) -> Problem {
         loop {

@@ -110,6 +110,12 @@ impl<'a> PlanContext<'a> {
         Conversion::new(cast.to.0.clone(), Rules::Exact, self.project.zone).with_mask(cast.mask.as_deref())
     }
 
+    /// For a source's field, whose values come as text.
+    pub fn conversion_from_text(&self, cast: &Cast) -> Result<Conversion> {
+        let conversion = self.conversion(cast)?;
+        conversion.check(&DataType::Utf8).map(|()| conversion)
+    }
+
     /// The field at `index` as `cast` says. A value that would change makes a bad row; that it might is a warning.
     pub fn convert(&self, rows: &Rows, index: usize, cast: &Cast, at: &str) -> Result<Expr> {
         let field = rows.field(index);

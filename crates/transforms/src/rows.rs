@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use arrow::array::{RecordBatch, StringArray};
-use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
+use arrow::datatypes::{Field, Schema, SchemaRef};
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::convert::Cells;
@@ -45,8 +45,7 @@ impl Step for TypedRows {
         }
         let column = |(index, (name, cast)): (usize, (&String, &Cast))| {
             let conversion =
-                cx.conversion(cast).and_then(|conversion| conversion.check(&DataType::Utf8).map(|()| conversion));
-            let conversion = conversion.map_err(|problems| problems.at(&format!("fields/{name}")))?;
+                cx.conversion_from_text(cast).map_err(|problems| problems.at(&format!("fields/{name}")))?;
             let cells: StringArray = self.rows.iter().map(|row| text(&row[index])).collect();
             let converted = conversion.parse(&Cells::of(&cells));
             let faults = converted.faults.iter().take(REPORTED).map(|(row, fault)| {

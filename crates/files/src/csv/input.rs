@@ -186,18 +186,10 @@ impl CsvInput {
 
     /// For each of the fields `expected`, its cell in a file whose header has `found`.
     fn cells(&self, expected: &[&str], found: &[String], file: &Named) -> Result<Vec<usize>> {
-        let found = || found.iter().map(String::as_str);
-        if !self.has_header() || found().eq(expected.iter().copied()) {
+        if !self.has_header() {
             return Ok((0..expected.len()).collect());
         }
-        let cells: Vec<_> = expected.iter().filter_map(|name| names::position(name, found()).ok().flatten()).collect();
-        if cells.len() == expected.len() && cells.len() == found().count() {
-            return Ok(cells);
-        }
-        let problem = Problem::new(codes::OTHER_FIELDS)
-            .arg("found", names::list(found()))
-            .arg("expected", names::list(expected.iter().copied()));
-        Err(problem.file(&file.shown).into())
+        file.line_up(expected.iter().copied(), found.iter().map(String::as_str))
     }
 
     fn sample(&self, files: &[Named], cx: &PlanContext) -> Result<Sample> {
@@ -274,9 +266,7 @@ impl CsvInput {
         let mut declared = vec![text; sample.names.len()];
         for (name, cast) in &self.fields {
             let found = names::find(name, sample.names.iter().map(String::as_str), UNKNOWN_FIELD).and_then(|index| {
-                let conversion = cx.conversion(cast)?;
-                conversion.check(&DataType::Utf8)?;
-                declared[index] = Some(conversion);
+                declared[index] = Some(cx.conversion_from_text(cast)?);
                 Ok(())
             });
             problems.keep(found.map_err(|problems| problems.at(&format!("fields/{name}"))));

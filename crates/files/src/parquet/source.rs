@@ -11,7 +11,7 @@ use chrono_tz::Tz;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::basic::Type;
-use samovar_model::{Problem, Problems, Result, names};
+use samovar_model::{Problem, Problems, Result};
 use samovar_step::convert::{Conversion, Rules, text};
 use samovar_step::jobs::guarded;
 use samovar_step::source::{self, Chunk, Chunks, Decoded, Origin, ReadContext, Source};
@@ -108,16 +108,7 @@ impl FileReader {
         let found = metadata.schema().fields();
         let [expected_names, found_names] =
             [expected, found].map(|fields| fields.iter().map(|field| field.name().as_str()));
-        let stored: Vec<_> = expected_names
-            .clone()
-            .filter_map(|name| names::position(name, found_names.clone()).ok().flatten())
-            .collect();
-        if stored.len() != expected.len() || stored.len() != found.len() {
-            let problem = Problem::new(codes::OTHER_FIELDS)
-                .arg("found", names::list(found_names))
-                .arg("expected", names::list(expected_names));
-            return Err(problem.file(&part.file.shown).into());
-        }
+        let stored = part.file.line_up(expected_names, found_names)?;
         for (field, index) in expected.iter().zip(&stored) {
             let (from, to) = (types::canonical(found[*index].data_type()), field.data_type());
             // Values inside arrays and structs are not checked one by one, so their types must agree.

@@ -2,7 +2,7 @@
 
 use std::fmt::{Debug, LowerExp, Write};
 
-use arrow::array::{Array, ArrowPrimitiveType, AsArray};
+use arrow::array::{Array, ArrowPrimitiveType, AsArray, RecordBatch};
 use arrow::datatypes::{
     DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int32Type, Int64Type, TimeUnit,
     TimestampMicrosecondType,
@@ -85,6 +85,11 @@ pub fn cells(array: &dyn Array, zone: Tz, style: Style) -> Result<Vec<Option<Str
         text
     };
     Ok((0..array.len()).map(|row| nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then(|| cell(row))).collect())
+}
+
+/// The [`cells`] of each column.
+pub fn columns(batch: &RecordBatch, zone: Tz, style: Style) -> Result<Vec<Vec<Option<String>>>> {
+    batch.columns().iter().map(|column| cells(column, zone, style)).collect()
 }
 
 /// One value, for a message.
