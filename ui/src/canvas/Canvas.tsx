@@ -107,7 +107,8 @@ function useRevealedStepInView(): void {
   useEffect(
     () =>
       useReveal.subscribe(({ request }) => {
-        if (!request || isInView(positionOf(useDocument.getState().pipeline.layout, request.step))) return;
+        if (request?.step === undefined || isInView(positionOf(useDocument.getState().pipeline.layout, request.step)))
+          return;
         void fitView({ nodes: [{ id: request.step }], maxZoom: getZoom(), duration: 200 });
       }),
     [fitView, getZoom, isInView],

@@ -82,7 +82,7 @@ function Counts({ step, isOutput }: { step: string; isOutput: boolean }) {
   return (
     <div className="step-counts">
       <StateIcon state={metrics.state} />
-      <span>{text.rows(isOutput ? metrics.rows_in - metrics.rows_bad : metrics.rows_out)}</span>
+      <span>{text.rows(isOutput ? metrics.rows_in - metrics.rows_filtered - metrics.rows_bad : metrics.rows_out)}</span>
       {metrics.rows_bad > 0 && <span className="bad">{text.badRows(metrics.rows_bad)}</span>}
     </div>
   );

@@ -1,9 +1,10 @@
 import { create } from "zustand";
 import { call } from "../backend/call";
+import type { Schema } from "../form/schema";
 import type { Catalog, StepType } from "../generated/api";
 import { useLanguage } from "../i18n/language";
 
-export const useCatalog = create<Catalog>(() => ({ steps: [], messages: {} }));
+export const useCatalog = create<Catalog>(() => ({ steps: [], controls: {}, messages: {} }));
 
 /** Loads the step types and problem texts in the current language. */
 export async function loadCatalog(): Promise<void> {
@@ -14,6 +15,11 @@ export async function loadCatalog(): Promise<void> {
 
 export function findStepType(catalog: Catalog, type: string | undefined): StepType | undefined {
   return catalog.steps.find((candidate) => candidate.type === type);
+}
+
+/** The schema of a pipeline's run controls. */
+export function useControls(): Schema {
+  return useCatalog((catalog) => catalog.controls);
 }
 
 export function useStepType(type: string | undefined): StepType | undefined {

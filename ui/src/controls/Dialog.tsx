@@ -1,20 +1,29 @@
 import { useEffect, useId, useRef, type ReactNode } from "react";
+import { createPortal } from "react-dom";
 import { create } from "zustand";
 import { useText } from "../i18n/language";
 
+interface Props {
+  title: string;
+  wide?: boolean;
+  onCancel: () => void;
+  children: ReactNode;
+}
+
 /** A modal dialog. The control marked `data-initial-focus` takes the focus. */
-export function Dialog({ title, onCancel, children }: { title: string; onCancel: () => void; children: ReactNode }) {
+export function Dialog({ title, wide, onCancel, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useEffect(() => {
     dialog.current?.showModal();
     dialog.current?.querySelector<HTMLElement>("[data-initial-focus]")?.focus();
   }, []);
-  return (
-    <dialog ref={dialog} className="dialog" aria-labelledby={titleId} onClose={onCancel}>
+  return createPortal(
+    <dialog ref={dialog} className={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onClose={onCancel}>
       <h2 id={titleId}>{title}</h2>
       {children}
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }
 

@@ -18,8 +18,9 @@ export function isNameTaken(steps: StepEntry[], name: string): boolean {
   return steps.some((step) => step.name.toLowerCase() === name.toLowerCase());
 }
 
-export function freshName(pipeline: Pipeline, type: string): string {
-  const base = type.replaceAll("-", "_");
+/** An unused step name that is close to `wanted`. */
+export function freshName(pipeline: Pipeline, wanted: string): string {
+  const base = wanted.replace(/[^\p{Alphabetic}\p{N}_]/gu, "_").slice(0, 60);
   let name = base;
   for (let suffix = 2; isNameTaken(pipeline.steps, name); suffix++) name = `${base}_${suffix}`;
   return name;

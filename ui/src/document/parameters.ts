@@ -34,6 +34,23 @@ export function useParameterValues(): Values {
   return useMemo(() => givenValues(declared, values), [declared, values]);
 }
 
+/** Puts the open pipeline's parameters into a setting. Other names, such as variables, are left to the backend. */
+export function useParameterFiller(): (setting: string) => string {
+  const declared = useDocument((state) => state.pipeline.parameters);
+  const values = useParameterValues();
+  return (setting) =>
+    setting.replace(
+      /\$?\$\{([^}]*)\}/g,
+      (found, name: string) =>
+        (found.startsWith("$$") ? found : (lookUp(values, name) ?? lookUp(declared, name)?.default)) ?? found,
+    );
+}
+
+/** Text as a setting must spell it, so that none of it is taken for a parameter. */
+export function asLiteral(text: string): string {
+  return text.replaceAll("${", () => "$${");
+}
+
 export function currentParameterValues(): Values {
   const { path = "", pipeline } = useDocument.getState();
   return givenValues(pipeline.parameters, lookUp(useValuesByPath.getState(), path));

@@ -1,14 +1,31 @@
+// What the backend checks, previews and runs: the open pipeline, with its parameter values and the environment.
+
 import { useMemo } from "react";
 import { useShallow } from "zustand/react/shallow";
-import type { Pipeline } from "../generated/api";
-import { useParameterValues } from "./parameters";
+import { currentEnvironment, useEnvironment } from "../environments/store";
+import type { Pipeline, Subject } from "../generated/api";
+import { currentParameterValues, useParameterValues } from "./parameters";
 import { useDocument } from "./store";
 
-/** What the backend checks and previews. It leaves out the layout, so moving a step asks for nothing. */
-export function useSubject(): { pipeline: Pipeline; parameters: Record<string, string> } {
-  const pipeline = useDocument(
-    useShallow((state) => ({ ...state.pipeline, layout: undefined, description: undefined })),
-  );
+/** Leaves out what has no bearing on the rows, so that moving a step asks for nothing. */
+export function essenceOf(pipeline: Pipeline): Pipeline {
+  return { ...pipeline, layout: undefined, description: undefined };
+}
+
+export function useSubject(): Subject {
+  const path = useDocument((state) => state.path);
+  const pipeline = useDocument(useShallow((state) => essenceOf(state.pipeline)));
   const parameters = useParameterValues();
-  return useMemo(() => ({ pipeline, parameters }), [pipeline, parameters]);
+  const environment = useEnvironment();
+  return useMemo(() => ({ pipeline, path, parameters, environment }), [pipeline, path, parameters, environment]);
+}
+
+export function currentSubject(): Subject {
+  const { pipeline, path } = useDocument.getState();
+  return {
+    pipeline: essenceOf(pipeline),
+    path,
+    parameters: currentParameterValues(),
+    environment: currentEnvironment(),
+  };
 }

@@ -1,6 +1,6 @@
 import { Annotation } from "@codemirror/state";
 import { EditorView, placeholder as showPlaceholder } from "@codemirror/view";
-import { useEffect, useEffectEvent, useLayoutEffect, useRef } from "react";
+import { useEffect, useEffectEvent, useLayoutEffect, useRef, type CSSProperties } from "react";
 import type { Names } from "./completion";
 import { sqlEditing } from "./extensions";
 import "./editor.css";
@@ -14,11 +14,12 @@ interface Props {
   label: string;
   names: Names;
   placeholder?: string;
-  tall?: boolean;
+  /** The least height. The editor grows with its text. */
+  lines?: number;
   invalid?: boolean;
 }
 
-export function CodeEditor({ value, onChange, label, names, placeholder = "", tall, invalid }: Props) {
+export function CodeEditor({ value, onChange, label, names, placeholder = "", lines = 1, invalid }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const latest = useEffectEvent(() => ({ value, onChange, names }));
@@ -52,5 +53,7 @@ export function CodeEditor({ value, onChange, label, names, placeholder = "", ta
     });
   }, [value]);
 
-  return <div ref={host} className={tall ? "code-editor tall" : "code-editor"} data-invalid={invalid} />;
+  return (
+    <div ref={host} className="code-editor" style={{ "--lines": lines } as CSSProperties} data-invalid={invalid} />
+  );
 }

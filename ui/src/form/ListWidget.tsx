@@ -1,7 +1,7 @@
 import { useText } from "../i18n/language";
 import { RowList } from "./RowList";
 import type { WidgetProps } from "./schema";
-import { fieldsFor, useScope } from "./scope";
+import { useSuggestions } from "./suggestions";
 import { useDraft } from "./useDraft";
 import { Widget } from "./Widget";
 
@@ -17,9 +17,9 @@ export function ListWidget({ schema, value, onChange, at, label, required }: Wid
     (stored) => (stored === undefined && required ? [undefined] : [stored ?? []].flat()),
     (draft) => (draft.some(isFilled) ? draft.filter(isFilled) : undefined),
   );
-  const offered = fieldsFor(items.format, useScope());
-  const unlisted =
-    items.format === "field" ? offered.map(({ name }) => name).filter((name) => !rows.includes(name)) : [];
+  const offered = useSuggestions(items.format, at).map((suggestion) => suggestion.value);
+  const unlisted = items.format === "field" ? offered.filter((name) => !rows.includes(name)) : [];
+  const itemName = items.format === "database-column" ? text.tableColumn : text.field;
   return (
     <RowList
       rows={rows}
@@ -34,7 +34,7 @@ export function ListWidget({ schema, value, onChange, at, label, required }: Wid
           onChange={change}
           at={`${at}/${isFilled(row) ? rows.slice(0, index).filter(isFilled).length : ""}`}
           label={`${label} ${index + 1}`}
-          placeholder={offered.length > 0 ? text.field : ""}
+          placeholder={offered.length > 0 ? itemName : ""}
         />
       )}
     </RowList>

@@ -4,7 +4,8 @@ import { useText } from "../i18n/language";
 import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries } from "./entries";
 import { RowList } from "./RowList";
 import type { WidgetProps } from "./schema";
-import { isWithin, useScope, useSuggestions } from "./scope";
+import { isWithin, useScope } from "./scope";
+import { useSuggestions } from "./suggestions";
 import { Widget } from "./Widget";
 
 /** An object with keys of the user's choice, in the user's order. */
@@ -12,17 +13,23 @@ export function MapWidget({ schema, value, onChange, at, required, keyLabel }: W
   const text = useText().form;
   const values = typeof schema.additionalProperties === "object" ? schema.additionalProperties : {};
   const keyFormat = schema.propertyNames?.format;
-  const suggestions = useSuggestions(keyFormat);
+  const suggestions = useSuggestions(keyFormat, at);
   const { problems } = useScope();
   const [entries, setEntries] = useEntries(value, onChange, {
     emptyValue: values.format === "cast" ? "string" : "",
     startWithRow: required,
   });
 
-  const valueNames = { formula: text.formula, cast: text.type, field: text.field, "right-field": text.rightField };
+  const valueNames = {
+    formula: text.formula,
+    cast: text.type,
+    field: text.field,
+    "right-field": text.rightField,
+    "database-column": text.tableColumn,
+  };
   const valueName = lookUp(valueNames, values.format ?? "") ?? text.value;
   const fieldName = values.format === "right-field" ? text.leftField : text.field;
-  const keyName = keyLabel ?? (keyFormat ? fieldName : text.name);
+  const keyName = keyLabel ?? (keyFormat === "database-column" ? text.tableColumn : keyFormat ? fieldName : text.name);
   return (
     <RowList rows={entries} onChange={setEntries} blank={BLANK_ENTRY}>
       {(entry, change) => {

@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { isRecord, orderedRecord } from "../backend/records";
 import { useText } from "../i18n/language";
+import { useDatabaseColumns } from "./database";
 import { MapWidget } from "./MapWidget";
 import { ChoiceWidget } from "./scalars";
 import type { Schema, WidgetProps } from "./schema";
@@ -11,22 +12,23 @@ const BY_HAND = "by-hand";
 
 const COLUMN_TO_FIELD: Schema = {
   type: "object",
-  propertyNames: { format: "own-field" },
+  propertyNames: { format: "database-column" },
   additionalProperties: { type: "string", format: "field" },
 };
 
 /** How an output's columns are filled: by name, by position, or each from a chosen field. */
 export function MappingWidget(props: WidgetProps) {
-  const { schema, value, onChange } = props;
+  const { schema, value, onChange, at } = props;
   const text = useText().form;
   const scope = useScope();
+  const columns = useDatabaseColumns(at, true) ?? scope.output;
   // A map with no entries yet leaves the setting unset.
   const [startedByHand, setStartedByHand] = useState(false);
   const byHand = isRecord(value) || (startedByHand && value === undefined);
 
   function choose(choice: unknown) {
     const fields = fieldsFor("field", scope).map(({ name }) => name);
-    const namesakes = (scope.output.length > 0 ? scope.output.map(({ name }) => name) : fields).flatMap((column) => {
+    const namesakes = (columns.length > 0 ? columns.map(({ name }) => name) : fields).flatMap((column) => {
       const field = fields.find((name) => name.toLowerCase() === column.toLowerCase());
       return field === undefined ? [] : [[column, field] as const];
     });

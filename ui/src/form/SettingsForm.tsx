@@ -1,4 +1,4 @@
-// The one settings form. Everything that it shows comes from a step's JSON Schema.
+// The one settings form. Everything that it shows comes from a JSON Schema: a step's, or that of the run controls.
 
 import { Braces, Quote, RotateCcw, X } from "lucide-react";
 import { isRecord, lookUp, withKey } from "../backend/records";
@@ -8,6 +8,7 @@ import { useParameterNames } from "../document/parameters";
 import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { alignGrids } from "./gridColumns";
+import { ProposedWidget } from "./ProposedWidget";
 import { asText, parameterReference, type Schema, type WidgetProps } from "./schema";
 import { isWithin, ScopeContext, useScope, type Scope } from "./scope";
 import { Widget } from "./Widget";
@@ -93,7 +94,7 @@ function Setting(props: WidgetProps) {
         <SettingTools {...props} />
       </div>
       {toggle && <Hint text={schema.description} />}
-      {showsWidget && <Widget {...props} />}
+      {showsWidget && (schema.type === "string" ? <ProposedWidget {...props} /> : <Widget {...props} />)}
       <ProblemNotes problems={problems} />
       {!toggle && !schema.oneOf && <Hint text={schema.description} />}
     </div>

@@ -6,7 +6,7 @@ import { GridWidget } from "./GridWidget";
 import { ListWidget } from "./ListWidget";
 import { MappingWidget } from "./MappingWidget";
 import { MapWidget } from "./MapWidget";
-import { BooleanWidget, ChoiceWidget, IntegerWidget, TextWidget } from "./scalars";
+import { BooleanWidget, ChoiceWidget, NumberWidget, TextWidget } from "./scalars";
 import type { WidgetProps } from "./schema";
 import { Properties } from "./SettingsForm";
 
@@ -36,7 +36,8 @@ function widgetFor(props: WidgetProps): ComponentType<WidgetProps> {
     case "boolean":
       return BooleanWidget;
     case "integer":
-      return IntegerWidget;
+    case "number":
+      return NumberWidget;
     case "array":
       return ListWidget;
     case "object":

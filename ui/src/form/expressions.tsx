@@ -5,11 +5,14 @@ import { useParameterNames } from "../document/parameters";
 import { CodeEditor } from "../editor/CodeEditor";
 import { quoteName } from "../editor/completion";
 import { useText } from "../i18n/language";
+import { useDatabaseColumns } from "./database";
 import { asText, type WidgetProps } from "./schema";
-import { fieldsFor, useInvalid, useScope, useSuggestions } from "./scope";
+import { fieldsFor, useInvalid, useScope } from "./scope";
+import { useSuggestions } from "./suggestions";
 
-export function FormulaWidget({ value, onChange, at, label, placeholder }: WidgetProps) {
-  const fields = fieldsFor("field", useScope());
+export function FormulaWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
+  const scope = useScope();
+  const fields = useDatabaseColumns(at, schema["x-template"] === true) ?? fieldsFor("field", scope);
   return (
     <CodeEditor
       label={label}
@@ -22,14 +25,33 @@ export function FormulaWidget({ value, onChange, at, label, placeholder }: Widge
   );
 }
 
-export function SqlWidget({ value, onChange, at, label }: WidgetProps) {
+export function SqlWidget(props: WidgetProps) {
+  return props.schema["x-template"] ? <DatabaseSql {...props} /> : <InputQuery {...props} />;
+}
+
+/** SQL that a database runs. It knows the step's inputs only as fields, not as tables. */
+function DatabaseSql({ value, onChange, at, label }: WidgetProps) {
+  const fields = [...fieldsFor("field", useScope()), ...(useDatabaseColumns(at, true) ?? [])];
+  return (
+    <CodeEditor
+      lines={3}
+      label={label}
+      invalid={useInvalid(at)}
+      names={{ fields, tables: [], parameters: useParameterNames() }}
+      value={asText(value)}
+      onChange={(typed) => onChange(typed || undefined)}
+    />
+  );
+}
+
+function InputQuery({ value, onChange, at, label }: WidgetProps) {
   const scope = useScope();
   // The sibling setting `tables` gives the inputs other names, in their order.
   const aliases = [scope.settings.tables ?? []].flat().map(asText);
   const inputs = scope.inputs.map((input, index) => ({ ...input, name: aliases[index] ?? input.name }));
   return (
     <CodeEditor
-      tall
+      lines={9}
       label={label}
       placeholder={inputs[0] && `select * from ${quoteName(inputs[0].name)}`}
       invalid={useInvalid(at)}
@@ -56,7 +78,7 @@ export function SortKeyWidget({ value, onChange, at, label, placeholder }: Widge
         aria-invalid={useInvalid(at)}
         placeholder={placeholder}
         value={typed}
-        suggestions={useSuggestions("sort-key")}
+        suggestions={useSuggestions("sort-key", at)}
         onChange={(changed) => onChange(changed || undefined)}
         onPick={(field) => onChange(quoteName(field) + direction + nulls)}
       />

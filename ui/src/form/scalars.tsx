@@ -4,7 +4,8 @@ import { Hint } from "../controls/Prose";
 import { useParameterNames } from "../document/parameters";
 import { useText } from "../i18n/language";
 import { asText, parameterReference, type WidgetProps } from "./schema";
-import { useInvalid, useSuggestions } from "./scope";
+import { useInvalid } from "./scope";
+import { useSuggestions } from "./suggestions";
 import { useDraft } from "./useDraft";
 
 /** A text box cannot show a control character. Delimiters are often one, and take it as an escape too. */
@@ -25,16 +26,17 @@ export function TextWidget({ schema, value, onChange, at, label, placeholder }: 
       aria-invalid={useInvalid(at)}
       placeholder={placeholder ?? (value === "" ? text.emptyText : asText(schema.default))}
       value={escapeControls(asText(value))}
-      suggestions={[...useSuggestions(schema.format), ...examples]}
+      suggestions={[...useSuggestions(schema.format, at), ...examples]}
       onChange={(typed) => onChange(typed || undefined)}
     />
   );
 }
 
-/** Text that is not an integer is kept as it is: it may be a parameter, and if not, the check says so. */
-export function IntegerWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
+/** Text that is not a number is kept as it is: it may be a parameter, and if not, the check says so. */
+export function NumberWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
+  const pattern = schema.type === "integer" ? /^-?\d{1,15}$/ : /^-?\d{1,15}(\.\d*)?$/;
   const [typed, setTyped] = useDraft(value, onChange, asText, (draft) =>
-    /^-?\d{1,15}$/.test(draft.trim()) ? Number(draft) : draft || undefined,
+    pattern.test(draft.trim()) ? Number(draft) : draft || undefined,
   );
   return (
     <input

@@ -1,6 +1,6 @@
 /** The part of JSON Schema that steps use for their settings. */
 export interface Schema {
-  type?: "string" | "boolean" | "integer" | "array" | "object";
+  type?: "string" | "boolean" | "integer" | "number" | "array" | "object";
   title?: string;
   description?: string;
   default?: unknown;
@@ -13,6 +13,8 @@ export interface Schema {
   required?: string[];
   additionalProperties?: Schema | boolean;
   propertyNames?: Schema;
+  /** Marks SQL that goes to a database as it is written. */
+  "x-template"?: boolean;
   /** The settings that a new step starts with. */
   "x-initial"?: Record<string, unknown>;
 }

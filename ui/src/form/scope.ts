@@ -1,8 +1,6 @@
 import { createContext, use } from "react";
-import type { Suggestion } from "../controls/Combobox";
 import type { Settings } from "../document/edits";
 import type { Field, Problem } from "../generated/api";
-import { useProject } from "../project/store";
 
 /** What widgets know beyond their own value. */
 export interface Scope {
@@ -11,6 +9,8 @@ export interface Scope {
   /** The fields of the step's main output. */
   output: Field[];
   problems: Problem[];
+  /** By path, the text that the step would use for a setting that is unset. */
+  proposals?: Record<string, string>;
   settings: Settings;
   /** For a widget that changes its siblings too. */
   setSettings: (settings: Settings) => void;
@@ -40,17 +40,11 @@ export function fieldsFor(format: string | undefined, { inputs, output }: Scope)
       return inputs[0]?.fields ?? [];
     case "right-field":
       return inputs[1]?.fields ?? [];
+    // Where there is no table to ask, as for a query or a table still to be created, the step knows the columns.
+    case "database-column":
     case "own-field":
       return output;
     default:
       return [];
   }
-}
-
-export function useSuggestions(format: string | undefined): Suggestion[] {
-  const scope = useScope();
-  const tree = useProject((state) => state.tree);
-  if (format === "path") return tree?.files.map((value) => ({ value })) ?? [];
-  if (format === "table") return tree?.tables.map(({ name }) => ({ value: name })) ?? [];
-  return fieldsFor(format, scope).map(({ name, type }) => ({ value: name, hint: type }));
 }

@@ -1,15 +1,20 @@
 import { Workflow } from "lucide-react";
 import { lookUp, withKey } from "../backend/records";
+import { useControls } from "../catalog/store";
 import { focusedTextControl } from "../controls/focus";
 import { BIZDATE, setParameterValue, useParameterNames, useParameterValues } from "../document/parameters";
 import { edit, useDocument } from "../document/store";
 import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries } from "../form/entries";
 import { RowList } from "../form/RowList";
 import { asText } from "../form/schema";
+import { isWithin } from "../form/scope";
 import type { Parameter, Pipeline } from "../generated/api";
 import { useText } from "../i18n/language";
 import { useProblems } from "../problems/outline";
 import { ProblemNotes } from "../problems/ProblemList";
+import { Watermarks } from "../progress/Watermarks";
+import { RunControls } from "./RunControls";
+import { useScrolling } from "./useScrolling";
 
 export const RUN_VALUES_ID = "run-values";
 
@@ -20,8 +25,10 @@ function set(key: keyof Pipeline, value: unknown): void {
 export function PipelineInspector() {
   const text = useText().pipeline;
   const description = useDocument((state) => state.pipeline.description);
-  const errorLimit = useDocument((state) => state.pipeline["error-limit"]?.rows);
   const problems = useProblems().filter((problem) => problem.step === undefined);
+  const controls = Object.keys(useControls().properties ?? {});
+  const general = problems.filter((problem) => !controls.some((key) => isWithin(problem, key)));
+  const body = useScrolling();
   return (
     <>
       <header className="inspector-header">
@@ -33,9 +40,9 @@ export function PipelineInspector() {
           <p className="hint">{text.hint}</p>
         </div>
       </header>
-      <div className="scroll">
+      <div ref={body} className="scroll">
         <section className="inspector-section">
-          <ProblemNotes problems={problems} />
+          <ProblemNotes problems={general} />
           <label className="setting">
             <span className="setting-title">{text.description}</span>
             <textarea
@@ -46,24 +53,10 @@ export function PipelineInspector() {
             />
           </label>
           <Parameters />
-          <div className="setting">
-            <span className="setting-title">{text.errorLimit}</span>
-            <input
-              className="input mono"
-              aria-label={text.errorLimit}
-              inputMode="numeric"
-              placeholder="0"
-              maxLength={15}
-              value={errorLimit ?? ""}
-              onChange={(event) => {
-                const digits = event.target.value.replace(/\D/g, "");
-                set("error-limit", digits ? { rows: Number(digits) } : undefined);
-              }}
-            />
-            <p className="hint">{text.errorLimitHint}</p>
-          </div>
         </section>
         <RunValues />
+        <Watermarks />
+        <RunControls problems={problems} />
       </div>
     </>
   );

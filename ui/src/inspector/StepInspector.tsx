@@ -1,7 +1,6 @@
 import { Trash } from "lucide-react";
-import { useEffect, useRef, useState } from "react";
-import { withKey } from "../backend/records";
-import { useReveal } from "../canvas/reveal";
+import { useState } from "react";
+import { lookUp, withKey } from "../backend/records";
 import { StepIcon } from "../catalog/StepIcon";
 import { useStepType } from "../catalog/store";
 import { focusedTextControl } from "../controls/focus";
@@ -18,13 +17,16 @@ import type { StepEntry } from "../generated/api";
 import { useText } from "../i18n/language";
 import { fieldsAt, useOutline, useProblems } from "../problems/outline";
 import { ProblemNotes } from "../problems/ProblemList";
+import { Watermarks } from "../progress/Watermarks";
 import { InputList } from "./InputList";
+import { useScrolling } from "./useScrolling";
 
 export function StepInspector({ step }: { step: StepEntry }) {
   const text = useText().inspector;
   const type = useStepType(step.type);
   const schema = type?.schema as Schema | undefined;
   const outline = useOutline((state) => state.steps);
+  const proposals = useOutline((state) => lookUp(state.proposals, step.name));
   const problems = useProblems().filter((problem) => problem.step === step.name);
   const body = useScrolling(step.name);
 
@@ -37,6 +39,7 @@ export function StepInspector({ step }: { step: StepEntry }) {
     })),
     output: fieldsAt(outline, { step: step.name, port: MAIN_PORT }),
     problems,
+    proposals,
     settings: settingsOf(step),
     setSettings: (settings) => change((current) => withSettings(current, settings)),
   };
@@ -78,25 +81,10 @@ export function StepInspector({ step }: { step: StepEntry }) {
             <pre className="raw-settings">{JSON.stringify(scope.settings, null, 2)}</pre>
           )}
         </section>
+        <Watermarks step={step.name} />
       </div>
     </>
   );
-}
-
-/** Scrolls to the top for each step, and to the setting that a click on a problem asked for. */
-function useScrolling(step: string) {
-  const body = useRef<HTMLDivElement>(null);
-  const request = useReveal((state) => state.request);
-  useEffect(() => {
-    body.current?.scrollTo({ top: 0 });
-  }, [step]);
-  useEffect(() => {
-    if (!request) return;
-    useReveal.setState({ request: undefined });
-    const key = request.at?.split("/")[0];
-    if (key) body.current?.querySelector(`[data-setting="${CSS.escape(key)}"]`)?.scrollIntoView({ block: "nearest" });
-  }, [request]);
-  return body;
 }
 
 /** Renames on Enter or blur, so that hops never follow a name that is half typed. */

@@ -1,16 +1,23 @@
 import { useReactFlow } from "@xyflow/react";
 import { FIT, focusCanvas, isOnCanvas, useViewportGeometry } from "../canvas/viewport";
 import { findStepType, useCatalog } from "../catalog/store";
-import { addStep, freshName } from "../document/edits";
+import { addStep, freshName, type Settings } from "../document/edits";
 import { MAIN_PORT } from "../document/hops";
 import { freeSpot, positionOf, snap, STEP_GAP, STEP_SIZE, type Point } from "../document/layout";
 import { edit, onlyStep, selectedStep, useDocument } from "../document/store";
 import type { Schema } from "../form/schema";
 import type { StepType } from "../generated/api";
 
-function add(type: StepType, at: Point, from?: string): void {
-  const name = freshName(useDocument.getState().pipeline, type.type);
-  const step = { name, type: type.type, ...(from !== undefined && { from }), ...(type.schema as Schema)["x-initial"] };
+/** What a step starts with, in place of its type's name and initial settings. */
+interface Preset {
+  name: string;
+  settings: Settings;
+}
+
+function add(type: StepType, at: Point, from?: string, preset?: Preset): void {
+  const name = freshName(useDocument.getState().pipeline, preset?.name ?? type.type);
+  const settings = preset?.settings ?? (type.schema as Schema)["x-initial"];
+  const step = { name, type: type.type, ...(from !== undefined && { from }), ...settings };
   edit((pipeline) => addStep(pipeline, step, at), { select: onlyStep(name) });
 }
 
@@ -26,7 +33,7 @@ export function useStepAdder() {
     },
 
     /** Adds a step after the selected one and connects the two, or else adds it in a free place. */
-    append: (type: StepType): void => {
+    append: (type: StepType, preset?: Preset): void => {
       const state = useDocument.getState();
       const selected = selectedStep(state);
       const feeds = findStepType(useCatalog.getState(), selected?.type)?.ports.includes(MAIN_PORT);
@@ -34,7 +41,7 @@ export function useStepAdder() {
       const anchor = previous && positionOf(state.pipeline.layout, previous.name);
       const wanted = anchor ? { x: anchor.x + STEP_SIZE.width + STEP_GAP.x, y: anchor.y } : defaultSpot();
       const at = freeSpot(state.pipeline, wanted);
-      add(type, at, previous?.name);
+      add(type, at, previous?.name, preset);
       if (!isInView(at)) void fitView(FIT);
     },
   };

@@ -1,5 +1,7 @@
 import { CircleAlert, TriangleAlert } from "lucide-react";
-import { revealStep } from "../canvas/reveal";
+import { lookUp } from "../backend/records";
+import { revealControl, revealStep } from "../canvas/reveal";
+import { useControls } from "../catalog/store";
 import { Prose } from "../controls/Prose";
 import type { Problem } from "../generated/api";
 import { useText } from "../i18n/language";
@@ -24,24 +26,30 @@ function Wording({ problem, step }: { problem: Problem; step?: string }) {
   );
 }
 
-/** Problems that lead to their steps when clicked. */
+/** Problems that lead to their steps, or to their run controls, when clicked. */
 export function ProblemList({ problems }: { problems: Problem[] }) {
+  const controls = useControls().properties;
   if (problems.length === 0) return null;
   return (
     <ul className="problem-list">
       {problems.map((problem, index) => {
-        const { step, at, severity } = problem;
+        const { step, at = "", severity } = problem;
+        const control = step === undefined ? lookUp(controls, at.split("/")[0] ?? "") : undefined;
         return (
           <li key={index}>
-            {step === undefined ? (
+            {step === undefined && !control ? (
               <div className="problem">
                 <SeverityIcon severity={severity} />
                 <Wording problem={problem} />
               </div>
             ) : (
-              <button type="button" className="problem" onClick={() => revealStep(step, at)}>
+              <button
+                type="button"
+                className="problem"
+                onClick={() => (step === undefined ? revealControl(at) : revealStep(step, at))}
+              >
                 <SeverityIcon severity={severity} />
-                <Wording problem={problem} step={step} />
+                <Wording problem={problem} step={step ?? control?.title} />
               </button>
             )}
           </li>

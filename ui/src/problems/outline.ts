@@ -14,7 +14,7 @@ import { useProject } from "../project/store";
 import { useCurrentReport } from "../runs/store";
 
 const PAUSE_MS = 150;
-const UNCHECKED: Outline = { problems: [], steps: {} };
+const UNCHECKED: Outline = { problems: [], steps: {}, proposals: {} };
 
 export const useOutline = create<Outline>(() => UNCHECKED);
 
@@ -33,8 +33,8 @@ export function useContinuousCheck(): void {
     }
     let current = true;
     const timer = setTimeout(() => {
-      void call("check", subject)
-        .catch((thrown: unknown) => ({ problems: problemsOf(thrown), steps: {} }))
+      void call("check", { subject })
+        .catch((thrown: unknown) => ({ ...UNCHECKED, problems: problemsOf(thrown) }))
         .then((outline) => {
           if (!current) return;
           useOutline.setState((last) => ({ ...outline, steps: { ...last.steps, ...outline.steps } }));

@@ -12,7 +12,8 @@ import { useText } from "../i18n/language";
 function argumentsOf({ code, args, step, at }: Problem, catalog: Catalog): Problem["args"] {
   if (code !== "MISSING_SETTING" || at === undefined) return args;
   const type = findStepType(catalog, findStep(useDocument.getState().pipeline, step)?.type);
-  const title = lookUp((type?.schema as Schema | undefined)?.properties, at)?.title;
+  const schema: Schema | undefined = step === undefined ? catalog.controls : type?.schema;
+  const title = at.split("/").reduce((group, key) => lookUp(group?.properties, key), schema)?.title;
   return title === undefined ? args : { ...args, name: title };
 }
 

@@ -1,5 +1,7 @@
 import { FolderOpen, Plus, Table2, Workflow } from "lucide-react";
+import { useState } from "react";
 import { isDesktop } from "../backend/desktop";
+import { ConnectionTree } from "../connections/ConnectionTree";
 import { IconButton } from "../controls/IconButton";
 import { isDirty, useDocument } from "../document/store";
 import { useText } from "../i18n/language";
@@ -17,7 +19,8 @@ export function ProjectPane() {
   const brokenPath = useProject((state) => state.failure?.path);
   const openPath = useDocument((state) => state.path) ?? brokenPath;
   const dirty = useDocument(isDirty);
-  const shownTable = useShownTable((state) => state.name);
+  const shownTable = useShownTable((state) => (state.connection === undefined ? state.name : undefined));
+  const [scroller, setScroller] = useState<HTMLElement | null>(null);
   if (!tree) return null;
   return (
     <nav className="pane" aria-label={text.title}>
@@ -32,7 +35,7 @@ export function ProjectPane() {
         )}
         <IconButton icon={Plus} label={text.newPipeline} onClick={() => void askForNewDocument()} />
       </header>
-      <div className="scroll side-list">
+      <div ref={setScroller} className="scroll side-list project-tree">
         <h3>{text.pipelines}</h3>
         {tree.documents.length === 0 && <p>{text.noPipelines}</p>}
         {tree.documents.map((path) => (
@@ -65,6 +68,7 @@ export function ProjectPane() {
             <span>{name}</span>
           </button>
         ))}
+        <ConnectionTree key={tree.root} tree={tree} scroller={scroller} />
       </div>
     </nav>
   );

@@ -4,6 +4,7 @@ import { call } from "../backend/call";
 import { pickProject } from "../backend/desktop";
 import { problemsOf } from "../backend/failure";
 import { loadCatalog } from "../catalog/store";
+import { forgetListings } from "../connections/listings";
 import { ask } from "../controls/Dialog";
 import { applyPendingText } from "../controls/focus";
 import { dismissNotice } from "../controls/Notices";
@@ -113,6 +114,7 @@ export async function switchProject(): Promise<void> {
   closeDocument();
   closeTable();
   forgetRun();
+  forgetListings();
   forgetParameterValues();
   await loadProject();
 }

@@ -6,14 +6,18 @@ import type { Report, StepMetrics } from "../generated/api";
 import { useText } from "../i18n/language";
 import { formatBytes, formatCount, formatDuration } from "../i18n/numbers";
 import { ProblemList } from "../problems/ProblemList";
+import { InterruptedBar } from "../progress/InterruptedBar";
 import { documentName } from "../project/paths";
 import { PaneTools } from "../shell/PaneTools";
+import { Outcome } from "./Outcome";
 import { StateIcon } from "./StateIcon";
 import { isRunning, useRun } from "./store";
 
 const COLUMNS = [
   ["rows_in", formatCount],
+  ["rows_added", formatCount],
   ["rows_out", formatCount],
+  ["rows_filtered", formatCount],
   ["rows_bad", formatCount],
   ["rows_per_second", formatCount],
   ["bytes", formatBytes],
@@ -22,6 +26,14 @@ const COLUMNS = [
   ["wait_output_ms", formatDuration],
   ["spilled_bytes", formatBytes],
 ] as const;
+
+/** The signs that make the first columns read as each step's balance. */
+const SIGNS: Partial<Record<keyof StepMetrics, string>> = {
+  rows_added: "+",
+  rows_out: "=",
+  rows_filtered: "+",
+  rows_bad: "+",
+};
 
 const STATE_OF: Record<Report["status"], StepMetrics["state"]> = {
   running: "running",
@@ -32,6 +44,15 @@ const STATE_OF: Record<Report["status"], StepMetrics["state"]> = {
 };
 
 export function RunPane() {
+  return (
+    <>
+      <InterruptedBar />
+      <LatestRun />
+    </>
+  );
+}
+
+function LatestRun() {
   const text = useText();
   const path = useDocument((state) => state.path);
   const run = useRun((state) => (state.run?.path === path || isRunning(state) ? state.run : undefined));
@@ -41,6 +62,7 @@ export function RunPane() {
     <>
       <PaneTools>
         {run.path !== path && <span className="muted">{documentName(run.path)}</span>}
+        {run.subject.environment !== undefined && <span className="muted">{run.subject.environment}</span>}
         <span className="run-status" role="status" data-status={report.status}>
           <StateIcon state={STATE_OF[report.status]} />
           {text.runs.status[report.status]}
@@ -49,6 +71,7 @@ export function RunPane() {
       </PaneTools>
       <div className="scroll">
         <ProblemList problems={report.problems.filter(({ severity }) => severity === "error")} />
+        <Outcome report={report} />
         {report.steps.length > 0 && <MetricsTable steps={report.steps} />}
         <ProblemList problems={report.problems.filter(({ severity }) => severity === "warning")} />
       </div>
@@ -57,7 +80,7 @@ export function RunPane() {
 }
 
 function MetricsTable({ steps }: { steps: StepMetrics[] }) {
-  const { columns } = useText().runs;
+  const { columns, balance } = useText().runs;
   const selected = useDocument((state) => state.selection.steps);
   return (
     <table className="metrics">
@@ -65,7 +88,9 @@ function MetricsTable({ steps }: { steps: StepMetrics[] }) {
         <tr>
           <th>{columns.step}</th>
           {COLUMNS.map(([key]) => (
-            <th key={key}>{columns[key]}</th>
+            <th key={key} data-metric={key} data-sign={SIGNS[key]} title={SIGNS[key] && balance}>
+              {columns[key]}
+            </th>
           ))}
         </tr>
       </thead>

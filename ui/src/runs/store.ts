@@ -1,12 +1,14 @@
 // The latest run. There is one at a time, and it goes on while another document is open.
 
 import { create } from "zustand";
+import { shallow } from "zustand/shallow";
 import { call } from "../backend/call";
 import { problemsOf } from "../backend/failure";
 import { applyPendingText } from "../controls/focus";
-import { currentParameterValues } from "../document/parameters";
 import { useDocument } from "../document/store";
-import type { Problem, Report, StepEntry } from "../generated/api";
+import { currentSubject, essenceOf } from "../document/subject";
+import { useEnvironment } from "../environments/store";
+import type { Commands, Problem, Report, Subject } from "../generated/api";
 import { reportFailure } from "../problems/report";
 import { refreshProject } from "../project/store";
 import { showPane } from "../shell/panes";
@@ -14,12 +16,21 @@ import { showPane } from "../shell/panes";
 /** Drawing takes time from the run, so counts change this seldom. Asking is cheap, so the end shows at once. */
 const SHOW_MS = 400;
 const POLL_MS = 20;
-const STARTING: Report = { status: "running", elapsed_ms: 0, steps: [], hops: [], problems: [] };
+const STARTING: Report = {
+  status: "running",
+  elapsed_ms: 0,
+  steps: [],
+  hops: [],
+  problems: [],
+  commits: 0,
+  locations: [],
+  bad_row_files: [],
+};
 
 interface Run {
   path: string;
-  /** The steps as they were run. */
-  steps: StepEntry[];
+  /** As it was run. */
+  subject: Subject;
   id: Promise<string>;
   report: Report;
   stopping: boolean;
@@ -34,8 +45,11 @@ export function isRunning({ run }: { run?: Run }): boolean {
 /** Selects from the report that belongs on the canvas: of a run under way, or of one that no edit has outdated. */
 export function useCurrentReport<T>(selector: (report: Report | undefined) => T): T {
   const path = useDocument((state) => state.path);
-  const ranSteps = useRun((state) => state.run?.steps);
-  const unedited = useDocument((state) => state.pipeline.steps === ranSteps);
+  const ran = useRun((state) => state.run?.subject);
+  const environment = useEnvironment();
+  const unedited = useDocument(
+    (state) => shallow(essenceOf(state.pipeline), ran?.pipeline) && environment === ran?.environment,
+  );
   return useRun((state) =>
     selector(state.run?.path === path && (unedited || isRunning(state)) ? state.run?.report : undefined),
   );
@@ -50,12 +64,13 @@ function update(id: Run["id"], change: (run: Run) => Partial<Run>): boolean {
 }
 
 /** Runs the pipeline as it is on the canvas, saved or not. */
-export async function startRun(): Promise<void> {
+export async function startRun(how: Omit<Commands["start"]["arguments"], "subject"> = {}): Promise<void> {
   applyPendingText();
-  const { path, pipeline } = useDocument.getState();
+  const subject = currentSubject();
+  const { path, pipeline } = subject;
   if (path === undefined || pipeline.steps.length === 0 || isRunning(useRun.getState())) return;
-  const id = call("start", { pipeline, parameters: currentParameterValues() });
-  useRun.setState({ run: { path, steps: pipeline.steps, id, report: STARTING, stopping: false } });
+  const id = call("start", { subject, ...how });
+  useRun.setState({ run: { path, subject, id, report: STARTING, stopping: false } });
   showPane("run");
 
   const end = (status: Report["status"], problems: Problem[]) =>

@@ -7,6 +7,7 @@ import { useDocument } from "../document/store";
 import { Inspector } from "../inspector/Inspector";
 import { Palette } from "../palette/Palette";
 import { useContinuousCheck } from "../problems/outline";
+import { useContinuousProgress } from "../progress/store";
 import { NewPipelineDialog } from "../project/NewPipelineDialog";
 import { NoDocument } from "../project/NoDocument";
 import { ProjectPane } from "../project/ProjectPane";
@@ -20,6 +21,7 @@ import "./shell.css";
 /** Its own component, so that an edit does not draw the whole window again. */
 function Checker() {
   useContinuousCheck();
+  useContinuousProgress();
   return null;
 }
 
@@ -34,7 +36,7 @@ export function App() {
       <Group className="workspace">
         <Panel defaultSize={208} minSize={160} maxSize={420} groupResizeBehavior="preserve-pixel-size">
           <Group orientation="vertical" className="sidebar">
-            <Panel defaultSize="28%" minSize={96}>
+            <Panel defaultSize="42%" minSize={96}>
               <Guarded>
                 <ProjectPane />
               </Guarded>

@@ -1,4 +1,5 @@
 import { useState, type ComponentType } from "react";
+import { BadRowsPane } from "../bad-rows/BadRowsPane";
 import { useText } from "../i18n/language";
 import { PreviewPane } from "../preview/PreviewPane";
 import { useProblems, worstSeverity } from "../problems/outline";
@@ -7,13 +8,23 @@ import { RunPane } from "../runs/RunPane";
 import { showPane, usePane, type Pane } from "./panes";
 import { ToolSlot } from "./PaneTools";
 
-const PANES: Record<Pane, ComponentType> = { preview: PreviewPane, run: RunPane, problems: ProblemsPane };
+const PANES: Record<Pane, ComponentType> = {
+  preview: PreviewPane,
+  run: RunPane,
+  badRows: BadRowsPane,
+  problems: ProblemsPane,
+};
 
 export function Dock() {
   const text = useText();
   const shown = usePane();
   const [slot, setSlot] = useState<HTMLElement | null>(null);
-  const titles = { preview: text.preview.title, run: text.runs.title, problems: text.problems.title };
+  const titles = {
+    preview: text.preview.title,
+    run: text.runs.title,
+    badRows: text.badRows.title,
+    problems: text.problems.title,
+  };
   const Content = PANES[shown];
   return (
     <section className="pane dock">

@@ -4,12 +4,14 @@ import { IconButton } from "../controls/IconButton";
 import { Segments } from "../controls/Segments";
 import { useParameterValues } from "../document/parameters";
 import { isDirty, NOTHING, redo, select, undo, useDocument } from "../document/store";
+import { EnvironmentPicker } from "../environments/EnvironmentPicker";
 import type { Language } from "../generated/api";
 import { setLanguage, useLanguage, useText } from "../i18n/language";
 import { RUN_VALUES_ID } from "../inspector/PipelineInspector";
+import { requestRun } from "../progress/interruption";
 import { saveDocument } from "../project/documents";
 import { documentName } from "../project/paths";
-import { isRunning, startRun, stopRun, useRun } from "../runs/store";
+import { isRunning, stopRun, useRun } from "../runs/store";
 import { SHORTCUT_NAMES } from "./shortcuts";
 
 const LANGUAGES: { value: Language; label: string }[] = [
@@ -50,6 +52,7 @@ export function Toolbar() {
         {path !== undefined && <h1 title={path}>{documentName(path)}</h1>}
         {dirty && <i className="dirty-mark" role="img" aria-label={text.unsaved} title={text.unsaved} />}
       </div>
+      <EnvironmentPicker />
       <button type="button" className="button" disabled={path === undefined} onClick={showRunValues}>
         <Braces size={13} />
         {text.parameters}
@@ -79,7 +82,7 @@ function RunButton() {
       className="button primary run-button"
       title={SHORTCUT_NAMES.run}
       disabled={empty}
-      onClick={() => void startRun()}
+      onClick={() => void requestRun()}
     >
       <Play size={12} fill="currentColor" />
       {text.run}

@@ -3,8 +3,8 @@ import { CANVAS_ID } from "../canvas/viewport";
 import { focusedTextControl } from "../controls/focus";
 import { deleteSelection } from "../document/actions";
 import { redo, undo } from "../document/store";
+import { requestRun } from "../progress/interruption";
 import { saveDocument } from "../project/documents";
-import { startRun } from "../runs/store";
 
 const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";
 
@@ -24,7 +24,7 @@ function actionFor(event: KeyboardEvent): (() => unknown) | undefined {
   }
   if (event.altKey) return undefined;
   if (key === "s") return saveDocument;
-  if (key === "enter") return startRun;
+  if (key === "enter") return requestRun;
   // Text that is not part of the document, such as a search, keeps the browser's undo.
   if (focusedTextControl()?.hasAttribute("data-own-undo")) return undefined;
   if (key === "z") return event.shiftKey ? redo : undo;

@@ -1,18 +1,18 @@
 import { useEffect, useRef, useState } from "react";
-import { problemsOf } from "../backend/failure";
-import type { Sample } from "../generated/api";
+import type { Problem } from "../generated/api";
 import { useProject } from "../project/store";
+import { problemsOf } from "./failure";
 
 const PAUSE_MS = 300;
 
 /**
- * Loads rows at once, and again after a pause whenever `load` or the project changes. The last rows stay on show
+ * Asks at once, and again after a pause whenever `load` or the project changes. The last answer stays on show
  * meanwhile, and a reply to anything but the latest request is dropped.
  */
-export function useSample(load: () => Promise<Sample>): { sample?: Sample; loading: boolean; reload: () => void } {
+export function useAnswer<T>(load: () => Promise<T>) {
   const tree = useProject((state) => state.tree);
   const [reloads, setReloads] = useState(0);
-  const [sample, setSample] = useState<Sample>();
+  const [reply, setReply] = useState<{ answer?: T; failure?: Problem[] }>({});
   const [loading, setLoading] = useState(true);
   const asked = useRef(false);
 
@@ -21,9 +21,12 @@ export function useSample(load: () => Promise<Sample>): { sample?: Sample; loadi
     setLoading(true);
     const request = async () => {
       asked.current = true;
-      const reply = await load().catch((thrown: unknown) => ({ fields: [], rows: [], problems: problemsOf(thrown) }));
+      const latest = await load().then(
+        (answer) => ({ answer }),
+        (thrown: unknown) => ({ failure: problemsOf(thrown) }),
+      );
       if (!current) return;
-      setSample(reply);
+      setReply(latest);
       setLoading(false);
     };
     const timer = setTimeout(() => void request(), asked.current ? PAUSE_MS : 0);
@@ -33,5 +36,5 @@ export function useSample(load: () => Promise<Sample>): { sample?: Sample; loadi
     };
   }, [load, tree, reloads]);
 
-  return { sample, loading, reload: () => setReloads((count) => count + 1) };
+  return { ...reply, loading, reload: () => setReloads((count) => count + 1) };
 }

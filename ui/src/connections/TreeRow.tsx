@@ -1,0 +1,117 @@
+import { ChevronDown, ChevronRight, Database, Folder, KeyRound, Pencil, Plus, Table2 } from "lucide-react";
+import { useStepType } from "../catalog/store";
+import { IconButton } from "../controls/IconButton";
+import { asLiteral } from "../document/parameters";
+import { useDocument } from "../document/store";
+import type { Connection } from "../generated/api";
+import { useText } from "../i18n/language";
+import { formatCount } from "../i18n/numbers";
+import { useStepAdder } from "../palette/useStepAdder";
+import { showTable, TABLE_INPUT, useShownTable } from "../preview/table";
+import { ProblemNotes } from "../problems/ProblemList";
+import type { Branch, Row } from "./useTreeRows";
+
+const INDENT = 10;
+
+type RowOf<Kind> = Extract<Row, { kind: Kind }>;
+
+export function TreeRow({ row, onEdit }: { row: Row; onEdit: (connection: Connection) => void }) {
+  const text = useText().connections;
+  const style = { paddingLeft: row.depth * INDENT };
+  switch (row.kind) {
+    case "connection":
+      return <ConnectionRow row={row} onEdit={() => onEdit(row.connection)} />;
+    case "schema":
+      return (
+        <div className="tree-row" style={style} data-schema={row.name}>
+          <button type="button" className="side-item" aria-expanded={row.branch.open} onClick={row.branch.toggle}>
+            <Chevron branch={row.branch} />
+            <Folder size={14} className="tree-icon" />
+            <span title={row.name}>{row.name}</span>
+            <small>{formatCount(row.tables)}</small>
+          </button>
+        </div>
+      );
+    case "table":
+      return <TableRow row={row} />;
+    case "column": {
+      const { name, type, declared, key, required } = row.column;
+      const facts = [`${declared} → ${type}`, key && text.primaryKey, required && text.required].filter(Boolean);
+      return (
+        <div className="tree-row" style={style} data-column={name}>
+          <div className="side-item" title={[name, ...facts].join("\n")}>
+            <i className="chevron">{key && <KeyRound size={11} role="img" aria-label={text.primaryKey} />}</i>
+            <span>{name}</span>
+            <small>{declared || type}</small>
+          </div>
+        </div>
+      );
+    }
+    case "note":
+      return <p style={{ marginLeft: style.paddingLeft }}>{text.notes[row.note]}</p>;
+    case "failure":
+      return (
+        <div className="tree-failure" style={style}>
+          <ProblemNotes problems={row.problems} />
+        </div>
+      );
+  }
+}
+
+function Chevron({ branch }: { branch: Branch | undefined }) {
+  return <i className="chevron">{branch && (branch.open ? <ChevronDown size={12} /> : <ChevronRight size={12} />)}</i>;
+}
+
+function ConnectionRow({ row: { connection, branch }, onEdit }: { row: RowOf<"connection">; onEdit: () => void }) {
+  const text = useText().connections;
+  return (
+    <div className={branch ? "tree-row" : "tree-row unused"} data-connection={connection.name}>
+      <button
+        type="button"
+        className="side-item"
+        title={branch ? connection.url : `${connection.url}\n${text.unused}`}
+        aria-expanded={branch?.open}
+        onClick={branch?.toggle ?? onEdit}
+      >
+        <Chevron branch={branch} />
+        <Database size={14} className="tree-icon" />
+        <span>{connection.name}</span>
+        <small>{connection.environment}</small>
+      </button>
+      <IconButton icon={Pencil} label={text.edit} className="tree-tool" onClick={onEdit} />
+    </div>
+  );
+}
+
+function TableRow({ row: { name, place, branch, depth } }: { row: RowOf<"table"> }) {
+  const text = useText().connections;
+  const type = useStepType(TABLE_INPUT);
+  const hasDocument = useDocument((state) => state.path !== undefined);
+  const isShown = useShownTable((shown) => shown.connection === place.connection && shown.name === place.table);
+  const { append } = useStepAdder();
+  const settings = { connection: place.connection, table: asLiteral(place.table) };
+  return (
+    <div className="tree-row" style={{ paddingLeft: depth * INDENT }} data-table={place.table} aria-current={isShown}>
+      <button type="button" aria-label={text.columnsOf(name)} aria-expanded={branch.open} onClick={branch.toggle}>
+        <Chevron branch={branch} />
+      </button>
+      <button
+        type="button"
+        className="side-item"
+        title={place.table}
+        onClick={() => showTable(place.table, place.connection)}
+      >
+        <Table2 size={14} className="tree-icon" />
+        <span>{name}</span>
+      </button>
+      {type && hasDocument && (
+        <IconButton
+          icon={Plus}
+          label={text.addInput}
+          className="tree-tool"
+          onClick={() => append(type, { name, settings })}
+        />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,80 @@
+// The tables and columns of databases, asked for when first shown. A listing is as fresh as the project's tree:
+// after a run, a saved connection or a return to the window it is asked for again, and stays on show meanwhile.
+
+import { useEffect } from "react";
+import { create } from "zustand";
+import { call } from "../backend/call";
+import { problemsOf } from "../backend/failure";
+import { lookUp } from "../backend/records";
+import { useEnvironment } from "../environments/store";
+import type { Commands, Problem, ProjectTree } from "../generated/api";
+import { useProject } from "../project/store";
+
+/** Has neither while it loads for the first time. */
+export interface Listing<Item> {
+  items?: Item[];
+  problems?: Problem[];
+}
+
+/** For a name that is being typed. */
+const PAUSE_MS = 250;
+
+function listingsOf<Query, Item>(ask: (query: Query) => Promise<Item[]>) {
+  const useAll = create<Record<string, Listing<Item> & { askedAt?: ProjectTree }>>(() => ({}));
+  const keyOf = (query: Query) => JSON.stringify(query);
+
+  async function load(key: string): Promise<void> {
+    const askedAt = useProject.getState().tree;
+    const known = () => lookUp(useAll.getState(), key);
+    if (known()?.askedAt === askedAt) return;
+    useAll.setState({ [key]: { ...known(), askedAt } });
+    const listing = await ask(JSON.parse(key) as Query).then(
+      (items) => ({ items }),
+      (thrown: unknown) => ({ problems: problemsOf(thrown) }),
+    );
+    if (known()?.askedAt === askedAt) useAll.setState({ [key]: { ...listing, askedAt } });
+  }
+
+  /** Keeps these listings loaded, and gives a way to look one up. */
+  function useListings(queries: Query[], { typed = false } = {}): (query: Query) => Listing<Item> {
+    const tree = useProject((state) => state.tree);
+    const all = useAll();
+    const keys = queries.map(keyOf).join("\n");
+    useEffect(() => {
+      if (!keys) return;
+      const timer = setTimeout(() => keys.split("\n").forEach((key) => void load(key)), typed ? PAUSE_MS : 0);
+      return () => clearTimeout(timer);
+    }, [keys, tree, typed]);
+    return (query) => lookUp(all, keyOf(query)) ?? {};
+  }
+
+  return { useListings, forget: () => useAll.setState({}, true) };
+}
+
+const tables = listingsOf((query: Commands["tables"]["arguments"]) => call("tables", query));
+const columns = listingsOf((query: Commands["columns"]["arguments"]) => call("columns", query));
+
+export function useTables(connections: string[], options?: { typed: boolean }) {
+  const environment = useEnvironment();
+  const query = (connection: string) => ({ connection, environment });
+  const find = tables.useListings(connections.map(query), options);
+  return (connection: string) => find(query(connection));
+}
+
+export interface TablePlace {
+  connection: string;
+  /** As a step's `table` takes it. */
+  table: string;
+}
+
+export function useColumns(places: TablePlace[], options?: { typed: boolean }) {
+  const environment = useEnvironment();
+  const query = ({ connection, table }: TablePlace) => ({ connection, table, environment });
+  const find = columns.useListings(places.map(query), options);
+  return (place: TablePlace) => find(query(place));
+}
+
+export function forgetListings(): void {
+  tables.forget();
+  columns.forget();
+}

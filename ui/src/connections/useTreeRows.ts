@@ -1,0 +1,104 @@
+// The connections' part of the project tree as one flat list, so that only the rows in view need drawing.
+
+import { useState } from "react";
+import { useEnvironment } from "../environments/store";
+import type { Connection, DatabaseColumn, Problem, TableName } from "../generated/api";
+import { useColumns, useTables, type Listing, type TablePlace } from "./listings";
+import { connectionsIn } from "./project";
+
+export interface Branch {
+  open: boolean;
+  toggle: () => void;
+}
+
+export type Row = { key: string; depth: number } & (
+  | { kind: "connection"; connection: Connection; /** Missing where another environment has it. */ branch?: Branch }
+  | { kind: "schema"; name: string; tables: number; branch: Branch }
+  | { kind: "table"; name: string; place: TablePlace; branch: Branch }
+  | { kind: "column"; column: DatabaseColumn }
+  | { kind: "note"; note: "loading" | "noTables" | "noMatch" }
+  | { kind: "failure"; problems: Problem[] }
+);
+
+const tableKey = ({ connection, table }: TablePlace) => `${connection}\ntable\n${table}`;
+
+function pending(parent: string, depth: number, { problems }: Listing<unknown>): Row {
+  const key = `${parent}\npending`;
+  return problems ? { key, depth, kind: "failure", problems } : { key, depth, kind: "note", note: "loading" };
+}
+
+function bySchema(tables: TableName[]): Map<string, TableName[]> {
+  const groups = new Map<string, TableName[]>();
+  for (const table of tables) {
+    if (!groups.has(table.schema)) groups.set(table.schema, []);
+    groups.get(table.schema)?.push(table);
+  }
+  return groups;
+}
+
+export function useTreeRows(all: Connection[], filter: string): Row[] {
+  const inEffect = connectionsIn(all, useEnvironment());
+  /** What the user has opened or closed. */
+  const [toggled, setToggled] = useState(new Map<string, { open: boolean; place?: TablePlace }>());
+  const branch = (key: string, usually = false, place?: TablePlace): Branch => {
+    const open = toggled.get(key)?.open ?? usually;
+    return { open, toggle: () => setToggled(new Map(toggled).set(key, { open: !open, place })) };
+  };
+  const opened = inEffect.map(({ name }) => name).filter((name) => branch(name).open);
+  const tablesOf = useTables(opened);
+  const columnsOf = useColumns(
+    [...toggled.values()].flatMap(({ open, place }) =>
+      open && place && opened.includes(place.connection) ? [place] : [],
+    ),
+  );
+  const wanted = filter.trim().toLowerCase();
+
+  function tableRows(connection: string, { name, reference }: TableName, depth: number): Row[] {
+    const place = { connection, table: reference };
+    const key = tableKey(place);
+    const row: Row = { key, depth, kind: "table", name, place, branch: branch(key, false, place) };
+    if (!row.branch.open) return [row];
+    const listing = columnsOf(place);
+    const columns = listing.items?.map((column): Row => ({
+      key: `${key}\ncolumn\n${column.name}`,
+      depth: depth + 1,
+      kind: "column",
+      column,
+    }));
+    return [row, ...(columns ?? [pending(key, depth + 1, listing)])];
+  }
+
+  function contentRows(connection: string): Row[] {
+    const listing = tablesOf(connection);
+    if (!listing.items) return [pending(connection, 1, listing)];
+    const shown = listing.items.filter(({ name, reference }) => `${name}\n${reference}`.toLowerCase().includes(wanted));
+    if (shown.length === 0) {
+      return [{ key: `${connection}\nnone`, depth: 1, kind: "note", note: wanted ? "noMatch" : "noTables" }];
+    }
+    if (bySchema(listing.items).size === 1) return shown.flatMap((table) => tableRows(connection, table, 1));
+    return [...bySchema(shown)].flatMap(([name, tables]) => {
+      // A filter opens every schema afresh. Without one, only the schema whose tables need no prefix is open.
+      const key = `${connection}\nschema\n${name}\n${wanted}`;
+      const schema = branch(key, wanted !== "" || tables.some((table) => table.reference === table.name));
+      const row: Row = { key, depth: 1, kind: "schema", name, tables: tables.length, branch: schema };
+      return [row, ...(schema.open ? tables.flatMap((table) => tableRows(connection, table, 2)) : [])];
+    });
+  }
+
+  return [
+    ...inEffect.flatMap((connection): Row[] => [
+      { key: connection.name, depth: 0, kind: "connection", connection, branch: branch(connection.name) },
+      ...(opened.includes(connection.name) ? contentRows(connection.name) : []),
+    ]),
+    ...all
+      .filter((connection) => !inEffect.includes(connection))
+      .map((connection): Row => {
+        return {
+          key: `${connection.name}\nof\n${connection.environment ?? ""}`,
+          depth: 0,
+          kind: "connection",
+          connection,
+        };
+      }),
+  ];
+}

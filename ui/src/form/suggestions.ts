@@ -1,0 +1,31 @@
+import { connectionsIn } from "../connections/project";
+import type { Suggestion } from "../controls/Combobox";
+import { asLiteral } from "../document/parameters";
+import { useEnvironment } from "../environments/store";
+import { useText } from "../i18n/language";
+import { useProject } from "../project/store";
+import { useDatabaseColumns, useDatabaseTables } from "./database";
+import { fieldsFor, useScope } from "./scope";
+
+/** The values that a format offers to the setting at `at`. */
+export function useSuggestions(format: string | undefined, at: string): Suggestion[] {
+  const text = useText().connections;
+  const scope = useScope();
+  const tree = useProject((state) => state.tree);
+  const environment = useEnvironment();
+  const tables = useDatabaseTables(at, format === "database-table");
+  const columns = useDatabaseColumns(at, format === "database-column");
+  if (format === "path") return tree?.files.map((value) => ({ value })) ?? [];
+  if (format === "table") return tree?.tables.map(({ name }) => ({ value: name })) ?? [];
+  if (format === "database-table") return tables.map(({ reference }) => ({ value: asLiteral(reference) }));
+  if (format === "connection") {
+    return connectionsIn(tree?.connections ?? [], environment).map(({ name, url }) => ({ value: name, hint: url }));
+  }
+  if (columns) {
+    return columns.map(({ name, declared, key, required }) => ({
+      value: name,
+      hint: [declared, key ? text.primaryKey : required && text.required].filter(Boolean).join(" · "),
+    }));
+  }
+  return fieldsFor(format, scope).map(({ name, type }) => ({ value: name, hint: type }));
+}

@@ -1,0 +1,61 @@
+// How far earlier runs of the open pipeline got: its watermarks, and a copy that was cut short.
+
+import { useEffect } from "react";
+import { create } from "zustand";
+import { call } from "../backend/call";
+import { currentSubject, useSubject } from "../document/subject";
+import type { Pipeline, Progress } from "../generated/api";
+import { refreshProject, useProject } from "../project/store";
+import { isRunning, useRun } from "../runs/store";
+
+const PAUSE_MS = 200;
+const NONE: Progress = { watermarks: [] };
+
+export const useProgress = create<Progress>(() => NONE);
+
+/** Asking plans the pipeline a second time, which most pipelines can be spared. */
+function keepsProgress({ restore, steps }: Pipeline): boolean {
+  return restore !== undefined || steps.some((step) => step.incremental !== undefined);
+}
+
+/** Asks again after each pause in editing, each commit and each run. */
+export function useContinuousProgress(): void {
+  const subject = useSubject();
+  const tree = useProject((state) => state.tree);
+  const commits = useRun((state) => state.run?.report.commits);
+  const running = useRun(isRunning);
+
+  useEffect(() => useProgress.setState(NONE, true), [subject.path, subject.environment]);
+  // A copy under way is not an interrupted one, and must not look like one in the moment after it ends.
+  useEffect(() => {
+    if (running) useProgress.setState({ interrupted: undefined });
+  }, [running]);
+  useEffect(() => {
+    if (!keepsProgress(subject.pipeline)) {
+      useProgress.setState(NONE, true);
+      return;
+    }
+    let current = true;
+    const timer = setTimeout(() => {
+      void call("progress", { subject })
+        // The check reports what is wrong with the pipeline.
+        .catch(() => NONE)
+        .then(({ watermarks, interrupted }) => {
+          if (current) useProgress.setState({ watermarks, interrupted: running ? undefined : interrupted });
+        });
+    }, PAUSE_MS);
+    return () => {
+      current = false;
+      clearTimeout(timer);
+    };
+  }, [subject, tree, commits, running]);
+}
+
+/** Without a value, the next run starts from the beginning. */
+export async function setWatermark(step: string, value: string | undefined): Promise<void> {
+  const subject = currentSubject();
+  await call("set_watermark", { subject, step, value });
+  useProgress.setState(await call("progress", { subject }), true);
+  // The preview shows the rows after the watermark.
+  await refreshProject();
+}
