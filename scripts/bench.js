@@ -20,5 +20,6 @@ if (args[0] === "interfaces") {
   });
 } else {
   requireSystem("databases");
-  run(python(), ["tests/bench/run.py", "--samovar", samovar, "--data", data, ...args], { stdio: "inherit" });
+  const tools = ["--samovar", samovar, "--scanners", python("scanners", "tests/bench/scanners.txt")];
+  run(python(), ["tests/bench/run.py", ...tools, "--data", data, ...args], { stdio: "inherit" });
 }

@@ -27,25 +27,34 @@ function settingRows(schema, prefix = "") {
   });
 }
 
+/** @param {Schema} schema */
+const settingsTable = (schema) =>
+  ["| setting | default | meaning |", "|---|---|---|", ...settingRows(schema)].join("\n");
+
 /** @param {Step} step */
 function stepSection({ type, description, ports, inputs, schema }) {
   const hops = inputs.max === undefined ? `${inputs.min} or more` : String(inputs.max);
   const named = ports.map((port) => `\`${port}\``).join(", ") || "none";
-  const table = ["| setting | default | meaning |", "|---|---|---|", ...settingRows(schema)].join("\n");
-  return `## ${type}\n\n${description} Inputs: ${hops}. Ports: ${named}.\n\n${table}\n`;
+  return `## ${type}\n\n${description} Inputs: ${hops}. Ports: ${named}.\n\n${settingsTable(schema)}\n`;
 }
 
 nodePackages();
 const { compile } = await import("json-schema-to-typescript");
-/** @type {{ api: object, steps: Step[], functions: { title: string, usages: string[] }[] }} */
-const { api, steps, functions } = JSON.parse(ask(build("samovar", "debug"), "reference") ?? fail("samovar failed"));
+/** @type {{ api: object, steps: Step[], controls: Schema, functions: { title: string, usages: string[] }[] }} */
+const { api, steps, controls, functions } = JSON.parse(
+  ask(build("samovar", "debug"), "reference") ?? fail("samovar failed"),
+);
 
 const files = {
   "ui/src/generated/api.ts": await compile(api, "Commands", {
     bannerComment: `// ${NOTICE}`,
     additionalProperties: false,
   }),
-  "docs/steps.md": [`# Steps\n\n<!-- ${NOTICE} -->\n`, ...steps.map(stepSection)].join("\n"),
+  "docs/steps.md": [
+    `# Steps\n\n<!-- ${NOTICE} -->\n`,
+    ...steps.map(stepSection),
+    `## Run controls\n\nKeys of the pipeline itself. [Run controls](run-controls.md) explains them.\n\n${settingsTable(controls)}\n`,
+  ].join("\n"),
   "docs/functions.md": [
     `# Functions\n\n<!-- ${NOTICE} -->\n`,
     "Each means what it means in Spark SQL; [formulas.md](formulas.md) has the exceptions. An argument is cast to the type shown.\n",

@@ -37,6 +37,21 @@ const NEEDS = {
   databases: [
     { what: "the PostgreSQL server", debian: ["postgresql"], found: () => onPath("initdb") || hasDebianPostgres() },
     { what: "the MariaDB server", debian: ["mariadb-server"], found: () => onPath("mariadb-install-db") },
+    {
+      what: "PostgreSQL's ODBC driver",
+      debian: ["odbc-postgresql"],
+      found: () => Boolean(ask("odbcinst", "-q", "-d", "-n", "PostgreSQL Unicode")),
+    },
+    {
+      what: "the Prometheus Pushgateway",
+      debian: ["prometheus-pushgateway"],
+      found: () => onPath("prometheus-pushgateway"),
+    },
+    {
+      what: "GNOME Keyring, D-Bus and secret-tool",
+      debian: ["gnome-keyring", "dbus", "libsecret-tools"],
+      found: () => ["gnome-keyring-daemon", "dbus-daemon", "secret-tool"].every(onPath),
+    },
     { what: "OpenSSL", debian: ["openssl"], found: () => onPath("openssl") },
   ],
   windowTests: [

@@ -19,7 +19,7 @@ const suites = {
     run(python(), ["-m", "pytest", "-q", "tests/outside", ...args], options());
   },
   ui() {
-    requireSystem("windowTests");
+    requireSystem("windowTests", "databases");
     buildDesigner();
     npm(["run", "--silent", "test:ui"], options());
   },

@@ -56,11 +56,11 @@ export function build(name, profile) {
   return binary(name, profile);
 }
 
-/** A Python with the outside readers and the benchmark's peers. */
-export function python() {
-  const folder = path.join(CACHE, "python");
+/** A Python with the packages of one list: by default the outside readers and the benchmark's peers. */
+export function python(name = "python", list = "tests/requirements.txt") {
+  const folder = path.join(CACHE, name);
   const program = path.join(folder, WINDOWS ? "Scripts/python.exe" : "bin/python");
-  const [wanted, installed] = [path.join(ROOT, "tests/requirements.txt"), path.join(folder, "requirements.txt")];
+  const [wanted, installed] = [path.join(ROOT, list), path.join(folder, "requirements.txt")];
   if (
     !fs.existsSync(program) ||
     !fs.existsSync(installed) ||

@@ -1,3 +1,6 @@
+include!("../scripts/odbc_folder.rs");
+
 fn main() {
+    search_odbc_folder();
     tauri_build::build();
 }

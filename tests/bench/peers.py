@@ -6,7 +6,9 @@ Each job imports only its own library, so that a timing holds no other start-up 
 """
 
 import datetime
+import os
 import sys
+import urllib.parse
 from typing import Any
 
 MONEY = ["l_quantity", "l_extendedprice", "l_discount", "l_tax"]
@@ -70,6 +72,17 @@ def with_connectorx(_: str, url: str, output: str) -> None:
     parquet.write_table(rows, output, compression="snappy")
 
 
+def with_scanner(_: str, url: str, output: str) -> None:
+    import duckdb
+    from duckdb_extensions import import_extension
+
+    kind, parts = "postgres" if url.startswith("postgres") else "mysql", urllib.parse.urlsplit(url)
+    import_extension(f"{kind}_scanner")
+    os.environ["PGPASSWORD"] = os.environ["MYSQL_PWD"] = urllib.parse.unquote(parts.password or "")
+    place = f"host={parts.hostname} port={parts.port} user={parts.username} {'dbname' if kind == 'postgres' else 'database'}=test"
+    duckdb.sql(f"attach '{place}' as source (type {kind}, read_only); copy source.lineitem to {literal(output)} (compression snappy)")
+
+
 if __name__ == "__main__":
     tool, *arguments = sys.argv[1:]
-    {"duckdb": with_duckdb, "polars": with_polars, "connectorx": with_connectorx}[tool](*arguments)
+    {"duckdb": with_duckdb, "polars": with_polars, "connectorx": with_connectorx, "duckdb-scanner": with_scanner}[tool](*arguments)

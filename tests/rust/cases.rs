@@ -86,7 +86,7 @@ fn run(case: &Value, options: Options) -> Result<(), String> {
     }
     sandbox.cx.given.clear();
     for (sql, text) in entries(&case["queries"]) {
-        let table = sandbox.preview(&samovar_app::query_pipeline(sql).unwrap(), samovar_app::QUERY_STEP, options);
+        let table = sandbox.preview(&samovar_app::query_pipeline(sql, None).unwrap(), samovar_app::QUERY_STEP, options);
         expect(&format!("{sql} {:?}", table.report.problems), table.lines(), lines(text))?;
     }
     Ok(())

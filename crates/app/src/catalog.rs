@@ -1,5 +1,6 @@
 //! The steps and the problems in one language. English comes from the code's doc comments, Chinese from `texts/zh.yaml`.
 
+use samovar_model::controls::Controls;
 use samovar_model::{Language, Result, yaml};
 use samovar_step::StepKind;
 use serde_json::Value;
@@ -11,7 +12,10 @@ pub fn catalog(language: Language) -> Result<Catalog> {
     let texts = language
         .pick(Ok(Value::Null), yaml::parse(include_str!("../texts/zh.yaml"), "zh.yaml").map(|(texts, _)| texts))?;
     let messages = CODES.iter().copied().flatten().map(|code| (code.id, language.pick(code.en, code.zh)));
+    let mut controls = Controls::schema().clone();
+    word(&mut controls, "Run controls", "step", &texts["controls"]);
     Ok(Catalog {
+        controls,
         steps: kinds().iter().map(|kind| step_type(kind, &texts[kind.name])).collect(),
         messages: messages.collect(),
     })
@@ -52,7 +56,7 @@ fn word(schema: &mut Value, english: &str, path: &str, texts: &Value) {
 fn title(key: &str) -> String {
     let words: Vec<_> = key
         .split('-')
-        .map(|word| if ["null", "sql", "crlf"].contains(&word) { word.to_uppercase() } else { word.to_owned() })
+        .map(|word| if ["null", "sql", "crlf", "ddl"].contains(&word) { word.to_uppercase() } else { word.to_owned() })
         .collect();
     let mut title = words.join(" ");
     title.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);

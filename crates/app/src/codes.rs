@@ -5,5 +5,13 @@ samovar_model::codes! {
     BAD_DOCUMENT_PATH: "A pipeline must be inside the project, with a name that ends in .pipeline.yaml, which `{path}` is not.",
         "管道文件必须位于项目内且以 .pipeline.yaml 结尾，`{path}` 不符合要求。";
     CANNOT_LISTEN: "Cannot listen on port {port}: {cause}. Choose another with --port.", "无法监听端口 {port}：{cause}。请用 --port 指定其他端口。";
+    BAD_NAME: "A name is letters, digits, `_`, `-`, `.` and spaces.", "名称只能包含中文、字母、数字、`_`、`-`、`.` 和空格。";
+    CONNECTION_EXISTS: "There is a connection `{name}` already. Choose another name.", "连接 `{name}` 已存在，请换一个名称。";
+    OUTSIDE_PROJECT: "{path} is not inside the project.", "{path} 不在项目内。";
+    PUSH_FAILED: "The metrics did not reach the Pushgateway at {url}: {cause}.", "指标未能发送到 Pushgateway（{url}）：{cause}。";
+    NOT_PENDING: "The rows of {path} have been replayed, or come from a run that committed nothing. Replaying them would load them twice.",
+        "{path} 中的行已经重放过，或来自未提交任何数据的运行，重放会导致数据重复。";
+    NOT_REPLAYABLE: "A saved {type} is only text, and cannot be replayed.", "{type} 类型的值只以文本形式保存，无法重放。";
+    NOTHING_TO_REPLAY: "This pipeline has no saved bad rows that wait to be replayed.", "此管道没有等待重放的错误行。";
     DOCUMENT_EXISTS: "{path} exists already. Choose another name.", "{path} 已存在，请换一个名称。";
 }

@@ -4,7 +4,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use samovar_engine::{Options, Previewed, Run};
+use indexmap::IndexMap;
+use samovar_databases::browse::{self, DatabaseColumn, TableName};
+use samovar_engine::{Context, Mode, Options, Previewed, Progress, Run};
 use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Report, Status};
 use samovar_model::{Language, Problem, Result};
@@ -13,6 +15,9 @@ use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
+use crate::connections::{self, Connection};
+use crate::replay::{self, BadRowFile};
+use crate::subject::Subject;
 use crate::views::{self, Catalog, Outline, ProjectTree, Sample};
 use crate::{App, QUERY_STEP, codes, context, documents, query_pipeline};
 
@@ -21,7 +26,15 @@ const MAX_SAMPLE_ROWS: usize = 10_000;
 /// How many runs keep their reports.
 const KEPT_RUNS: usize = 50;
 
-type Values = Option<BTreeMap<String, String>>;
+/// A stream may save files of bad rows for months.
+const LISTED_FILES: usize = 200;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum StartMode {
+    Resume,
+    Restart,
+}
 
 macro_rules! commands {
     ($(fn $name:ident($app:ident $(, $argument:ident: $kind:ty)*) -> $answer:ty $work:block)*) => {
@@ -76,20 +89,28 @@ commands! {
         documents::save(&path, &pipeline, create.unwrap_or(false), &app.project()?)
     }
 
-    fn check(app, pipeline: Pipeline, parameters: Values) -> Outline {
-        samovar_engine::outline(&pipeline, &context(app.project()?, parameters.unwrap_or_default())).map(Outline::from)
+    fn check(app, subject: Subject) -> Outline {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        samovar_engine::outline(&pipeline, &cx).map(Outline::from)
     }
 
-    fn preview(app, pipeline: Pipeline, step: String, rows: usize, parameters: Values) -> Sample {
-        app.sample(pipeline, &step, rows, parameters)
+    fn preview(app, subject: Subject, step: String, rows: usize) -> Sample {
+        app.sample(subject.resolve(app.project()?)?, &step, rows)
     }
 
-    fn query(app, sql: String, rows: usize) -> Sample {
-        app.sample(query_pipeline(&sql)?, QUERY_STEP, rows, None)
+    fn query(app, sql: String, rows: usize, connection: Option<String>, environment: Option<String>) -> Sample {
+        let cx = context(app.project()?.within(environment.as_deref())?, BTreeMap::new());
+        app.sample((query_pipeline(&sql, connection.as_deref())?, cx), QUERY_STEP, rows)
     }
 
-    fn start(app, pipeline: Pipeline, parameters: Values) -> String {
-        app.start(pipeline, parameters)
+    fn start(app, subject: Subject, mode: Option<StartMode>, replay: Option<String>) -> String {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        app.start(match (replay, mode) {
+            (Some(file), _) => replay::replay(&pipeline, &cx, &documents::data_file(&file, &cx.project)?)?,
+            (None, Some(StartMode::Resume)) => (pipeline, Context { mode: Mode::Resume, ..cx }),
+            (None, Some(StartMode::Restart)) => (pipeline, Context { mode: Mode::Restart, ..cx }),
+            (None, None) => (pipeline, cx),
+        })
     }
 
     fn status(app, run: String) -> Report {
@@ -99,6 +120,55 @@ commands! {
     fn stop(app, run: String) -> () {
         app.run(&run).map(|run| run.stop())
     }
+
+    fn progress(app, subject: Subject) -> Progress {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        samovar_engine::progress(&pipeline, &cx)
+    }
+
+    fn set_watermark(app, subject: Subject, step: String, value: Option<String>) -> () {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        samovar_engine::set_watermark(&pipeline, &cx, Some(&step), value.as_deref())
+    }
+
+    fn bad_row_files(app, subject: Subject) -> Vec<BadRowFile> {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        let files = replay::files(&pipeline, &cx)?;
+        Ok(files.iter().rev().take(LISTED_FILES).filter_map(|file| replay::describe(file, &cx)).collect())
+    }
+
+    fn bad_rows(app, path: String, rows: usize, language: Option<Language>) -> Sample {
+        let cx = context(app.project()?, BTreeMap::new());
+        app.sample((replay::viewer(&documents::data_file(&path, &cx.project)?, language.unwrap_or_default())?, cx), QUERY_STEP, rows)
+    }
+
+    fn save_connection(app, connection: Connection, replaces: Option<String>, password: Option<String>, environment: Option<String>) -> () {
+        connection.save(replaces.as_deref(), password.as_deref(), environment.as_deref(), app.project()?)
+    }
+
+    fn delete_connection(app, name: String, environment: Option<String>) -> () {
+        connections::delete(&name, environment.as_deref(), app.project()?)
+    }
+
+    fn test_connection(app, connection: Connection, password: Option<String>, environment: Option<String>) -> String {
+        connection.test(password, environment.as_deref(), &app.project()?)
+    }
+
+    fn save_environment(app, name: String, variables: IndexMap<String, String>) -> () {
+        connections::save_environment(&name, variables, app.project()?)
+    }
+
+    fn delete_environment(app, name: String) -> () {
+        connections::delete_environment(&name, app.project()?)
+    }
+
+    fn tables(app, connection: String, environment: Option<String>) -> Vec<TableName> {
+        browse::tables(&connection, &app.project()?.within(environment.as_deref())?)
+    }
+
+    fn columns(app, connection: String, table: String, environment: Option<String>) -> Vec<DatabaseColumn> {
+        browse::columns(&connection, &table, &app.project()?.within(environment.as_deref())?)
+    }
 }
 
 impl App {
@@ -107,13 +177,9 @@ impl App {
         tokio::task::spawn_blocking(move || dispatch(&app, &name, arguments)).await.map_err(Problem::internal)?
     }
 
-    fn new_run(&self, pipeline: Pipeline, parameters: Values) -> Result<Arc<Run>> {
-        Ok(Arc::new(Run::new(pipeline, context(self.project()?, parameters.unwrap_or_default()), Options::default())))
-    }
-
     /// Stops the sample before, which nobody waits for any more.
-    fn sample(&self, pipeline: Pipeline, step: &str, rows: usize, parameters: Values) -> Result<Sample> {
-        let (run, zone) = (self.new_run(pipeline, parameters)?, self.project()?.zone);
+    fn sample(&self, (pipeline, cx): (Pipeline, Context), step: &str, rows: usize) -> Result<Sample> {
+        let (zone, run) = (cx.project.zone, Arc::new(Run::new(pipeline, cx, Options::default())));
         self.preview.lock().replace(run.clone()).inspect(|earlier| earlier.stop());
         let mut previewed: Previewed = run.preview(step, rows.min(MAX_SAMPLE_ROWS));
         let mut rows = Vec::new();
@@ -129,8 +195,8 @@ impl App {
         })
     }
 
-    fn start(&self, pipeline: Pipeline, parameters: Values) -> Result<String> {
-        let (id, run) = (uuid::Uuid::new_v4().to_string(), self.new_run(pipeline, parameters)?);
+    fn start(&self, (pipeline, cx): (Pipeline, Context)) -> Result<String> {
+        let (id, run) = (uuid::Uuid::new_v4().to_string(), Arc::new(Run::new(pipeline, cx, Options::default())));
         let started = run.clone();
         std::thread::Builder::new().spawn(move || started.execute()).map_err(Problem::internal)?;
         let mut runs = self.runs.lock();

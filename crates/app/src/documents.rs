@@ -51,44 +51,58 @@ pub fn tree(project: &Project) -> ProjectTree {
             partitions: fields(table.partitions),
         })
     });
+    let environments = project.environments.iter();
+    let environments = environments
+        .map(|(name, chosen)| views::Environment { name: name.clone(), variables: chosen.variables.clone() });
     ProjectTree {
         name: project.name.clone(),
         root: project.root.display().to_string(),
         documents,
         files,
         tables: tables.collect(),
+        connections: crate::connections::list(project),
+        environments: environments.collect(),
+        default_environment: project.default_environment.clone(),
     }
 }
 
-fn place(path: &str, project: &Project) -> Result<PathBuf> {
+pub fn place(path: &str, project: &Project) -> Result<PathBuf> {
+    let found = inside(path, project).filter(|_| path.ends_with(pipeline::SUFFIX));
+    found.ok_or_else(|| Problem::new(codes::BAD_DOCUMENT_PATH).arg("path", path).into())
+}
+
+pub fn data_file(path: &str, project: &Project) -> Result<PathBuf> {
+    inside(path, project).ok_or_else(|| Problem::new(codes::OUTSIDE_PROJECT).arg("path", path).into())
+}
+
+fn inside(path: &str, project: &Project) -> Option<PathBuf> {
     let full = project.root.join(path);
     let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
     // Through any links, as far as the path exists.
     let real = full.ancestors().find_map(|part| part.canonicalize().ok());
-    if !is_plain || !path.ends_with(pipeline::SUFFIX) || !real.is_some_and(|real| real.starts_with(&project.root)) {
-        return Err(Problem::new(codes::BAD_DOCUMENT_PATH).arg("path", path).into());
-    }
-    Ok(full.canonicalize().unwrap_or(full))
+    (is_plain && real?.starts_with(&project.root)).then(|| full.canonicalize().unwrap_or(full))
 }
 
 pub fn open(path: &str, project: &Project) -> Result<Pipeline> {
     Ok(Pipeline::read(&place(path, project)?)?.0)
 }
 
-/// A crash leaves the old document or the new. With `create`, one that exists is an error.
+/// A crash leaves the old file or the new.
+pub fn replace(path: &Path, text: &str, is_new: bool) -> std::io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    fs::create_dir_all(folder)?;
+    let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
+    fs::metadata(path).map_or(Ok(()), |old| staged.as_file().set_permissions(old.permissions()))?;
+    staged.write_all(text.as_bytes())?;
+    staged.as_file().sync_all()?;
+    Ok(if is_new { staged.persist_noclobber(path) } else { staged.persist(path) }.map(drop)?)
+}
+
+/// With `create`, one that exists is an error.
 pub fn save(path: &str, pipeline: &Pipeline, create: bool, project: &Project) -> Result<()> {
     let (full, text) = (place(path, project)?, yaml::write(pipeline)?);
-    let write = || {
-        let folder = full.parent().unwrap_or(&project.root);
-        fs::create_dir_all(folder)?;
-        let mut staged = tempfile::Builder::new().make_in(folder, |path| fs::File::create_new(path))?;
-        fs::metadata(&full).map_or(Ok(()), |old| staged.as_file().set_permissions(old.permissions()))?;
-        staged.write_all(text.as_bytes())?;
-        staged.as_file().sync_all()?;
-        Ok::<_, std::io::Error>(if create { staged.persist_noclobber(&full) } else { staged.persist(&full) }?)
-    };
-    match write() {
-        Ok(_) => Ok(()),
+    match replace(&full, &text, create) {
+        Ok(()) => Ok(()),
         Err(_) if create && full.exists() => Err(Problem::new(codes::DOCUMENT_EXISTS).arg("path", path).into()),
         Err(cause) => Err(Problem::cannot_write(&full, cause).into()),
     }

@@ -3,19 +3,23 @@
 mod catalog;
 pub mod codes;
 pub mod commands;
+mod connections;
 mod documents;
+mod metrics;
 mod process;
 mod reference;
+pub mod replay;
 mod steps;
+mod subject;
 pub mod views;
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use samovar_engine::{Context, Run};
+pub use samovar_databases::browse::store_password;
+use samovar_engine::Run;
 pub use samovar_model::Problems;
 use samovar_model::Result;
 use samovar_model::pipeline::Pipeline;
@@ -26,6 +30,7 @@ use serde_json::json;
 pub use self::process::set_up_process;
 pub use self::reference::reference;
 pub use self::steps::kinds;
+pub use self::subject::context;
 
 /// The step of a [`query_pipeline`] that gives its rows.
 pub const QUERY_STEP: &str = "query";
@@ -58,24 +63,17 @@ impl App {
     }
 }
 
-pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
-    Context { project, kinds: kinds(), given, now: chrono::Utc::now() }
-}
-
-/// A query on the embedded warehouse, as a pipeline: an input for each table, and an `sql` step.
-pub fn query_pipeline(sql: &str) -> Result<Pipeline> {
+/// A query as a pipeline. On the embedded warehouse that is an input for each table, and an `sql` step.
+pub fn query_pipeline(sql: &str, connection: Option<&str>) -> Result<Pipeline> {
+    let literal = |text: &str| text.replace("${", "$${");
+    if let Some(connection) = connection {
+        let query = json!({ "name": QUERY_STEP, "type": "table-input", "connection": literal(connection), "sql": literal(sql) });
+        return Pipeline::from_value(json!({ "version": 1, "steps": [query] }));
+    }
     let tables = samovar_step::formula::tables_of(sql)?;
     let names: Vec<_> = (1..=tables.len()).map(|number| format!("table{number}")).collect();
     let inputs =
         names.iter().zip(&tables).map(|(name, table)| json!({ "name": name, "type": "hive-input", "table": table }));
-    let query =
-        json!({ "name": QUERY_STEP, "type": "sql", "from": names, "tables": tables, "sql": sql.replace("${", "$${") });
+    let query = json!({ "name": QUERY_STEP, "type": "sql", "from": names, "tables": tables, "sql": literal(sql) });
     Pipeline::from_value(json!({ "version": 1, "steps": inputs.chain([query]).collect::<Vec<_>>() }))
-}
-
-/// A query on a database, as a pipeline.
-pub fn database_query_pipeline(sql: &str, connection: &str) -> Result<Pipeline> {
-    let [sql, connection] = [sql, connection].map(|text| text.replace("${", "$${"));
-    let query = json!({ "name": QUERY_STEP, "type": "table-input", "connection": connection, "sql": sql });
-    Pipeline::from_value(json!({ "version": 1, "steps": [query] }))
 }

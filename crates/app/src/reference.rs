@@ -18,8 +18,9 @@ pub fn reference() -> Result<Value> {
     leave_out_unset(&mut api);
 
     let functions = SECTIONS.iter().map(|section| json!({ "title": section.0, "usages": overloads(section).map(|overload| overload.usage()).collect::<Vec<_>>() }));
+    let catalog = catalog::catalog(Language::En)?;
     Ok(
-        json!({ "api": api, "steps": catalog::catalog(Language::En)?.steps, "functions": functions.collect::<Vec<_>>() }),
+        json!({ "api": api, "steps": catalog.steps, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
     )
 }
 

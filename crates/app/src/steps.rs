@@ -3,26 +3,34 @@
 use std::sync::{Arc, LazyLock};
 
 use samovar_step::StepKind;
-use {samovar_files as files, samovar_transforms as transforms, samovar_warehouse as warehouse};
+use {
+    samovar_databases as databases, samovar_files as files, samovar_transforms as transforms,
+    samovar_warehouse as warehouse,
+};
 
 static KINDS: LazyLock<Arc<[StepKind]>> = LazyLock::new(|| {
     Arc::new([
-        StepKind::of::<samovar_databases::TableInput>(),
+        StepKind::of::<databases::TableInput>(),
         StepKind::of::<files::CsvInput>(),
         StepKind::of::<files::ParquetInput>(),
         StepKind::of::<warehouse::HiveInput>(),
         StepKind::of::<transforms::TypedRows>(),
+        StepKind::of::<files::BadRowsInput>(),
         StepKind::of::<transforms::Formulas>(),
         StepKind::of::<transforms::Select>(),
         StepKind::of::<transforms::Sort>(),
         StepKind::of::<transforms::Group>(),
         StepKind::of::<transforms::Query>(),
+        StepKind::of::<databases::TableLookup>(),
+        StepKind::of::<databases::TableJoin>(),
         StepKind::of::<transforms::Filter>(),
         StepKind::of::<transforms::Join>(),
         StepKind::of::<transforms::Union>(),
+        StepKind::of::<databases::TableOutput>(),
         StepKind::of::<warehouse::HiveOutput>(),
         StepKind::of::<files::CsvOutput>(),
         StepKind::of::<files::ParquetOutput>(),
+        StepKind::of::<databases::ExecuteSql>(),
     ])
 });
 
@@ -36,7 +44,7 @@ pub const CODES: &[&[&samovar_model::Code]] = &[
     samovar_engine::codes::ALL,
     transforms::codes::ALL,
     files::codes::ALL,
-    samovar_databases::codes::ALL,
+    databases::codes::ALL,
     warehouse::codes::ALL,
     crate::codes::ALL,
 ];

@@ -31,6 +31,16 @@ pub struct ProjectTree {
     /// Data files, to offer in path settings.
     pub files: Vec<String>,
     pub tables: Vec<Table>,
+    pub connections: Vec<crate::connections::Connection>,
+    pub environments: Vec<Environment>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub default_environment: Option<String>,
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct Environment {
+    pub name: String,
+    pub variables: IndexMap<String, String>,
 }
 
 #[derive(Serialize, JsonSchema)]
@@ -43,6 +53,8 @@ pub struct Table {
 #[derive(Serialize, JsonSchema)]
 pub struct Catalog {
     pub steps: Vec<StepType>,
+    /// The JSON Schema of a pipeline's run controls.
+    pub controls: Value,
     /// The template of each problem's code.
     pub messages: IndexMap<&'static str, &'static str>,
 }
@@ -61,11 +73,13 @@ pub struct StepType {
     pub schema: Value,
 }
 
-#[derive(Serialize, JsonSchema)]
+#[derive(Default, Serialize, JsonSchema)]
 pub struct Outline {
     pub problems: Vec<Problem>,
     /// The fields of each port, for each step that could be planned. An output step's `main` is what it writes.
     pub steps: IndexMap<String, IndexMap<&'static str, Vec<Field>>>,
+    /// By step and by the path of a setting that is unset, the text that the step uses instead.
+    pub proposals: IndexMap<String, IndexMap<String, String>>,
 }
 
 impl From<samovar_engine::Outline> for Outline {
@@ -74,7 +88,7 @@ impl From<samovar_engine::Outline> for Outline {
             .steps
             .into_iter()
             .map(|(step, ports)| (step, ports.into_iter().map(|(port, schema)| (port, fields(&schema))).collect()));
-        Self { problems: outline.problems.problems, steps: steps.collect() }
+        Self { problems: outline.problems.problems, steps: steps.collect(), proposals: outline.proposals }
     }
 }
 

@@ -21,21 +21,15 @@ pub struct Arguments {
     /// Log each step and each bad row
     #[arg(long, short, global = true)]
     pub verbose: bool,
+    /// Use the variables and connections of this environment of samovar.yaml
+    #[arg(long, global = true, env = "SAMOVAR_ENV", value_name = "NAME")]
+    pub env: Option<String>,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Run a pipeline
-    Run {
-        file: PathBuf,
-        #[command(flatten)]
-        given: Given,
-        #[command(flatten)]
-        memory: Memory,
-        /// Write the status, the problems and each step's figures as JSON
-        #[arg(long, value_name = "FILE")]
-        report: Option<PathBuf>,
-    },
+    Run(RunArguments),
     /// List every problem of a pipeline, without running it
     Check {
         file: PathBuf,
@@ -75,6 +69,36 @@ pub enum Command {
         #[command(flatten)]
         memory: Memory,
     },
+    /// Print a pipeline's watermarks as JSON, or change one
+    Watermark {
+        file: PathBuf,
+        #[command(flatten)]
+        given: Given,
+        /// The step to change, if several read incrementally
+        #[arg(long, value_name = "NAME")]
+        step: Option<String>,
+        /// Have the next run read the rows after this value
+        #[arg(long, value_name = "VALUE", allow_hyphen_values = true, conflicts_with = "reset")]
+        set: Option<String>,
+        /// Have the next run read all rows
+        #[arg(long)]
+        reset: bool,
+    },
+    /// Print a file of saved bad rows, with their reasons
+    BadRows {
+        file: PathBuf,
+        #[arg(long, value_name = "N|all", default_value = "all", value_parser = row_limit)]
+        rows: RowLimit,
+        #[arg(long, default_value = "table")]
+        format: Format,
+    },
+    /// Put a connection's password in the system's keyring. It is asked for, or read from standard input
+    Password {
+        /// A name from samovar.yaml
+        connection: String,
+        #[arg(long, value_name = "FOLDER", default_value = ".")]
+        project: PathBuf,
+    },
     /// Serve the designer to a browser on this machine
     Serve {
         #[arg(long, value_name = "FOLDER", default_value = ".")]
@@ -86,6 +110,27 @@ pub enum Command {
     /// Print what the designer's types and the reference pages are generated from
     #[command(hide = true)]
     Reference,
+}
+
+#[derive(Args)]
+pub struct RunArguments {
+    pub file: PathBuf,
+    #[command(flatten)]
+    pub given: Given,
+    #[command(flatten)]
+    pub memory: Memory,
+    /// Continue an interrupted copy, with its parameters
+    #[arg(long, group = "mode")]
+    pub resume: bool,
+    /// Give an interrupted copy up, and start over
+    #[arg(long, group = "mode")]
+    pub restart: bool,
+    /// Load saved bad rows: those of this file, or all that wait
+    #[arg(long, group = "mode", value_name = "BAD_ROWS")]
+    pub replay: Option<Option<PathBuf>>,
+    /// Write the status, the problems and each step's figures as JSON
+    #[arg(long, value_name = "FILE")]
+    pub report: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -103,9 +148,9 @@ impl From<Given> for BTreeMap<String, String> {
 
 #[derive(Args, Clone, Copy)]
 pub struct Memory {
-    /// What sorts, groups and joins may hold before they spill to disk
-    #[arg(long, value_name = "SIZE", default_value = "1G", value_parser = size)]
-    pub memory: usize,
+    /// What sorts, groups and joins may hold before they spill to disk [default: 1G]
+    #[arg(long, value_name = "SIZE", value_parser = size)]
+    pub memory: Option<usize>,
 }
 
 #[derive(Clone, Copy)]

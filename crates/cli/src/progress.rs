@@ -7,7 +7,7 @@ use std::time::Duration;
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
 use samovar_engine::Run;
-use samovar_model::report::{Report, Status, StepState};
+use samovar_model::report::{Location, Report, Status, StepState};
 use samovar_model::{Language, Problem, Result};
 
 /// Resolves at Ctrl-C, or when the system asks the process to end.
@@ -51,8 +51,8 @@ pub fn watch(run: &Arc<Run>, language: Language) -> Result<Report> {
 fn table(report: &Report, language: Language) -> String {
     let mut table = Table::new();
     table.load_preset(presets::NOTHING).set_header(language.pick(
-        ["step", "state", "in", "out", "bad", "rows/s", "busy", "spilled"],
-        ["步骤", "状态", "输入", "输出", "错误行", "行/秒", "耗时", "溢写"],
+        ["step", "state", "in", "out", "filtered", "bad", "rows/s", "busy", "spilled"],
+        ["步骤", "状态", "输入", "输出", "过滤", "错误行", "行/秒", "耗时", "溢写"],
     ));
     table.column_iter_mut().skip(2).for_each(|column| column.set_cell_alignment(CellAlignment::Right));
     for step in &report.steps {
@@ -62,14 +62,23 @@ fn table(report: &Report, language: Language) -> String {
             StepState::Failed => language.pick("failed", "失败"),
             StepState::Stopped => language.pick("stopped", "已停止"),
         };
-        let counts = [step.rows_in, step.rows_out, step.rows_bad, step.rows_per_second]
+        let counts = [step.rows_in, step.rows_out, step.rows_filtered, step.rows_bad, step.rows_per_second]
             .map(|count| HumanCount(count).to_string());
         let spilled = if step.spilled_bytes > 0 { HumanBytes(step.spilled_bytes).to_string() } else { "-".to_owned() };
         table.add_row(
             [step.name.clone(), state.to_owned()].into_iter().chain(counts).chain([seconds(step.busy_ms), spilled]),
         );
     }
-    table.trim_fmt()
+    let shown = |value: &Option<String>| crate::print::harmless(value.as_deref().unwrap_or("-")).to_string();
+    let locations = report.locations.iter().map(|Location { step, start, end }| {
+        let (start, end) = (shown(start), shown(end));
+        language.pick(
+            format!("\n{step}: from {start}, committed up to {end}"),
+            format!("\n{step}：起始位置 {start}，已提交至 {end}"),
+        )
+    });
+    let files = report.bad_row_files.iter().map(|file| format!("\n{}{file}", language.pick("Bad rows: ", "错误行：")));
+    table.trim_fmt() + &locations.chain(files).collect::<String>()
 }
 
 fn seconds(milliseconds: u64) -> String {
@@ -78,10 +87,16 @@ fn seconds(milliseconds: u64) -> String {
 
 pub fn verdict(report: &Report, language: Language) -> String {
     let took = seconds(report.elapsed_ms);
-    let is_unfinished = report.problems.iter().any(|problem| problem.code == samovar_engine::codes::COMMIT_UNFINISHED);
+    let commits = report.commits;
     match report.status {
         Status::Done | Status::Running => language.pick(format!("Done in {took}."), format!("完成，用时 {took}。")),
-        Status::Failed if is_unfinished => language.pick("Failed while committing.", "提交时失败。").to_owned(),
+        Status::Failed if commits > 0 => language.pick(
+            format!("Failed, with {commits} commit(s) begun or made."),
+            format!("运行失败，此前已发起 {commits} 次提交。"),
+        ),
+        Status::Cancelled if commits > 0 => {
+            language.pick(format!("Stopped after {commits} commit(s)."), format!("已停止，此前已提交 {commits} 次。"))
+        }
         Status::Failed => {
             language.pick("Failed. The targets are as they were.", "运行失败，目标数据未被改动。").to_owned()
         }

@@ -3,13 +3,63 @@
 samovar_model::codes! {
     UNKNOWN_CONNECTION: "There is no connection `{name}`. Add it under `connections` in samovar.yaml, or give a URL.",
         "连接 `{name}` 不存在。请在 samovar.yaml 的 `connections` 中添加，或直接填写 URL。";
-    BAD_URL: "This is not a database's URL. Write mysql://user@host/db, postgresql://user@host/db, sqlite:file.db, or the JDBC form of one.",
-        "这不是有效的数据库 URL。请写成 mysql://用户@主机/库、postgresql://用户@主机/库、sqlite:文件，或对应的 JDBC 形式。";
-    PASSWORD_IN_PROJECT: "The URL of `{name}` holds a password, which would be shared with the project. Put it in an environment variable, and name that in `password-env`.",
-        "连接 `{name}` 的 URL 中含有密码，会随项目一起泄露。请把密码放入环境变量，并在 `password-env` 中填写变量名。";
+    BAD_URL: "This is not a database's URL. Write mysql://user@host/db, postgresql://user@host/db, sqlite:file.db, vertica://, oracle://, sqlserver://, dameng://, odbc:DSN=name, or the JDBC form of one.",
+        "这不是有效的数据库 URL。请写成 mysql://用户@主机/库、postgresql://用户@主机/库、sqlite:文件、vertica://、oracle://、sqlserver://、dameng://、odbc:DSN=名称，或对应的 JDBC 形式。";
+    PASSWORD_IN_PROJECT: "The URL of `{name}` holds a password, which would be shared with the project. Keep it in the keyring, or in an environment variable that `password-env` names.",
+        "连接 `{name}` 的 URL 中含有密码，会随项目一起泄露。请把密码存入系统钥匙串，或放入环境变量并在 `password-env` 中填写变量名。";
     PASSWORD_NOT_SET: "The environment variable {variable} is not set. Set it to the password of `{name}`.", "环境变量 {variable} 未设置，请把它设为连接 `{name}` 的密码。";
     CANNOT_CONNECT: "Cannot connect to {database}: {cause}. Check the address, the user and the password.", "无法连接 {database}：{cause}。请检查地址、用户名和密码。";
+    CANNOT_OPEN: "Cannot open {database}: {cause}. Check the path; a relative one starts at the project's folder.", "无法打开 {database}：{cause}。请检查路径；相对路径从项目文件夹算起。";
     DATABASE_FAILED: "Reading {database} failed: {cause}.", "读取 {database} 失败：{cause}。";
+    PASSWORD_NOT_STORED: "The keyring has no password for {database}. Store it in the connection's dialog, or with `samovar password {name}`.",
+        "系统钥匙串中没有 {database} 的密码。请在连接对话框中保存，或运行 `samovar password {name}`。";
+    KEYRING_NOT_USED: "`{name}` does not take its password from the keyring. Add `keyring: true` to it in samovar.yaml.", "连接 `{name}` 未使用系统钥匙串。请在 samovar.yaml 中为它加上 `keyring: true`。";
+    KEYRING_FAILED: "The system's keyring cannot be used: {cause}. Unlock it, or name an environment variable in `password-env`.",
+        "无法使用系统钥匙串：{cause}。请先解锁，或在 `password-env` 中指定环境变量。";
+    WRITE_FAILED: "Writing to {database} failed: {cause}.", "写入 {database} 失败：{cause}。";
+    COMMIT_FAILED: "{database} did not confirm the commit: {cause}. It holds either all of the commit's rows or none.",
+        "{database} 未确认本次提交：{cause}。本次提交的数据要么已全部写入，要么完全没有写入。";
+    NO_RECEIPTS: "To load each row exactly once, progress is recorded in the table samovar_commits of {database}, which failed: {cause}. Allow that table, or use `mode: upsert`.",
+        "为保证每行恰好写入一次，进度需要记录在 {database} 的 samovar_commits 表中，但操作失败：{cause}。请授予该表的权限，或改用 `mode: upsert`。";
+    NO_SUCH_TARGET: "There is no table `{name}`. Set `create` to have it made. The tables are: {known}.", "表 `{name}` 不存在。可设置 `create` 自动建表。现有的表：{known}。";
+    NO_TRANSACTIONS: "This table uses {engine}, which cannot roll back, so a failed run would leave half a load. Convert it to InnoDB.",
+        "该表使用 {engine} 引擎，无法回滚，运行失败时会留下不完整的数据。请把它转换为 InnoDB。";
+    NO_KEYS: "No columns are known that find a row. Name them in `keys`.", "不知道用哪些列来定位行。请在 `keys` 中指定。";
+    NO_INDEX: "No index of the table starts with {columns}, so each search reads all of it. For a large table, add one.",
+        "表上没有以 {columns} 开头的索引，每次查找都会扫描全表。表较大时请添加索引。";
+    NOTHING_TO_WRITE: "No field fills a column that could be written. Name the fields as the columns, or map them.", "没有字段对应可写入的列。请让字段与列同名，或手动映射。";
+    COLUMNS_LEFT_NULL: "No field fills {columns}, which will be NULL in new rows.", "没有字段对应 {columns}，新行中这些列将为 NULL。";
+    NO_COLUMN_TYPE: "The database has no column type for {type}. Convert the field, or write the statement in `create.ddl`.",
+        "数据库中没有与 {type} 对应的列类型。请转换该字段，或在 `create.ddl` 中自行编写建表语句。";
+    ONE_WRITER: "One connection writes this table: SQLite, `replace-all`, a new table and statements of your own all need a single transaction.",
+        "该表只用一个连接写入：SQLite、全量替换、新建表以及自定义 SQL 都需要在同一个事务中完成。";
+    COMMITS_AT_ONCE: "This database commits at {word}, and a failed run cannot undo that. To empty a table safely, use `mode: replace-all`.",
+        "该数据库执行 {word} 时会立即提交，运行失败也无法撤销。如需安全地清空表，请使用 `mode: replace-all`。";
+    WRONG_ARGUMENT_COUNT: "The SQL has {marks} `?`, but there are {arguments} argument(s). A question mark itself is written `??`.",
+        "SQL 中有 {marks} 个 `?`，但参数有 {arguments} 个。问号本身请写成 `??`。";
+    ARGUMENTS_NEED_INPUT: "Arguments come from rows. Connect an input, or remove them.", "参数取自输入行。请连接输入，或删除参数。";
+    ROW_REFUSED: "The database refused this row: {cause}.", "数据库拒绝了该行：{cause}。";
+    NO_MATCH: "`{table}` has no row with this key.", "`{table}` 中没有该键对应的行。";
+    SEVERAL_MATCHES: "`{table}` has several rows with this key. Choose one with `order-by`, or take them all with a table-join step.",
+        "`{table}` 中有多行对应该键。请用 `order-by` 选取其一，或用数据库关联步骤取得全部。";
+    NULL_KEY: "A key that is NULL matches no row. Give it a value, or insert such rows in a step of their own.", "键为 NULL 时无法匹配任何行。请为其赋值，或用单独的步骤插入这些行。";
+    NULL_REFUSED: "This {type} column takes no NULL. Give the field a value.", "该 {type} 列不接受 NULL，请为字段赋值。";
+    TOO_LONG: "This is too long for {type}. Widen the column, or shorten the text in a formula.", "该值超出了 {type} 的长度。请加长该列，或先用公式截短。";
+    WOULD_BE_ROUNDED: "{type} would round this value. Widen the column, or round it in a formula.", "写入 {type} 会使该值被舍入。请提高该列的精度，或先用公式取整。";
+    TOO_MANY_DIGITS: "SQLite keeps 15 digits of a {type}, and this has more. Declare the column as text, or round the value.",
+        "SQLite 的 {type} 只保留 15 位有效数字，该值超出了。请把该列声明为 text，或先取整。";
+    NOT_FINITE: "{type} cannot hold this value in this database. Replace it in a formula.", "该数据库的 {type} 无法保存此值，请先用公式替换。";
+    NO_RESTORE_COLUMN: "There is no primary key to cut epochs on. Name a column in the pipeline's `restore.column`.", "没有可用于分段的主键。请在管道的 `restore.column` 中指定一列。";
+    TWO_TRACKED_COLUMNS: "An incremental read is cut into epochs on its own column, `{name}`. Leave `restore.column` out.",
+        "增量读取只能按其增量列 `{name}` 分段，请不要设置 `restore.column`。";
+    NOT_TRACKABLE: "`{name}` is {type}, which cannot mark a position exactly. Choose a whole number, a decimal, a time or text.",
+        "`{name}` 的类型是 {type}，无法精确标记位置。请选择整数、小数、时间或文本列。";
+    NOT_A_MARK: "This cannot be a position in its column, and would hide later rows. Correct it, or leave its row out with `where`.",
+        "该值不能作为此列的读取位置，否则之后的行都会被漏掉。请修正它，或用 `where` 排除该行。";
+    TOO_MANY_TIES: "More than {limit} rows share the column's largest value, or have none, and each must be remembered. Choose a finer column.",
+        "超过 {limit} 行的取值等于该列的最大值或为 NULL，而这些行都需要逐一记住。请选择粒度更细的列。";
+    IDENTITY_GONE: "The rows read at the watermark were told apart by `{name}`, which is gone. Set the watermark to go on after its value.",
+        "水位线上已读的行是靠 `{name}` 区分的，但该列已不存在。请重新设置水位线，从该值之后继续。";
     TABLE_OR_SQL: "Give either `table` or `sql`. `where` and `split-key` go with `table`.", "`table` 和 `sql` 必须且只能填写一个；`where` 和 `split-key` 只能与 `table` 一起使用。";
     NOT_A_SPLIT_KEY: "`{name}` is not an integer column. Split on one that is, or leave the setting out.", "`{name}` 不是整数列。请选择整数列，或不设置切分键。";
 }

@@ -1,14 +1,20 @@
-//! Steps that read MySQL, MariaDB, PostgreSQL and SQLite. Every session is read-only.
+//! Steps that read and write MySQL, MariaDB, PostgreSQL, SQLite, and other databases through ODBC. A step that reads
+//! has a read-only session. Those that write to one database share one transaction, which only the engine commits.
 
 mod address;
+mod blame;
+mod bound;
+pub mod browse;
+mod catalog;
 pub mod codes;
-mod input;
-mod mysql;
-mod postgres;
-mod ranges;
+mod dialect;
+mod drivers;
+mod passwords;
+mod read;
 mod session;
-mod source;
-mod sqlite;
+mod settings;
 mod wire;
+mod write;
 
-pub use input::TableInput;
+pub use read::{TableInput, TableJoin, TableLookup};
+pub use write::{ExecuteSql, TableOutput};

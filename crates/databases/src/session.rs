@@ -1,164 +1,151 @@
-//! One read-only connection, used from one thread at a time.
+//! One connection, used from one thread at a time. It is always inside a transaction, which dropping it rolls back.
 
 use std::time::Duration;
 
-use arrow::datatypes::DataType;
-use chrono_tz::Tz;
-use samovar_model::{Problem, Result};
-use sqlx::{MySqlConnection, PgConnection, SqliteConnection};
+use arrow::array::RecordBatch;
+use samovar_model::{Problem, Problems, Result};
+use samovar_step::codes::stopped;
 use tokio::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
 
-use crate::address::{Address, Dialect, Place};
-use crate::wire::{Raw, Wire};
-use crate::{codes, mysql, postgres, sqlite};
+use crate::address::Address;
+use crate::bound::{self, Values};
+use crate::codes;
+use crate::dialect::Dialect;
+use crate::drivers::{self, Access, Column, Deliver, Driver, Failure, Outcome, Query, TextRows};
 
 const CONNECT_SECONDS: u64 = 15;
 
-/// A column of a query's result.
-#[derive(Clone)]
-pub struct Column {
-    pub name: String,
-    pub wire: Wire,
-    /// The field type that holds its values.
-    pub natural: DataType,
-    /// Whether the server did not say how many places its decimals have.
-    pub is_guessed: bool,
-}
-
-impl Column {
-    pub fn new(name: &str, (wire, natural): (Wire, DataType)) -> Self {
-        Self { name: name.to_owned(), wire, natural, is_guessed: false }
-    }
-
-    /// `sizes` are the declared precision and scale, if known.
-    pub fn decimal(name: &str, wire: Wire, sizes: Option<(i32, i32)>) -> Self {
-        match sizes {
-            Some((precision @ 1..=38, scale)) if (0..=precision).contains(&scale) => {
-                Self::new(name, (wire, DataType::Decimal128(precision as u8, scale as i8)))
-            }
-            // Often declared far wider than it is used.
-            Some((_, scale @ 0..=30)) => {
-                Self { is_guessed: true, ..Self::new(name, (wire, DataType::Decimal128(38, scale as i8))) }
-            }
-            _ => Self { is_guessed: true, ..Self::new(name, (wire, DataType::Decimal128(38, 6))) },
-        }
-    }
-}
-
-pub type TextRows = Vec<Vec<Option<String>>>;
-
-/// Rows as they came.
-pub struct Fetched {
-    pub rows: usize,
-    /// Finds their cells, which is left to a job on the pool.
-    pub cells: Box<dyn FnOnce() -> Option<Raw> + Send>,
-}
-
-impl From<Raw> for Fetched {
-    fn from(raw: Raw) -> Self {
-        Self { rows: raw.rows, cells: Box::new(|| Some(raw)) }
-    }
-}
-
-/// Takes some rows; false when no more are wanted.
-pub type Deliver<'a> = &'a mut dyn FnMut(Fetched) -> bool;
-
-enum Driver {
-    MySql(MySqlConnection),
-    Postgres(PgConnection),
-    Sqlite(SqliteConnection),
-}
-
 pub struct Session {
-    driver: Driver,
+    driver: Box<dyn Driver>,
     runtime: Runtime,
+    stop: CancellationToken,
+    access: Access,
     pub address: Address,
+    /// Behind ODBC it is known only once the database has named itself.
+    pub dialect: Dialect,
 }
 
-/// Calls the function of this name in the driver's module.
-macro_rules! forward {
+/// Calls the driver, unless the run is stopped first.
+macro_rules! call {
     ($session:ident.$function:ident($($argument:expr),*)) => {
-        $session
-            .runtime
-            .block_on(async {
-                match &mut $session.driver {
-                    Driver::MySql(connection) => mysql::$function(connection, $($argument),*).await,
-                    Driver::Postgres(connection) => postgres::$function(connection, $($argument),*).await,
-                    Driver::Sqlite(connection) => sqlite::$function(connection, $($argument),*).await,
-                }
-            })
-            .map_err(|cause| $session.address.problem(codes::DATABASE_FAILED, cause))
+        $session.runtime.block_on($session.stop.run_until_cancelled($session.driver.$function($($argument),*))).unwrap_or(Err(Failure::Stopped))
     };
 }
 
 impl Session {
-    pub fn open(address: &Address, zone: Tz) -> Result<Self> {
+    /// For a step that plans.
+    pub fn look(address: &Address) -> Result<Self> {
+        Self::open(address, Access::Read, &CancellationToken::new()).map_err(|problems| problems.at("connection"))
+    }
+
+    pub fn open(address: &Address, access: Access, stop: &CancellationToken) -> Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::internal)?;
         let connect = async {
-            match (&address.place, address.dialect) {
-                (Place::File(path), _) => sqlite::connect(path).await.map(Driver::Sqlite),
-                (Place::Server { url, password }, Dialect::MySql) => {
-                    mysql::connect(url, password.as_deref(), zone).await.map(Driver::MySql)
-                }
-                (Place::Server { url, password }, _) => {
-                    postgres::connect(url, password.as_deref(), zone).await.map(Driver::Postgres)
-                }
-            }
+            tokio::time::timeout(Duration::from_secs(CONNECT_SECONDS), drivers::connect(address, access)).await
         };
-        let driver = match runtime
-            .block_on(async { tokio::time::timeout(Duration::from_secs(CONNECT_SECONDS), connect).await })
-        {
-            Ok(connected) => connected.map_err(|cause| address.problem(codes::CANNOT_CONNECT, cause))?,
-            Err(_) => {
-                return Err(address.problem(codes::CANNOT_CONNECT, format!("no answer in {CONNECT_SECONDS} seconds")));
-            }
-        };
-        Ok(Self { driver, runtime, address: address.clone() })
+        let late = Failure::Other(format!("no answer in {CONNECT_SECONDS} seconds"));
+        let connected = runtime.block_on(stop.run_until_cancelled(connect)).ok_or_else(stopped)?.unwrap_or(Err(late));
+        let code = if address.dialect == Dialect::Sqlite { codes::CANNOT_OPEN } else { codes::CANNOT_CONNECT };
+        let (driver, dialect) = connected.map_err(|cause| address.problem(code, cause))?;
+        let mut session = Self { driver, runtime, stop: stop.clone(), access, address: address.clone(), dialect };
+        call!(session.begin(access)).map_err(|failure| session.problem(failure))?;
+        Ok(session)
+    }
+
+    pub fn problem(&self, failure: Failure) -> Problems {
+        match (failure, self.access) {
+            (Failure::Stopped, _) => stopped(),
+            (failure, Access::Read) => self.address.problem(codes::DATABASE_FAILED, failure),
+            (failure, Access::Write) => self.address.problem(codes::WRITE_FAILED, failure),
+        }
+    }
+
+    /// Any number of statements.
+    pub fn execute(&mut self, sql: &str) -> Result<()> {
+        call!(self.execute(sql)).map_err(|failure| self.problem(failure))
+    }
+
+    /// One statement. Gives how many rows it has touched.
+    pub fn run(&mut self, sql: &str, values: Values) -> Outcome<u64> {
+        call!(self.run(sql, values))
+    }
+
+    /// For small results.
+    pub fn text_rows(&mut self, sql: &str) -> Result<TextRows> {
+        self.bound_text_rows(sql, Values::None).map_err(|failure| self.problem(failure))
+    }
+
+    pub fn bound_text_rows(&mut self, sql: &str, values: Values) -> Outcome<TextRows> {
+        call!(self.text_rows(sql, values))
+    }
+
+    /// The first cell of the first row.
+    pub fn text(&mut self, sql: &str) -> Result<Option<String>> {
+        Ok(self.text_rows(sql)?.into_iter().flatten().next().flatten())
     }
 
     /// Prepares `sql`, which also proves that it is one statement.
     pub fn describe(&mut self, sql: &str) -> Result<Vec<Column>> {
-        forward!(self.describe(sql))
+        call!(self.describe(sql)).map_err(|failure| self.problem(failure))
     }
 
-    /// For small results, whose columns are all text.
-    pub fn text_rows(&mut self, sql: &str) -> Result<TextRows> {
-        forward!(self.text_rows(sql))
+    pub fn fetch(&mut self, query: Query, deliver: Deliver) -> Outcome<()> {
+        call!(self.fetch(query, deliver))
     }
 
-    /// The tables and views, as a query may name them.
-    pub fn tables(&mut self) -> Result<Vec<String>> {
-        forward!(self.tables())
+    /// Sends `data` to the server's own loader.
+    pub fn load(&mut self, sql: &str, data: Vec<u8>) -> Outcome<u64> {
+        call!(self.load(sql, data))
     }
 
-    /// The first column of the primary key of a table, given the parts of its name.
-    pub fn first_key(&mut self, table: &[&str]) -> Result<Option<String>> {
-        forward!(self.first_key(table))
+    /// What only ODBC's catalog functions tell: a row for each table, or for each column of `table`.
+    pub fn catalog(&mut self, table: Option<&str>) -> Result<TextRows> {
+        call!(self.catalog(table)).map_err(|failure| self.problem(failure))
     }
 
-    /// Streams the columns `wanted` of `sql`, whose columns are `columns`, about `rows` rows at a time.
-    pub fn fetch(
-        &mut self,
-        sql: &str,
-        columns: &[Column],
-        wanted: &[usize],
-        rows: usize,
-        deliver: Deliver,
-    ) -> Result<()> {
-        forward!(self.fetch(sql, columns, wanted, rows, deliver))
+    pub fn version(&mut self) -> Result<String> {
+        call!(self.version()).map_err(|failure| self.problem(failure))
     }
-}
 
-/// The first cell of each row.
-pub fn firsts(rows: TextRows) -> impl Iterator<Item = String> {
-    rows.into_iter().filter_map(|row| row.into_iter().next().flatten())
-}
+    /// Not even a stop interrupts it.
+    pub fn commit(&mut self) -> Result<()> {
+        let committed = self.runtime.block_on(self.driver.end(true));
+        committed.map_err(|failure| self.address.problem(codes::COMMIT_FAILED, failure))
+    }
 
-/// The cells of rows whose columns are all text.
-pub fn texts<R: sqlx::Row>(rows: Vec<R>) -> sqlx::Result<TextRows>
-where
-    usize: sqlx::ColumnIndex<R>,
-    for<'r> String: sqlx::Decode<'r, R::Database>,
-{
-    rows.iter().map(|row| (0..row.len()).map(|index| row.try_get_unchecked(index)).collect()).collect()
+    /// Rolls back, and begins again.
+    pub fn restart(&mut self) -> Result<()> {
+        call!(self.end(false)).and_then(|()| call!(self.begin(self.access))).map_err(|failure| self.problem(failure))
+    }
+
+    /// All of `work`, or if it fails none.
+    pub fn atomically<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        let [set, undo, free] = self.dialect.savepoint();
+        let execute = |session: &mut Self, sql: Option<&str>| {
+            let done = sql.map_or(Ok(()), |sql| call!(session.execute(sql)));
+            done.map_err(|failure| if let Failure::Rows(cause) = failure { Failure::Other(cause) } else { failure })
+        };
+        execute(self, set)?;
+        let done = work(self);
+        match &done {
+            Ok(_) => execute(self, free)?,
+            Err(Failure::Rows(_) | Failure::Refused(_)) => execute(self, undo).and_then(|()| execute(self, free))?,
+            Err(_) => {}
+        }
+        done
+    }
+
+    /// Rows as this session must be given them.
+    pub fn localized(&self, rows: &RecordBatch) -> Result<RecordBatch> {
+        bound::batch(
+            rows.columns().iter().map(|column| bound::shifted(column, self.offset())).collect(),
+            rows.num_rows(),
+        )
+    }
+
+    /// The seconds by which a session that spells instants without their offset is ahead of UTC.
+    pub fn offset(&self) -> Option<i32> {
+        self.driver.offset()
+    }
 }

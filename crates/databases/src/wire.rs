@@ -15,7 +15,7 @@ use chrono::NaiveDate;
 use samovar_step::convert::parse::POWERS_OF_TEN;
 use samovar_step::convert::{Cells, Conversion, Converted, times, without};
 
-use crate::session::Deliver;
+use crate::drivers::Deliver;
 
 /// Rows are handed on at this size at the latest.
 pub const FULL_BYTES: usize = 1 << 20;
@@ -23,7 +23,7 @@ pub const FULL_BYTES: usize = 1 << 20;
 const NULL: [u32; 2] = [u32::MAX; 2];
 
 /// PostgreSQL counts from 2000-01-01.
-const DAYS_TO_2000: i32 = 10_957;
+pub const DAYS_TO_2000: i32 = 10_957;
 
 #[derive(Default)]
 pub struct Raw {
@@ -59,6 +59,17 @@ impl Raw {
             rows: 0,
         };
         deliver(std::mem::replace(self, room).into())
+    }
+
+    pub fn row(&self, row: usize) -> impl Iterator<Item = Option<&[u8]>> {
+        let width = self.spans.len() / self.rows;
+        let cell = |span: &[u32; 2]| (*span != NULL).then(|| &self.bytes[span[0] as usize..span[1] as usize]);
+        self.spans[row * width..][..width].iter().map(cell)
+    }
+
+    pub fn add_row<'a>(&mut self, cells: impl Iterator<Item = Option<&'a [u8]>>) {
+        cells.for_each(|cell| self.push(cell));
+        self.rows += 1;
     }
 
     pub fn column(&self, index: usize) -> Cells<'_> {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, Int64Array, StringArray};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use parking_lot::Mutex;
+use samovar_model::controls::Controls;
 use samovar_model::names::Unique;
 use samovar_model::{Language, Problem, Problems, Result};
 use samovar_step::source::LINES;
@@ -49,13 +50,28 @@ pub fn column(index: usize, problems: &[Problem]) -> ArrayRef {
 
 /// Counts the bad rows that reach no `errors` port.
 pub struct ErrorLimit {
-    limit: u64,
+    rows: u64,
+    percent: Option<f64>,
+    is_saving: bool,
     seen: Mutex<(u64, Vec<Problem>)>,
 }
 
+impl Clone for ErrorLimit {
+    fn clone(&self) -> Self {
+        Self { seen: self.seen.lock().clone().into(), ..*self }
+    }
+}
+
 impl ErrorLimit {
-    pub fn new(limit: u64) -> Self {
-        Self { limit, seen: Mutex::default() }
+    pub fn new(controls: &Controls) -> Self {
+        let limit = controls.error_limit.unwrap_or_default();
+        let rows = limit.rows.unwrap_or(if limit.percent.is_some_and(|percent| percent > 0.0) { u64::MAX } else { 0 });
+        Self { rows, percent: limit.percent, is_saving: controls.dirty.is_some(), seen: Mutex::default() }
+    }
+
+    /// How many more may come.
+    pub fn room(&self) -> usize {
+        self.rows.saturating_sub(self.seen.lock().0).try_into().unwrap_or(usize::MAX)
     }
 
     pub fn count(&self, problems: Vec<Problem>) -> Result<()> {
@@ -69,20 +85,32 @@ impl ErrorLimit {
             .sum::<u64>();
         problems.iter().for_each(|problem| tracing::debug!(%problem, "bad row"));
         first.extend(problems.into_iter().take(REPORTED - first.len()));
-        if *count <= self.limit {
+        if *count <= self.rows {
             return Ok(());
         }
         let mut problems = Problems::from(first.clone());
-        if self.limit > 0 {
-            problems.add(Problem::new(codes::TOO_MANY_BAD_ROWS).arg("limit", self.limit));
+        if self.rows > 0 {
+            problems.add(Problem::new(codes::TOO_MANY_BAD_ROWS).arg("limit", self.rows));
         }
         Err(problems)
+    }
+
+    /// Only before a commit, so that the verdict does not depend on how early the bad rows came.
+    pub fn judge(&self, read: u64) -> Result<()> {
+        let (count, first) = &*self.seen.lock();
+        let Some(limit) = self.percent.filter(|limit| *count as f64 * 100.0 > limit * read as f64) else {
+            return Ok(());
+        };
+        let verdict =
+            Problem::new(codes::TOO_MANY_BAD_PERCENT).arg("count", count).arg("read", read).arg("limit", limit);
+        Err(first.iter().cloned().chain([verdict]).collect::<Vec<_>>().into())
     }
 
     /// What a run that stayed within the limit has left out.
     pub fn warnings(&self) -> Vec<Problem> {
         let (count, first) = &*self.seen.lock();
-        let total = (*count > 0).then(|| Problem::new(codes::BAD_ROWS_LEFT_OUT).arg("count", count));
+        let code = if self.is_saving { codes::BAD_ROWS_SAVED } else { codes::BAD_ROWS_LEFT_OUT };
+        let total = (*count > 0).then(|| Problem::new(code).arg("count", count));
         first.iter().cloned().chain(total).map(Problem::warning).collect()
     }
 }

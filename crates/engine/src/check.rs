@@ -1,22 +1,27 @@
 //! One pass over a pipeline that finds every problem, each port's fields and each step's plan.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use chrono::{DateTime, Utc};
 use datafusion::logical_expr::Expr;
 use indexmap::IndexMap;
+use samovar_model::controls::{Controls, Dirty, Metrics};
 use samovar_model::graph::{ERRORS, Graph, MAIN, Port};
 use samovar_model::parameters::Parameters;
-use samovar_model::pipeline::{Pipeline, StepEntry};
+use samovar_model::pipeline::{self, Pipeline, StepEntry};
 use samovar_model::project::Project;
+use samovar_model::report::Report;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::jobs::guarded;
-use samovar_step::plan::{Hop, Notes};
+use samovar_step::plan::{Hop, Notes, Setting};
 use samovar_step::{Plan, PlanContext, Rows, StepKind};
 
-use crate::{bad_rows, codes, lineage, rowwise, threads};
+use crate::log::Pattern;
+use crate::operate::Slot;
+use crate::{bad_rows, codes, lineage, progress, rowwise, threads};
 
 const MAX_STEPS: usize = 2000;
 
@@ -28,6 +33,43 @@ pub struct Context {
     /// Parameter values given for this run.
     pub given: BTreeMap<String, String>,
     pub now: DateTime<Utc>,
+    /// The document's path from the project's folder. Its progress is kept under that.
+    pub document: String,
+    pub mode: Mode,
+    pub send_metrics: fn(&Metrics, &Report, &Context) -> Result<()>,
+}
+
+#[derive(Clone, Default, PartialEq)]
+pub enum Mode {
+    #[default]
+    Plain,
+    /// Continues an interrupted copy.
+    Resume,
+    /// Gives one up, and starts over.
+    Restart,
+    /// The pipeline reads this file of bad rows, which its commit marks as replayed.
+    Replay(PathBuf),
+}
+
+impl Context {
+    /// The document's path without its ending.
+    fn stem(&self) -> &str {
+        Some(self.document.trim_end_matches(pipeline::SUFFIX)).filter(|stem| !stem.is_empty()).unwrap_or("pipeline")
+    }
+
+    pub fn name(&self) -> &str {
+        self.stem().rsplit('/').next().unwrap_or_default()
+    }
+
+    pub fn dirty_folder(&self, dirty: &Dirty) -> PathBuf {
+        self.project.root.join(&dirty.folder).join(self.stem().trim_start_matches('/'))
+    }
+
+    /// For the name of a file: it sorts by time, and is never the same twice.
+    pub(crate) fn stamp(&self) -> String {
+        let time = Utc::now().with_timezone(&self.project.zone).format("%Y%m%d-%H%M%S%3f");
+        format!("{time}-{:04x}", uuid::Uuid::new_v4().as_fields().1)
+    }
 }
 
 /// For each step, the wider types that its inferred fields have turned out to need.
@@ -37,6 +79,9 @@ pub struct Planned {
     pub plan: Plan,
     pub inputs: Vec<Port>,
     pub as_text: Vec<Expr>,
+    pub proposals: IndexMap<String, String>,
+    /// For an operator that passes rows on, each column of `main`.
+    pub slots: Vec<Slot>,
     /// For an output step, `main` is what it writes.
     pub ports: IndexMap<&'static str, SchemaRef>,
 }
@@ -46,23 +91,45 @@ pub struct Checked {
     /// `None` for a step that has an error, follows one, or was not asked for.
     pub steps: Vec<Option<Planned>>,
     pub problems: Problems,
+    pub controls: Controls,
+}
+
+impl Checked {
+    /// In the document's order.
+    pub fn plans(&self) -> impl Iterator<Item = (usize, &Plan)> {
+        self.steps.iter().enumerate().filter_map(|(index, step)| Some((index, &step.as_ref()?.plan)))
+    }
 }
 
 pub struct Outline {
     pub problems: Problems,
     /// The fields of each port, for each step that could be planned.
     pub steps: IndexMap<String, IndexMap<&'static str, SchemaRef>>,
+    pub proposals: IndexMap<String, IndexMap<String, String>>,
+    /// For each input step, the mask of each field that it reads by one.
+    pub masks: IndexMap<String, IndexMap<String, String>>,
 }
 
 pub fn outline(pipeline: &Pipeline, cx: &Context) -> Result<Outline> {
     threads::apart(|| {
         let checked = check(pipeline, cx, None, &Widened::new())?;
-        let steps = pipeline
-            .steps
-            .iter()
-            .zip(checked.steps)
-            .filter_map(|(entry, step)| Some((entry.name.clone(), step?.ports)));
-        Ok(Outline { problems: checked.problems, steps: steps.collect() })
+        let planned = || {
+            pipeline
+                .steps
+                .iter()
+                .zip(&checked.steps)
+                .filter_map(|(entry, step)| Some((entry.name.clone(), step.as_ref()?)))
+        };
+        let proposals =
+            planned().map(|(name, step)| (name, step.proposals.clone())).filter(|(_, made)| !made.is_empty());
+        let steps = planned().map(|(name, step)| (name, step.ports.clone())).collect();
+        let masks = |step: &Planned| {
+            let Plan::Source(source) = &step.plan else { return IndexMap::new() };
+            let fields = step.ports[MAIN].fields().iter().enumerate();
+            fields.filter_map(|(index, field)| Some((field.name().clone(), source.mask(index)?.to_owned()))).collect()
+        };
+        let masks = planned().map(|(name, step)| (name, masks(step))).collect();
+        Ok(Outline { steps, masks, proposals: proposals.collect(), problems: checked.problems })
     })
 }
 
@@ -83,6 +150,10 @@ pub fn check(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &W
     }
     let mut checked = if wider == *widened { checked } else { plan_steps(pipeline, cx, last, &wider)? };
     checked.problems.add(warnings);
+    if last.is_none() {
+        let found = progress::problems(pipeline, &checked, cx);
+        checked.problems.add(found);
+    }
     Ok(checked)
 }
 
@@ -96,6 +167,14 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         problems.add(Problem::new(codes::NO_STEPS).at("steps"));
     }
     let parameters = Parameters::new(pipeline, &cx.project, &cx.given, cx.now, &mut problems);
+    let mut controls = problems.keep(Controls::of(pipeline, &parameters)).unwrap_or_default();
+    let pattern = controls.log.as_ref().map_or(Ok(()), |log| Pattern::new(&log.pattern).map(drop));
+    if problems.keep(pattern.map_err(|problems| problems.at("log/pattern"))).is_none() {
+        controls.log = None;
+    }
+    let being_read = &Arc::default();
+    let setting =
+        Setting { project: &cx.project, parameters: &parameters, controls: &controls, now: cx.now, being_read };
     let graph = Graph::new(entries, &mut problems);
     let wanted = last.map_or_else(|| vec![true; entries.len()], |last| graph.leading_to(last));
     let index_of = |problem: &Problem| entries.iter().position(|entry| Some(&entry.name) == problem.step.as_ref());
@@ -107,19 +186,19 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         let mut found = Problems::default();
         if let Some(kind) = found.keep(kind_of(entry, cx)) {
             let hops = found.keep(hops(entry, kind, inputs, pipeline, cx, &steps)).flatten();
-            let plan_cx = PlanContext::new(&cx.project, &parameters, cx.now, hops, widened.get(&entry.name));
+            let plan_cx = PlanContext::new(setting, &entry.name, hops, widened.get(&entry.name));
             let plan = found.keep(guarded(|| kind.plan(entry.settings.clone().into(), &plan_cx)));
-            let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), plan));
-            let Notes { warnings, as_text } = plan_cx.into_notes();
-            steps[index] =
-                plan.map(|(ports, plan)| Planned { plan, inputs: inputs.cloned().unwrap_or_default(), as_text, ports });
+            let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), slots(&plan, plan_cx.hops()), plan));
+            let Notes { warnings, as_text, proposals } = plan_cx.into_notes();
+            let inputs = inputs.cloned().unwrap_or_default();
+            steps[index] = plan.map(|(ports, slots, plan)| Planned { plan, inputs, as_text, proposals, slots, ports });
             found.add(warnings);
         }
         problems.add(found.step(&entry.name));
     }
     problems.add(shared_targets(entries, &steps, cx));
     problems.problems.sort_by_key(index_of);
-    Ok(Checked { graph, steps, problems })
+    Ok(Checked { graph, steps, problems, controls })
 }
 
 fn kind_of<'a>(entry: &StepEntry, cx: &'a Context) -> Result<&'a StepKind> {
@@ -163,6 +242,20 @@ fn hops(
     Ok(Problems::gather(inputs.iter().map(hop))?.into_iter().collect())
 }
 
+/// The incoming fields, each unless the operator gives one of its name, and then the operator's other fields.
+fn slots(plan: &Plan, hops: &[Hop]) -> Vec<Slot> {
+    let Plan::Operate { operator, .. } = plan else { return Vec::new() };
+    let Some(hop) = hops.first().filter(|_| operator.target().is_none()) else { return Vec::new() };
+    let mut slots: Vec<_> = (0..hop.schema.fields().len()).map(Slot::Input).collect();
+    for (index, field) in operator.fields().iter().enumerate() {
+        match hop.schema.index_of(field.name()) {
+            Ok(replaced) => slots[replaced] = Slot::Added(index),
+            Err(_) => slots.push(Slot::Added(index)),
+        }
+    }
+    slots
+}
+
 fn ports(plan: &Plan, kind: &StepKind, hops: &[Hop]) -> IndexMap<&'static str, SchemaRef> {
     let fields_of = |rows: &Rows| {
         let fields =
@@ -177,6 +270,16 @@ fn ports(plan: &Plan, kind: &StepKind, hops: &[Hop]) -> IndexMap<&'static str, S
         }
         Plan::Split { input, rest, .. } => {
             (IndexMap::from([(MAIN, fields_of(input)), (*rest, fields_of(input))]), Some(fields_of(input)))
+        }
+        Plan::Operate { arguments, operator } => {
+            let (input, added) = (hops.first().map(|hop| hop.schema.clone()), operator.fields());
+            let field = |slot| match slot {
+                Slot::Input(index) => hops[0].schema.fields()[index].clone(),
+                Slot::Added(index) => added[index].clone(),
+            };
+            let passed = || Arc::new(Schema::new(slots(plan, hops).into_iter().map(field).collect::<Vec<_>>()));
+            let written = arguments.as_ref().filter(|_| operator.target().is_some());
+            (IndexMap::from([(MAIN, written.map_or_else(passed, fields_of))]), input)
         }
         Plan::Rows(rows) | Plan::Sink { rows, .. } => {
             let only_input = rowwise::only_input(&rows.0).map(|input| hops[input.index].schema.clone());

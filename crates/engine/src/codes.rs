@@ -14,8 +14,35 @@ samovar_model::codes! {
         "有两个步骤都写入 {path}。请分别指定目标，或先用合并步骤合并。";
     TOO_MANY_BAD_ROWS: "There were more bad rows than the error limit of {limit}. Correct them, or connect the `errors` port.",
         "错误行数量超过了上限 {limit}。请修正数据，或连接 `errors` 端口。";
-    BAD_ROWS_LEFT_OUT: "{count} bad row(s) were left out, within the error limit. To keep them, connect the `errors` port.",
-        "已跳过 {count} 个错误行（未超过上限）。如需保留，请连接 `errors` 端口。";
+    BAD_ROWS_LEFT_OUT: "{count} bad row(s) were left out, within the error limit. To keep them, set `dirty` or connect the `errors` port.",
+        "已跳过 {count} 个错误行（未超过上限）。如需保留，请设置 `dirty` 或连接 `errors` 端口。";
+    BAD_ROWS_SAVED: "{count} bad row(s) were left out, within the error limit, and saved. After a fix, replay them.",
+        "已跳过并保存 {count} 个错误行（未超过上限）。修正后可以重放。";
+    TOO_MANY_BAD_PERCENT: "{count} of the {read} rows read were bad, which is more than the error limit of {limit}%. Correct them, or connect the `errors` port.",
+        "读取的 {read} 行中有 {count} 个错误行，超过了上限 {limit}%。请修正数据，或连接 `errors` 端口。";
+    BAD_LOG_PATTERN: "A log pattern has no `%{name}`. Use %d, %p, %c, %t, %m and %n.", "日志格式不支持 `%{name}`。请使用 %d、%p、%c、%t、%m 和 %n。";
+    RESTORE_NEEDS_ONE_TABLE: "With `restore` a pipeline has one input, which reads a database. Look other tables up with a table-lookup step.",
+        "启用断点续传（`restore`）时，管道只能有一个读取数据库的输入。其他表请用数据库查询步骤关联。";
+    NEEDS_ALL_ROWS: "This step needs all the rows at once, but `restore` and a replay give it only some. Move it to a pipeline of its own.",
+        "此步骤需要一次拿到全部行，而断点续传和重放只会提供一部分。请把它移到单独的管道中。";
+    FILE_IN_PIECES: "Each commit replaces this file, but `restore` and a replay give it only some of the rows. Write to a table, or run the whole pipeline at once.",
+        "每次提交都会替换该文件，而断点续传和重放只会提供一部分行。请改为写入表，或一次性运行整个管道。";
+    STREAM_REPLACES: "A stream would empty this table each time that it starts. Append or upsert instead.", "流式任务每次启动都会清空该表。请改用追加或插入更新。";
+    TWO_WITNESSES: "Two databases cannot both get each row exactly once, since a crash may fall between their commits. Use `mode: upsert` for all but one.",
+        "崩溃可能发生在两次提交之间，因此无法保证两个数据库都恰好写入一次。除其中一个外，请改用 `mode: upsert`。";
+    ALREADY_RUNNING: "Another run is reading from this position now. Wait for it, or stop it.", "另一个运行正在从该位置读取。请等待其结束，或先停止它。";
+    COPY_INTERRUPTED: "An earlier copy was interrupted, with its rows up to {position} committed. Resume it (--resume), or start over (--restart).",
+        "上一次复制中断了，截至 {position} 的数据已提交。请继续（--resume），或从头开始（--restart）。";
+    RESUME_DIFFERS: "The interrupted copy had other parameters, or another source or target. Resume it as it was, or start over (--restart).",
+        "中断的那次复制使用了不同的参数、来源或目标。请按原样继续，或从头开始（--restart）。";
+    NOTHING_LEFT: "This was committed to its end already, so nothing was done.", "此前已全部提交，本次无需执行。";
+    NOT_RESUMABLE: "Without `restore` there is no position to resume from, so the whole pipeline ran.", "未设置 `restore`，没有可续传的位置，因此完整运行了整个管道。";
+    WATERMARK_ELSEWHERE: "`{other}` of {document} has loaded {target} from this source up to {position}, and this step would load it all again. Set its watermark, or reset it to say that this is meant.",
+        "{document} 的步骤 `{other}` 已把该来源截至 {position} 的数据写入 {target}，而此步骤会全部重新写入。请设置它的水位线；如确需从头开始，请重置水位线。";
+    NO_WATERMARK: "Name a step that reads incrementally; `{name}` is none.", "请指定一个增量读取的步骤，`{name}` 不是。";
+    EMPTY_WATERMARK: "A watermark cannot be empty. To start from the beginning, reset it.", "水位线不能为空。如需从头开始，请重置。";
+    COMMIT_IN_DOUBT: "A run of {document} ended while it committed to a database and to this target. Run it again, which learns what happened.",
+        "{document} 的一次运行在向数据库和该目标提交时中断。请重新运行它，以确认提交结果。";
     RESPELLED: "This field is read as {type} and later turned into text, which may not be spelled as in the file. Declare its type to say which is meant.",
         "该字段先被识别为 {type}，之后又转成文本，写法可能与文件中不同。请声明其类型予以明确。";
     NAME_TOO_LONG: "A name in {path} is longer than {limit} bytes. Shorten it.", "{path} 中有名称超过 {limit} 字节，请缩短。";
@@ -23,7 +50,6 @@ samovar_model::codes! {
         "该错误发生在多行合并的过程中，无法作为错误行单独处理。请把这项计算放到单独的步骤中。";
     READS_OWN_OUTPUT: "`{step}` would read {path} on the next run, and give its rows twice. Write it elsewhere, or narrow the pattern.",
         "下次运行时步骤 `{step}` 会读到 {path}，导致数据重复。请写到别处，或缩小通配符的范围。";
-    STOPPED: "The run was stopped.", "运行已停止。";
     TARGET_CHANGED: "{path} was made by something else during the run, and nothing was published. Run again.",
         "{path} 在运行期间被其他程序创建，本次未写入任何数据。请重新运行。";
     TARGET_OF_OTHER_KIND: "{path} cannot be replaced: it is a folder where a file is written, or the reverse. Choose another path.",

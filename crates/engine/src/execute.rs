@@ -1,58 +1,39 @@
 //! One attempt at a wired pipeline: a thread for each stage and each sink, until all have ended or one fails.
 
+use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use arrow::array::RecordBatch;
 use parking_lot::Mutex;
-use samovar_model::{Problem, Result};
+use samovar_model::Result;
+use samovar_model::controls::Level;
+use samovar_step::codes::stopped;
 use samovar_step::jobs::{self, Jobs, guarded, timed};
+use samovar_step::operator::{WorkContext, Worker};
+use samovar_step::progress::Cursor;
 use samovar_step::sink::{Change, WriteContext};
-use samovar_step::source::{self, Chunk, Chunks, Decoded, Origin, Origins, ReadContext};
+use samovar_step::source::{Chunk, Chunks, Decoded, Origin, Origins, ReadContext, Source};
+use samovar_step::target::{Part, Remotes};
 use tokio_util::sync::CancellationToken;
 
 use crate::bad_rows::ErrorLimit;
+use crate::dirty::Saver;
+use crate::log::RunLog;
 use crate::meters::{self, StepMeter};
+use crate::operate::Operating;
+use crate::preview::Gathered;
 use crate::query::Resources;
-use crate::queues::stopped;
-use crate::spill::{Parked, Spill};
-use crate::stage::{Harvest, Reader};
+use crate::spill::Spill;
+use crate::stage::{Harvest, Ports, Reader};
 use crate::threads;
+use crate::throttle::Throttle;
 use crate::wiring::{Head, Output, Stage, Wired};
 
 /// How long a stopped run waits for threads that are deep in a library call. They can publish nothing.
 const PATIENCE: Duration = Duration::from_millis(500);
-
-/// A preview keeps this much in memory and the rest on disk.
-const PREVIEW_BYTES: usize = 32 << 20;
-
-/// The rows that a preview has gathered. They are held back until the end, since the run may start again.
-pub struct Gathered {
-    pub batches: Vec<Parked>,
-    missing: usize,
-    bytes: usize,
-    spill: Spill,
-}
-
-impl Gathered {
-    pub fn new(limit: usize, spill: Spill) -> Self {
-        Self { batches: Vec::new(), missing: limit, bytes: 0, spill }
-    }
-
-    fn add(&mut self, batch: &RecordBatch, from: &StepMeter) -> Result<()> {
-        let batch = batch.slice(0, batch.num_rows().min(self.missing));
-        self.missing -= batch.num_rows();
-        self.bytes += source::bytes_of(&batch);
-        self.batches.push(if self.bytes > PREVIEW_BYTES {
-            self.spill.park(&batch, from)?
-        } else {
-            Parked::Memory(batch)
-        });
-        Ok(())
-    }
-}
 
 /// What one thread does, and the changes that it has prepared.
 type Work = Box<dyn FnOnce(&Attempt) -> Result<Vec<Change>> + Send>;
@@ -60,15 +41,28 @@ type Work = Box<dyn FnOnce(&Attempt) -> Result<Vec<Change>> + Send>;
 pub struct Attempt {
     pub resources: Arc<Resources>,
     pub origins: Arc<Origins>,
+    pub spill: Spill,
     pub error_limit: ErrorLimit,
     pub gathered: Mutex<Gathered>,
     /// Set by the user, or by the first failure.
     pub stop: CancellationToken,
+    pub part: Part,
+    /// By step.
+    pub cursors: HashMap<String, Arc<Cursor>>,
+    pub remotes: Arc<Remotes>,
+    pub has_receipt: bool,
+    pub throttle: Option<Arc<Throttle>>,
+    /// Whether rows should go on at once, however few: in a preview, or under a speed limit.
+    pub is_trickling: bool,
+    pub saver: OnceLock<Saver>,
+    pub log: Option<Arc<RunLog>>,
 }
 
 impl Attempt {
     /// Gives what the sinks have prepared. `staging` holds a folder for each.
-    pub fn execute(self: &Arc<Self>, wired: Wired, staging: Vec<PathBuf>) -> Result<Vec<Change>> {
+    pub fn execute(self: &Arc<Self>, mut wired: Wired, staging: Vec<PathBuf>) -> Result<Vec<Change>> {
+        wired.stages.sort_by_key(|stage| stage.step);
+        let workers = wired.stages.iter().map(|stage| self.open(stage)).collect::<Result<Vec<_>>>()?;
         let (sender, ended) = mpsc::channel();
         let start = |meter: Arc<StepMeter>, work: Work| {
             let (attempt, ended) = (self.clone(), sender.clone());
@@ -77,8 +71,11 @@ impl Attempt {
             });
             started.map_err(|problems| sender.send(Err(problems))).ok();
         };
-        for stage in wired.stages {
-            start(stage.ports.meter.clone(), Box::new(move |attempt| attempt.drive(stage).map(|()| Vec::new())));
+        for (stage, worker) in wired.stages.into_iter().zip(workers) {
+            start(
+                stage.ports.meter.clone(),
+                Box::new(move |attempt| attempt.drive(stage, worker).map(|()| Vec::new())),
+            );
         }
         for (output, staging) in wired.outputs.into_iter().zip(staging) {
             start(output.meter.clone(), Box::new(move |attempt| attempt.write(&output, staging)));
@@ -102,76 +99,98 @@ impl Attempt {
         Err(failure)
     }
 
-    fn drive(&self, Stage { step, head, ports }: Stage) -> Result<()> {
-        let (mut fused, mut has_preview, mut has_queue, mut has_dead_end) =
-            (Vec::new(), false, false, ports.main.taps.is_empty());
+    fn open(&self, Stage { head, ports, .. }: &Stage) -> Result<Option<Arc<dyn Worker>>> {
+        let Head::Operator(operated) = head else { return Ok(None) };
+        let cx = WorkContext {
+            part: self.part,
+            remotes: self.remotes.clone(),
+            has_receipt: self.has_receipt,
+            bytes: ports.meter.bytes.clone(),
+            stop: self.stop.clone(),
+        };
+        operated.operator.clone().open(&cx).map(Some).map_err(|problems| problems.step(&ports.meter.name))
+    }
+
+    fn drive(&self, Stage { step, head, ports }: Stage, worker: Option<Arc<dyn Worker>>) -> Result<()> {
+        let (mut fused, mut has_preview, mut has_queue) = (Vec::new(), false, false);
+        // A step that nothing follows is there to see all the rows, and a watermark moves past them all.
+        let mut needs_all = ports.main.taps.is_empty() || self.cursors.contains_key(&ports.meter.name);
         ports.each_reader(&mut |reader| match reader {
             Reader::Rowwise(step) => {
-                has_dead_end |= step.ports.main.taps.is_empty() && step.rest.is_none() && step.ports.errors.is_none();
+                needs_all |= step.ports.main.taps.is_empty() && step.rest.is_none() && step.ports.counts_bad_rows();
                 fused.extend(step.ports.is_last.then(|| step.ports.meter.clone()));
             }
             Reader::Queue(_) => has_queue = true,
             Reader::Preview => has_preview = true,
         });
-        // A `limit` or a preview may need only the first rows. A step that nothing follows is there to see them all.
+        // A `limit` or a preview may need only the first rows.
         let is_wanted = || match has_preview {
             true => self.gathered.lock().missing > 0,
-            false => has_dead_end || !has_queue || self.resources.queues.is_wanted(step),
+            false if self.gathered.lock().is_full() => false,
+            false => needs_all || !has_queue || self.resources.queues.is_wanted(step),
         };
-
-        let is_source = matches!(head, Head::Source(_));
-        let mut chunks = match head {
-            Head::Source(source) => source.read(ReadContext {
-                columns: ports.main.columns.clone(),
-                schema: ports.main.schema.clone(),
-                batch_rows: self.resources.batch_rows,
-                origins: self.origins.clone(),
-            })?,
-            Head::Query(query) => self.numbered(query.start(&ports.meter, &self.resources, self.stop.clone())?),
-        };
-        // More jobs than cores, so that none idles while this thread reads or delivers.
-        let mut jobs = Jobs::new(2 * jobs::cores() + 1, Arc::default());
-        let mut sequence = 0;
-        while is_wanted() {
-            if self.stop.is_cancelled() {
-                return Err(stopped());
+        match (head, worker) {
+            (Head::Operator(operated), Some(worker)) => {
+                Operating::new(self, &operated, &ports, &is_wanted).run(worker)?
             }
-            let harvest = match jobs.ready()? {
-                Some(harvest) => harvest,
-                None => {
-                    match if is_source { timed(&ports.meter.busy_nanos, || chunks.next()) } else { chunks.next() } {
-                        Some(chunk) => {
-                            // A failure to read takes its turn too, so the problem reported is the first in the file.
-                            if chunk.is_err() {
-                                chunks = Box::new(std::iter::empty());
-                            }
-                            let (ports, origins) = (ports.clone(), self.origins.clone());
-                            jobs.start(move || {
-                                let decoded = timed(&ports.meter.busy_nanos, chunk?)?;
-                                if is_source {
-                                    meters::add(
-                                        &ports.meter.rows_in,
-                                        decoded.iter().map(|piece| piece.rows.num_rows() + piece.bad.len()).sum(),
-                                    );
-                                }
-                                ports.pass(sequence, decoded, &origins)
-                            });
-                            sequence += 1;
-                            continue;
-                        }
-                        None => {
-                            chunks = Box::new(std::iter::empty());
-                            let Some(harvest) = jobs.wait()? else { break };
-                            harvest
-                        }
-                    }
-                }
-            };
-            self.deliver(harvest)?;
+            (Head::Operator(_), None) => {}
+            (Head::Source(source), _) => self.pump(self.read(source, &ports)?, true, &ports, &is_wanted)?,
+            (Head::Query(query), _) => {
+                let batches = query.start(&ports.meter, &self.resources, self.stop.clone())?;
+                self.pump(self.numbered(batches), false, &ports, &is_wanted)?;
+            }
         }
         ports.meter.watch(None);
         fused.iter().chain(ports.is_last.then_some(&ports.meter)).for_each(|meter| meter.finish());
         self.resources.queues.finish(step);
+        Ok(())
+    }
+
+    fn read(&self, source: Arc<dyn Source>, ports: &Ports) -> Result<Chunks> {
+        let mut chunks = source.read(ReadContext {
+            columns: ports.main.columns.clone(),
+            schema: ports.main.schema.clone(),
+            batch_rows: self.resources.batch_rows,
+            origins: self.origins.clone(),
+            cursor: self.cursors.get(&ports.meter.name).cloned(),
+            stop: self.stop.clone(),
+        })?;
+        let busy = ports.meter.busy_nanos.clone();
+        let chunks = Box::new(std::iter::from_fn(move || timed(&busy, || chunks.next())));
+        Ok(match self.throttle.clone() {
+            Some(throttle) => throttle.slow(chunks, self.stop.clone()),
+            None => chunks,
+        })
+    }
+
+    /// Takes each chunk through the stage as a job, and delivers the results in order.
+    fn pump(&self, chunks: Chunks, is_source: bool, ports: &Arc<Ports>, is_wanted: &dyn Fn() -> bool) -> Result<()> {
+        // More jobs than cores, so that none idles while this thread reads or delivers.
+        let mut jobs = Jobs::new(if self.throttle.is_some() { 1 } else { 2 * jobs::cores() + 1 }, Arc::default());
+        let mut chunks = Some(chunks.zip(0..));
+        while is_wanted() {
+            if self.stop.is_cancelled() {
+                return Err(stopped());
+            }
+            if let Some(harvest) = jobs.ready()? {
+                self.deliver(harvest)?;
+            } else if let Some((chunk, sequence)) = chunks.as_mut().and_then(Iterator::next) {
+                // A failure to read takes its turn too, so the problem reported is the first in the file.
+                chunks.take_if(|_| chunk.is_err());
+                let (ports, origins) = (ports.clone(), self.origins.clone());
+                jobs.start(move || {
+                    let decoded = timed(&ports.meter.busy_nanos, chunk?)?;
+                    let read =
+                        decoded.iter().filter(|_| is_source).map(|piece| piece.rows.num_rows() + piece.bad.len());
+                    meters::add(&ports.meter.rows_in, read.sum());
+                    ports.pass(sequence, decoded, &origins)
+                });
+            } else {
+                chunks = None;
+                let Some(harvest) = jobs.wait()? else { break };
+                self.deliver(harvest)?;
+            }
+        }
         Ok(())
     }
 
@@ -185,14 +204,20 @@ impl Attempt {
         }))
     }
 
-    fn deliver(&self, harvest: Harvest) -> Result<()> {
+    pub fn deliver(&self, harvest: Harvest) -> Result<()> {
+        for (log, problem) in self.log.iter().flat_map(|log| harvest.bad.iter().map(move |problem| (log, problem))) {
+            log.write(Level::Debug, problem.step.as_deref(), problem);
+        }
+        for (saver, (from, rows, range)) in self.saver.get().into_iter().cycle().zip(&harvest.saved) {
+            saver.save(&from.name, rows, &harvest.bad[range.clone()])?;
+        }
         let counted = self.error_limit.count(harvest.bad);
         for (queue, batch, from) in harvest.batches {
             match queue {
                 Some(queue) if counted.is_ok() => self.resources.queues.push(queue, batch, &from)?,
                 Some(_) => {}
                 // A preview shows the good rows beside the problem.
-                None => self.gathered.lock().add(&batch, &from)?,
+                None => self.gathered.lock().add(&batch, &from, &self.spill)?,
             }
         }
         counted
@@ -202,6 +227,7 @@ impl Attempt {
         let meter = &output.meter;
         let mut writer = output.sink.open(WriteContext {
             staging,
+            part: self.part,
             busy_nanos: meter.busy_nanos.clone(),
             bytes: meter.bytes.clone(),
         })?;
@@ -215,9 +241,4 @@ impl Attempt {
         self.resources.queues.finish(output.node);
         Ok(changes)
     }
-}
-
-/// Whether `problem` only says that the run was stopped.
-pub fn is_stop(problem: &Problem) -> bool {
-    problem.code == crate::codes::STOPPED
 }

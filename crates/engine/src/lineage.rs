@@ -8,6 +8,7 @@ use datafusion::logical_expr::{Expr, LogicalPlan};
 use samovar_step::Plan;
 
 use crate::check::{Checked, Planned};
+use crate::operate::Slot;
 use crate::rowwise::input_table;
 
 /// A step, and the index of one of its inferred fields.
@@ -43,6 +44,13 @@ pub fn uses(checked: &Checked) -> Uses {
                 let found = walk.plan(&input.0);
                 walk.read(condition, input.schema(), &found);
                 found
+            }
+            Plan::Operate { arguments, .. } => {
+                let given = arguments.iter().flat_map(|rows| walk.plan(&rows.0)).collect::<Vec<_>>();
+                uses.typed.extend(given.into_iter().flatten());
+                let passed =
+                    |(origin, slot): (&Option<Inferred>, &Slot)| origin.filter(|_| matches!(slot, Slot::Input(_)));
+                inputs.iter().flatten().zip(&planned.slots).map(passed).collect()
             }
             Plan::Sink { rows, .. } => {
                 let written = walk.plan(&rows.0);

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use datafusion::physical_plan::ExecutionPlan;
 use parking_lot::Mutex;
 use samovar_model::report::{HopMetrics, StepMetrics, StepState};
+use samovar_model::{Problem, Result};
 
 pub fn add(counter: &AtomicU64, amount: usize) {
     counter.fetch_add(amount as u64, Relaxed);
@@ -19,6 +20,8 @@ pub struct StepMeter {
     pub rows_in: AtomicU64,
     pub rows_out: AtomicU64,
     pub rows_bad: AtomicU64,
+    /// The rows that an output says its target had no use for.
+    pub rows_declined: AtomicU64,
     pub bytes: Arc<AtomicU64>,
     pub busy_nanos: Arc<AtomicU64>,
     pub wait_input_nanos: AtomicU64,
@@ -37,6 +40,7 @@ impl StepMeter {
             rows_in: 0.into(),
             rows_out: 0.into(),
             rows_bad: 0.into(),
+            rows_declined: 0.into(),
             bytes: Arc::default(),
             busy_nanos: Arc::default(),
             wait_input_nanos: 0.into(),
@@ -62,27 +66,37 @@ impl StepMeter {
         tracing::debug!(step = self.name, rows, ?took, "step done");
     }
 
+    /// For an output: every row that entered must have been counted by the target, or be bad.
+    pub fn verify_balance(&self) -> Result<()> {
+        let counts = self.read(StepState::Done);
+        if counts.rows_added == 0 && counts.rows_filtered == self.rows_declined.load(Relaxed) {
+            return Ok(());
+        }
+        Err(Problem::internal(format!("rows are unaccounted for: {}", counts.balance())).step(&self.name).into())
+    }
+
     /// `otherwise` is the state of a step that has not finished.
     pub fn read(&self, otherwise: StepState) -> StepMetrics {
         let (nanos, spilled) = self.query.lock().as_ref().map(operators).unwrap_or_default();
-        let (rows_in, rows_out) = (self.rows_in.load(Relaxed), self.rows_out.load(Relaxed));
+        let is_done = self.took.get().is_some();
+        let [rows_in, rows_out, rows_bad] =
+            [&self.rows_in, &self.rows_out, &self.rows_bad].map(|rows| rows.load(Relaxed));
+        let left = if is_done { rows_out + rows_bad } else { rows_in };
         let took = self.took.get().copied().unwrap_or_else(|| self.started.elapsed());
         StepMetrics {
             name: self.name.clone(),
             rows_in,
             rows_out,
-            rows_bad: self.rows_bad.load(Relaxed),
+            rows_filtered: rows_in.saturating_sub(left),
+            rows_added: left.saturating_sub(rows_in),
+            rows_bad,
             bytes: self.bytes.load(Relaxed),
-            rows_per_second: (rows_in.max(rows_out) as f64 / took.as_secs_f64().max(1e-3)) as u64,
+            rows_per_second: StepMetrics::rate(rows_in.max(rows_out), took),
             busy_ms: (self.busy_nanos.load(Relaxed) + nanos as u64) / 1_000_000,
             wait_input_ms: self.wait_input_nanos.load(Relaxed) / 1_000_000,
             wait_output_ms: self.wait_output_nanos.load(Relaxed) / 1_000_000,
             spilled_bytes: self.spilled_bytes.load(Relaxed) + spilled as u64,
-            state: if self.took.get().is_some() && otherwise != StepState::Failed {
-                StepState::Done
-            } else {
-                otherwise
-            },
+            state: if is_done && otherwise != StepState::Failed { StepState::Done } else { otherwise },
         }
     }
 }

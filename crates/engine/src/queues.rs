@@ -16,10 +16,10 @@ use arrow::array::RecordBatch;
 use parking_lot::{Condvar, Mutex};
 use petgraph::graph::UnGraph;
 use petgraph::visit::EdgeRef;
-use samovar_model::{Problem, Result};
+use samovar_model::Result;
+use samovar_step::codes::stopped;
 use samovar_step::jobs::timed;
 
-use crate::codes;
 use crate::meters::{self, StepMeter};
 use crate::spill::{Parked, Spill};
 
@@ -57,10 +57,6 @@ impl Queue {
         }
         self.waiting.drain(..).for_each(Waker::wake);
     }
-}
-
-pub fn stopped() -> samovar_model::Problems {
-    Problem::new(codes::STOPPED).into()
 }
 
 impl Queues {

@@ -1,31 +1,33 @@
 //! A run from check to commit, which any thread may watch or stop.
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use arrow::array::RecordBatch;
 use arrow::datatypes::SchemaRef;
 use parking_lot::Mutex;
+use samovar_model::controls::{Controls, Level};
 use samovar_model::graph::Port;
 use samovar_model::pipeline::Pipeline;
-use samovar_model::report::{Report, Status, StepState};
+use samovar_model::report::{Report, Status};
 use samovar_model::{Problem, Problems, Result};
-use samovar_step::codes::WIDENED;
+use samovar_step::codes::{STOPPED, WIDENED};
+use samovar_step::target::Part;
 use samovar_step::types::FieldType;
 use tokio_util::sync::CancellationToken;
 
 use crate::bad_rows::ErrorLimit;
-use crate::check::{Checked, Context, Widened, check, unknown_port};
-use crate::commit::{self, Transaction};
-use crate::execute::{Attempt, Gathered, is_stop};
-use crate::meters::{HopMeter, StepMeter};
+use crate::check::{Checked, Context, Widened, check};
+use crate::execute::Attempt;
+use crate::log::RunLog;
+use crate::meters::StepMeter;
 use crate::query::Resources;
-use crate::spill::{Parked, Spill};
+use crate::spill::Spill;
+use crate::tally::Tally;
 use crate::threads;
-use crate::wiring::Wiring;
-
-const DEFAULT_MEMORY: usize = 1 << 30;
+use crate::wiring::{Wired, Wiring};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -40,213 +42,177 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Self { memory: DEFAULT_MEMORY, batch_rows: 8192, queue_batches: 4, partitions: samovar_step::jobs::cores() }
+        Self { memory: 1 << 30, batch_rows: 8192, queue_batches: 4, partitions: samovar_step::jobs::cores() }
     }
 }
 
 pub struct Run {
-    pipeline: Pipeline,
-    cx: Context,
+    pub(crate) pipeline: Pipeline,
+    pub(crate) cx: Context,
     options: Options,
     started: Instant,
-    stop: CancellationToken,
-    progress: Mutex<Progress>,
+    pub(crate) stop: CancellationToken,
+    pub(crate) tally: Mutex<Tally>,
+    pub(crate) commits: AtomicU64,
+    /// Set at the first check of a run that writes.
+    controls: OnceLock<Controls>,
+    log: OnceLock<Arc<RunLog>>,
+    ended: OnceLock<Report>,
 }
 
-#[derive(Default)]
-struct Progress {
-    steps: Vec<Arc<StepMeter>>,
-    hops: Vec<Arc<HopMeter>>,
-    /// Warnings that outlast a restart.
-    notes: Vec<Problem>,
-    ended: Option<Report>,
-}
-
-/// The rows of one port. After a failure they are those that came before it.
-pub struct Previewed {
-    pub report: Report,
-    /// `None` if the port could not be planned.
-    pub schema: Option<SchemaRef>,
-    batches: Vec<Parked>,
-}
-
-impl Previewed {
-    pub fn take_batches(&mut self) -> impl Iterator<Item = Result<RecordBatch>> + use<> {
-        std::mem::take(&mut self.batches).into_iter().map(Parked::take)
-    }
-}
-
-/// What a preview asks for, and what it has so far.
-struct Preview<'a> {
-    reference: &'a str,
-    limit: usize,
-    schema: Option<SchemaRef>,
-    batches: Vec<Parked>,
-}
-
-enum Ending {
-    Done(Vec<Problem>),
+pub(crate) enum Failure {
+    /// Found before anything was started.
     Invalid(Problems),
+    Failed(Problems),
+}
+
+impl From<Problems> for Failure {
+    fn from(problems: Problems) -> Self {
+        Self::Failed(problems)
+    }
 }
 
 impl Run {
     pub fn new(pipeline: Pipeline, cx: Context, options: Options) -> Self {
-        Self {
-            pipeline,
-            cx,
-            options,
-            started: Instant::now(),
-            stop: CancellationToken::new(),
-            progress: Mutex::default(),
-        }
+        let (stop, tally, commits, controls, log, ended) = Default::default();
+        Self { pipeline, cx, options, started: Instant::now(), stop, tally, commits, controls, log, ended }
     }
 
     /// Runs to the end and commits. Blocks.
     pub fn execute(&self) -> Report {
-        self.end(threads::apart(|| {
-            // First, so that the sources see a commit that a crash cut short as finished.
-            commit::recover(&self.cx.project)?;
-            self.attempts(None)
-        }))
+        self.end(threads::apart(|| Ok(self.publish())), true)
     }
 
-    /// The same run up to `step` or `step.port`, without the sinks, for at most `limit` rows. Blocks.
-    pub fn preview(&self, reference: &str, limit: usize) -> Previewed {
-        let mut preview = Preview { reference, limit, schema: None, batches: Vec::new() };
-        let report = self.end(threads::apart(|| self.attempts(Some(&mut preview))));
-        Previewed { report, schema: preview.schema, batches: preview.batches }
-    }
-
-    /// Nothing is published unless the commit has already begun.
+    /// Nothing more is published unless a commit has already begun.
     pub fn stop(&self) {
         self.stop.cancel();
     }
 
     pub fn report(&self) -> Report {
-        let ended = self.progress.lock().ended.clone();
-        ended.unwrap_or_else(|| self.report_as(Status::Running, Vec::new()))
+        self.ended.get().cloned().unwrap_or_else(|| self.report_as(Status::Running, Vec::new()))
     }
 
-    fn report_as(&self, status: Status, problems: Vec<Problem>) -> Report {
-        let progress = self.progress.lock();
-        let state = |step: &StepMeter| match status {
-            Status::Running => StepState::Running,
-            _ if problems.iter().any(|problem| problem.is_error() && problem.step.as_ref() == Some(&step.name)) => {
-                StepState::Failed
+    pub(crate) fn report_as(&self, status: Status, problems: Vec<Problem>) -> Report {
+        self.tally.lock().report(status, problems, self.started.elapsed(), self.commits.load(Relaxed))
+    }
+
+    pub(crate) fn end(&self, ending: Result<Result<Vec<Problem>, Failure>>, writes: bool) -> Report {
+        let mut report = match ending.unwrap_or_else(|problems| Err(problems.into())) {
+            Ok(warnings) => self.report_as(Status::Done, warnings),
+            Err(Failure::Invalid(problems) | Failure::Failed(problems))
+                if problems.problems.iter().any(|problem| problem.code == STOPPED) =>
+            {
+                self.report_as(Status::Cancelled, Vec::new())
             }
-            _ => StepState::Stopped,
+            Err(Failure::Invalid(problems)) if self.commits.load(Relaxed) == 0 => {
+                self.report_as(Status::Invalid, problems.problems)
+            }
+            Err(Failure::Invalid(problems) | Failure::Failed(problems)) => {
+                self.report_as(Status::Failed, problems.problems)
+            }
         };
-        Report {
-            status,
-            elapsed_ms: self.started.elapsed().as_millis() as u64,
-            steps: progress.steps.iter().map(|step| step.read(state(step))).collect(),
-            hops: progress.hops.iter().map(|hop| hop.read()).collect(),
-            problems: progress.notes.iter().cloned().chain(problems).collect(),
+        if writes {
+            report.problems.extend(self.send_metrics(&report));
+            for step in &report.steps {
+                self.note(Level::Info, Some(&step.name), step.balance());
+            }
+            report.problems.iter().for_each(|problem| self.log(problem));
+            self.note(Level::Info, None, format_args!("{:?} after {} ms", report.status, report.elapsed_ms));
         }
-    }
-
-    fn end(&self, ending: Result<Ending>) -> Report {
-        let report = match ending {
-            Ok(Ending::Done(warnings)) => self.report_as(Status::Done, warnings),
-            Ok(Ending::Invalid(problems)) => self.report_as(Status::Invalid, problems.problems),
-            Err(problems) if problems.problems.iter().any(is_stop) => self.report_as(Status::Cancelled, Vec::new()),
-            Err(problems) => self.report_as(Status::Failed, problems.problems),
-        };
-        tracing::info!(status = ?report.status, elapsed_ms = report.elapsed_ms, "run ended");
+        let report = self.ended.get_or_init(|| report).clone();
         // Dropping the meters frees the queries that a failed run still holds.
-        *self.progress.lock() = Progress { ended: Some(report.clone()), ..Progress::default() };
+        self.tally.lock().carry(Vec::new(), std::iter::empty());
         report
     }
 
-    /// Runs, and starts again whenever a source finds that an inferred type must be wider.
-    fn attempts(&self, mut preview: Option<&mut Preview>) -> Result<Ending> {
-        let port = match preview.as_ref().map(|preview| Port::find(preview.reference, &self.pipeline.steps)).transpose()
-        {
-            Ok(port) => port,
-            Err(problems) => return Ok(Ending::Invalid(problems)),
-        };
-        let mut widened = Widened::new();
+    /// Gives what went wrong, as warnings: the load itself stands.
+    pub(crate) fn send_metrics(&self, report: &Report) -> Vec<Problem> {
+        let metrics = self.controls.get().and_then(|controls| controls.metrics.as_ref());
+        let sent = metrics.map_or(Ok(()), |metrics| (self.cx.send_metrics)(metrics, report, &self.cx));
+        sent.err()
+            .into_iter()
+            .flatten()
+            .map(|problem| Problem { step: None, ..problem.warning().at("metrics") })
+            .collect()
+    }
+
+    pub(crate) fn note(&self, level: Level, step: Option<&str>, message: impl std::fmt::Display) {
+        tracing::debug!(step, "{message}");
+        self.log.get().inspect(|log| log.write(level, step, message));
+    }
+
+    pub(crate) fn log(&self, problem: &Problem) {
+        let level = if problem.is_error() { Level::Error } else { Level::Warn };
+        self.log.get().inspect(|log| log.write(level, problem.step.as_deref(), problem));
+    }
+
+    /// Checks the steps up to `last`, or all, and does `work`; again whenever a source finds that an inferred type must
+    /// be wider. Gives the warnings of both.
+    pub(crate) fn widening(
+        &self,
+        cx: &Context,
+        last: Option<usize>,
+        widened: &mut Widened,
+        mut work: impl FnMut(&Checked) -> Result<Vec<Problem>, Failure>,
+    ) -> Result<Vec<Problem>, Failure> {
         loop {
-            let checked = match check(&self.pipeline, &self.cx, port.as_ref().map(|port| port.step), &widened) {
-                Ok(checked) if !checked.problems.has_errors() => checked,
-                Ok(Checked { problems, .. }) | Err(problems) => return Ok(Ending::Invalid(problems)),
-            };
-            let ran = match preview.as_deref_mut().zip(port.as_ref()) {
-                Some((preview, port)) => {
-                    let ports = checked.steps[port.step].iter().flat_map(|step| &step.ports);
-                    let Some((_, schema)) = ports.clone().find(|(name, _)| **name == port.name) else {
-                        let unknown = unknown_port(
-                            &self.pipeline.steps[port.step].name,
-                            &port.name,
-                            ports.map(|(name, _)| *name),
-                        );
-                        return Ok(Ending::Invalid(unknown.into()));
-                    };
-                    self.gather(&checked, port, schema, preview)
-                }
-                None => self.publish(&checked),
-            };
-            match ran {
-                Ok(warnings) => return Ok(Ending::Done(checked.problems.into_iter().chain(warnings).collect())),
-                Err(problems) if widen(&mut widened, &problems) => {
+            let checked = check(&self.pipeline, cx, last, widened).map_err(Failure::Invalid)?;
+            if last.is_none() && self.controls.set(checked.controls.clone()).is_ok() {
+                let log = checked.controls.log.as_ref().map(|log| RunLog::open(log, cx)).transpose();
+                log.map_err(Failure::Invalid)?.map(|log| self.log.set(Arc::new(log)));
+            }
+            if checked.problems.has_errors() {
+                return Err(Failure::Invalid(checked.problems));
+            }
+            match work(&checked) {
+                Ok(warnings) => return Ok(checked.problems.into_iter().chain(warnings).collect()),
+                Err(Failure::Failed(problems)) if widen(widened, &problems) => {
                     tracing::info!(%problems, "starting again");
-                    self.progress.lock().notes.extend(problems.map(Problem::warning));
+                    self.tally.lock().notes.extend(problems.map(Problem::warning));
                 }
                 // A warning may well explain the failure.
-                Err(problems) => return Err(checked.problems.into_iter().chain(problems).collect::<Vec<_>>().into()),
+                Err(Failure::Failed(problems)) => {
+                    return Err(Failure::Failed(
+                        checked.problems.into_iter().chain(problems).collect::<Vec<_>>().into(),
+                    ));
+                }
+                Err(invalid) => return Err(invalid),
             }
         }
     }
 
-    fn gather(
-        &self,
-        checked: &Checked,
-        port: &Port,
-        schema: &SchemaRef,
-        preview: &mut Preview,
-    ) -> Result<Vec<Problem>> {
-        let attempt = self.attempt(&std::env::temp_dir(), preview.limit);
-        let ran =
-            self.wire(checked, &attempt, Some((port, schema))).and_then(|wired| attempt.execute(wired, Vec::new()));
-        preview.schema = Some(schema.clone());
-        preview.batches = std::mem::take(&mut attempt.gathered.lock().batches);
-        ran.map(|_| attempt.error_limit.warnings())
-    }
-
-    fn publish(&self, checked: &Checked) -> Result<Vec<Problem>> {
-        let mut transaction = Transaction::begin(&self.cx.project)?;
-        let attempt = self.attempt(transaction.scratch(), 0);
-        let wired = self.wire(checked, &attempt, None)?;
-        let staging =
-            transaction.stage(wired.outputs.iter().map(|output| (output.meter.name.as_str(), output.sink.target())))?;
-        tracing::info!(steps = self.pipeline.steps.len(), sinks = wired.outputs.len(), "run started");
-        transaction.commit(attempt.execute(wired, staging)?)?;
-        Ok(attempt.error_limit.warnings())
-    }
-
-    fn attempt(&self, scratch: &Path, preview_limit: usize) -> Arc<Attempt> {
-        Arc::new(Attempt {
+    /// One that reads everything from the beginning, as fast as it can.
+    pub(crate) fn attempt(&self, checked: &Checked, scratch: &Path) -> Attempt {
+        Attempt {
             resources: Arc::new(Resources::new(self.options, scratch)),
             origins: Arc::default(),
-            error_limit: ErrorLimit::new(self.pipeline.error_limit.unwrap_or_default().rows),
-            gathered: Mutex::new(Gathered::new(preview_limit, Spill::new(scratch))),
+            spill: Spill::new(scratch),
+            error_limit: ErrorLimit::new(&checked.controls),
+            gathered: Mutex::default(),
             stop: self.stop.child_token(),
-        })
+            part: Part::Whole,
+            cursors: Default::default(),
+            remotes: Arc::default(),
+            has_receipt: false,
+            throttle: None,
+            is_trickling: false,
+            saver: OnceLock::new(),
+            log: self.log.get().cloned(),
+        }
     }
 
-    fn wire(
+    pub(crate) fn wire(
         &self,
         checked: &Checked,
         attempt: &Attempt,
         preview: Option<(&Port, &SchemaRef)>,
-    ) -> Result<crate::wiring::Wired> {
+    ) -> Result<Wired> {
         let steps: Vec<_> = self.pipeline.steps.iter().map(|step| Arc::new(StepMeter::new(&step.name))).collect();
         let wired = Wiring::new(&self.pipeline.steps, checked, &steps, &attempt.resources, self.cx.project.zone)
             .wire(preview)?;
-        let mut progress = self.progress.lock();
-        progress.steps =
-            steps.into_iter().zip(&checked.steps).filter(|(_, step)| step.is_some()).map(|(meter, _)| meter).collect();
-        progress.hops = wired.hops.clone();
+        let mut tally = self.tally.lock();
+        tally.steps = checked.plans().map(|(step, _)| steps[step].clone()).collect();
+        tally.hops = wired.hops.clone();
         Ok(wired)
     }
 }

@@ -1,6 +1,7 @@
 //! A stage is a step that makes rows, with all the row-by-row steps that follow it. One job takes one chunk through
 //! all of them while it is in the cache; the results are then queued in the order of the chunks.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, Int64Array, RecordBatch, StringArray, UInt32Array, UInt64Array};
@@ -29,6 +30,8 @@ pub struct Tap {
     pub schema: SchemaRef,
     /// Whether a row number follows them.
     pub numbered: bool,
+    /// Whether the row's position follows them.
+    pub positioned: bool,
     /// What counts these rows. `None` for the second scan of one hop, and within a step.
     pub counted: Option<(Arc<HopMeter>, Arc<StepMeter>)>,
     pub reader: Reader,
@@ -55,8 +58,23 @@ pub struct Ports {
     /// False if the step goes on behind a queue, and these rows are not yet its result.
     pub is_last: bool,
     pub main: Outlet,
-    /// With the number of fields that the bad row itself has. `None` if bad rows count against the limit.
-    pub errors: Option<(Outlet, usize)>,
+    /// `None` if bad rows are only counted.
+    pub errors: Option<Errors>,
+}
+
+pub struct Errors {
+    pub outlet: Outlet,
+    /// The number of fields that the bad row itself has.
+    pub width: usize,
+    /// Whether no port takes them: they are counted, and saved whole.
+    pub is_saved: bool,
+}
+
+impl Errors {
+    /// The fields of the bad row itself that are needed.
+    pub fn reads(&self) -> Vec<usize> {
+        self.outlet.columns.iter().copied().filter(|column| *column < self.width).collect()
+    }
 }
 
 /// What one chunk gave.
@@ -66,6 +84,8 @@ pub struct Harvest {
     pub batches: Vec<(Option<usize>, RecordBatch, Arc<StepMeter>)>,
     /// Bad rows that reach no `errors` port.
     pub bad: Vec<Problem>,
+    /// Those to be saved: their step, their fields, and where their problems stand in `bad`.
+    pub saved: Vec<(Arc<StepMeter>, RecordBatch, Range<usize>)>,
 }
 
 /// One chunk on its way through a stage.
@@ -97,10 +117,28 @@ impl Ports {
         Ok(pass.harvest)
     }
 
+    /// Takes the rows of `rows` that are `bad` to the errors port. `reads` are the columns that it needs.
+    pub fn set_aside(
+        &self,
+        sequence: i64,
+        rows: &RecordBatch,
+        reads: &[usize],
+        positions: &UInt64Array,
+        bad: Vec<(u32, Problem)>,
+        origins: &Origins,
+    ) -> Result<Harvest> {
+        let mut pass = Pass { origins, number: sequence << 32, harvest: Harvest::default() };
+        pass.reject_some(self, rows, reads, positions, bad).map(|()| pass.harvest)
+    }
+
+    pub fn counts_bad_rows(&self) -> bool {
+        self.errors.as_ref().is_none_or(|errors| errors.is_saved)
+    }
+
     /// Calls `visit` with every reader that the stage reaches from here.
     pub fn each_reader(&self, visit: &mut impl FnMut(&Reader)) {
         self.main.each_reader(visit);
-        self.errors.iter().for_each(|(errors, _)| errors.each_reader(visit));
+        self.errors.iter().for_each(|errors| errors.outlet.each_reader(visit));
     }
 }
 
@@ -133,7 +171,8 @@ impl Pass<'_> {
             let numbers = tap
                 .numbered
                 .then(|| Arc::new(Int64Array::from_iter_values(self.number..self.number + count as i64)) as ArrayRef);
-            let columns = tap.columns.iter().map(|index| rows.column(*index).clone()).chain(numbers);
+            let places = tap.positioned.then(|| Arc::new(positions.clone()) as ArrayRef);
+            let columns = tap.columns.iter().map(|index| rows.column(*index).clone()).chain(numbers).chain(places);
             let batch = source::batch(tap.schema.clone(), columns.collect(), count)?;
             match &tap.reader {
                 Reader::Rowwise(fused) => {
@@ -154,29 +193,35 @@ impl Pass<'_> {
             meters::add(&meter.rows_out, applied.main.rows.num_rows());
             meters::add(&meter.bytes, source::bytes_of(&applied.main.rows));
         }
-        let positions_of = |indices: &UInt32Array| {
-            take(positions, indices, None).map(|taken| taken.as_primitive().clone()).map_err(codes::arrow)
-        };
-
-        let indices: UInt32Array = applied.bad.iter().map(|(row, _)| *row).collect();
-        let errors = fused.ports.errors.as_ref().map_or(&[][..], |(errors, _)| &errors.columns);
-        let column = |column: usize| {
-            let place = fused.bad_row_reads[errors.partition_point(|other| *other < column)];
-            take(rows.column(place), &indices, None).map_err(codes::arrow)
-        };
-        self.reject(
-            &fused.ports,
-            applied.bad.into_iter().map(|(_, problem)| problem),
-            positions_of(&indices)?,
-            column,
-        )?;
-
+        self.reject_some(&fused.ports, rows, &fused.bad_row_reads, positions, applied.bad)?;
         for (outlet, Part { rows, kept }) in
             [(&fused.ports.main, applied.main)].into_iter().chain(fused.rest.as_ref().zip(applied.rest))
         {
-            self.send(outlet, &rows, &kept.as_ref().map_or_else(|| Ok(positions.clone()), positions_of)?, meter)?;
+            self.send(
+                outlet,
+                &rows,
+                &kept.map_or_else(|| Ok(positions.clone()), |kept| some_of(positions, &kept))?,
+                meter,
+            )?;
         }
         Ok(())
+    }
+
+    fn reject_some(
+        &mut self,
+        ports: &Ports,
+        rows: &RecordBatch,
+        reads: &[usize],
+        positions: &UInt64Array,
+        bad: Vec<(u32, Problem)>,
+    ) -> Result<()> {
+        let indices: UInt32Array = bad.iter().map(|(row, _)| *row).collect();
+        let errors = ports.errors.as_ref().map_or(&[][..], |errors| &errors.outlet.columns);
+        let column = |column: usize| {
+            let place = reads[errors.partition_point(|other| *other < column)];
+            take(rows.column(place), &indices, None).map_err(codes::arrow)
+        };
+        self.reject(ports, bad.into_iter().map(|(_, problem)| problem), some_of(positions, &indices)?, column)
     }
 
     /// Sends bad rows to their step's `errors` port. `column` gives one field of theirs.
@@ -193,7 +238,7 @@ impl Pass<'_> {
         meters::add(&ports.meter.rows_bad, positions.len());
         let placed = problems.zip(positions.values()).map(|(problem, position)| self.origins.place(problem, *position));
         let problems: Vec<_> = placed.map(|problem| problem.step(&ports.meter.name)).collect();
-        let Some((outlet, width)) = &ports.errors else {
+        let Some(Errors { outlet, width, is_saved }) = &ports.errors else {
             self.harvest.bad.extend(problems);
             return Ok(());
         };
@@ -202,6 +247,16 @@ impl Pass<'_> {
             None => column(*index),
         });
         let rows = source::batch(outlet.schema.clone(), columns.collect::<Result<_>>()?, problems.len())?;
+        if *is_saved {
+            let first = self.harvest.bad.len();
+            self.harvest.saved.push((ports.meter.clone(), rows, first..first + problems.len()));
+            self.harvest.bad.extend(problems);
+            return Ok(());
+        }
         self.send(outlet, &rows, &positions, &ports.meter)
     }
+}
+
+fn some_of(positions: &UInt64Array, indices: &UInt32Array) -> Result<UInt64Array> {
+    take(positions, indices, None).map(|taken| taken.as_primitive().clone()).map_err(codes::arrow)
 }

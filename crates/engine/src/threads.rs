@@ -3,10 +3,13 @@
 
 use std::sync::LazyLock;
 use std::thread::{self, JoinHandle};
+use std::time::Duration;
 
 use samovar_model::{Problem, Result};
+use samovar_step::codes::stopped;
 use samovar_step::jobs::{STACK_BYTES, guarded};
 use tokio::runtime::{Builder, Runtime};
+use tokio_util::sync::CancellationToken;
 
 static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
     Builder::new_multi_thread().thread_name("samovar-query").thread_stack_size(STACK_BYTES).enable_time().build()
@@ -15,6 +18,11 @@ static RUNTIME: LazyLock<std::io::Result<Runtime>> = LazyLock::new(|| {
 /// Must not be called from within a runtime.
 pub fn block_on<T>(future: impl Future<Output = Result<T>>) -> Result<T> {
     RUNTIME.as_ref().map_err(Problem::internal)?.block_on(future)
+}
+
+/// Fails as soon as the run is stopped.
+pub fn sleep(time: Duration, stop: &CancellationToken) -> Result<()> {
+    block_on(async { stop.run_until_cancelled(tokio::time::sleep(time)).await.ok_or_else(stopped) })
 }
 
 fn builder() -> thread::Builder {

@@ -4,12 +4,13 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use chrono_tz::Tz;
 use datafusion::logical_expr::{Expr, LogicalPlan};
 use samovar_model::graph::{ERRORS, MAIN, Port};
 use samovar_model::pipeline::StepEntry;
 use samovar_model::{Problem, Result};
+use samovar_step::operator::Operator;
 use samovar_step::rows::InputTable;
 use samovar_step::sink::Sink;
 use samovar_step::source::Source;
@@ -18,13 +19,15 @@ use samovar_step::{Plan, Rows, codes};
 use crate::bad_rows;
 use crate::check::{Checked, Planned};
 use crate::meters::{HopMeter, StepMeter};
+use crate::operate::{Input, Operated, Slot};
 use crate::query::{self, Query, Resources};
 use crate::rowwise::{self, Rowwise, places};
-use crate::stage::{Fused, Outlet, Ports, Reader, Tap};
+use crate::stage::{Errors, Fused, Outlet, Ports, Reader, Tap};
 
 pub enum Head {
     Source(Arc<dyn Source>),
     Query(Query),
+    Operator(Operated),
 }
 
 pub struct Stage {
@@ -68,7 +71,7 @@ fn project(schema: &SchemaRef, columns: &[usize]) -> Result<SchemaRef> {
 }
 
 fn tap(schema: &SchemaRef, columns: Vec<usize>, reader: Reader) -> Result<Tap> {
-    Ok(Tap { schema: project(schema, &columns)?, columns, numbered: false, counted: None, reader })
+    Ok(Tap { schema: project(schema, &columns)?, columns, numbered: false, positioned: false, counted: None, reader })
 }
 
 fn outlet(schema: &SchemaRef, columns: Vec<usize>, mut taps: Vec<Tap>) -> Result<Outlet> {
@@ -77,7 +80,15 @@ fn outlet(schema: &SchemaRef, columns: Vec<usize>, mut taps: Vec<Tap>) -> Result
 }
 
 fn read_by<'a>(taps: impl IntoIterator<Item = &'a Tap>) -> Vec<usize> {
-    taps.into_iter().flat_map(|tap| tap.columns.iter().copied()).collect::<BTreeSet<_>>().into_iter().collect()
+    ascending(taps.into_iter().flat_map(|tap| &tap.columns))
+}
+
+fn ascending<'a>(columns: impl Iterator<Item = &'a usize>) -> Vec<usize> {
+    columns.copied().collect::<BTreeSet<_>>().into_iter().collect()
+}
+
+fn only_input(plan: &LogicalPlan) -> Result<InputTable> {
+    rowwise::only_input(plan).ok_or_else(|| Problem::internal("a row-by-row plan without one input").into())
 }
 
 /// What one step's ports must give.
@@ -85,7 +96,7 @@ struct Demand {
     columns: Vec<usize>,
     main: Vec<Tap>,
     rest: Vec<Tap>,
-    errors: Option<(Outlet, usize)>,
+    errors: Option<Errors>,
 }
 
 impl<'a> Wiring<'a> {
@@ -123,15 +134,18 @@ impl<'a> Wiring<'a> {
         Ok(self.wired)
     }
 
-    fn demand(&mut self, step: usize, planned: &Planned) -> Result<Demand> {
+    fn demand(&mut self, step: usize, planned: &Planned, is_preview: bool) -> Result<Demand> {
         let port = |name: &str| Port { step, name: name.to_owned() };
         let rest = if let Plan::Split { rest, .. } = planned.plan { self.taps.remove(&port(rest)) } else { None };
         let (main, rest) = (self.taps.remove(&port(MAIN)).unwrap_or_default(), rest.unwrap_or_default());
         // In a preview the step that takes the bad rows may be left out. They still do not count against the limit.
         let is_drawn = self.checked.graph.inputs.iter().flatten().flatten().any(|input| *input == port(ERRORS));
-        let errors = self.taps.remove(&port(ERRORS)).or(is_drawn.then(Vec::new)).zip(planned.ports.get(ERRORS));
-        let errors = errors.map(|(taps, schema)| {
-            outlet(schema, read_by(&taps), taps).map(|outlet| (outlet, bad_rows::row_width(schema)))
+        let is_saved = !is_drawn && !is_preview && self.checked.controls.dirty.is_some();
+        let errors = self.taps.remove(&port(ERRORS)).or((is_drawn || is_saved).then(Vec::new));
+        let errors = errors.zip(planned.ports.get(ERRORS)).map(|(taps, schema)| {
+            let width = bad_rows::row_width(schema);
+            let columns = if is_saved { (0..width).collect() } else { read_by(&taps) };
+            outlet(schema, columns, taps).map(|outlet| Errors { outlet, width, is_saved })
         });
         // A step that is there for its bad rows, or that nothing follows, is there to check every field.
         let checks_all = errors.is_some() || (main.is_empty() && rest.is_empty());
@@ -141,12 +155,21 @@ impl<'a> Wiring<'a> {
 
     fn step(&mut self, step: usize, planned: &Planned, is_preview: bool) -> Result<()> {
         let (meter, schema) = (self.meters[step].clone(), &planned.ports[MAIN]);
-        let Demand { columns, mut main, rest, errors } = self.demand(step, planned)?;
+        let Demand { columns, mut main, rest, errors } = self.demand(step, planned, is_preview)?;
         let (rows, split) = match &planned.plan {
             Plan::Source(source) => {
                 let ports = Arc::new(Ports { meter, is_last: true, main: outlet(schema, columns, main)?, errors });
                 self.wired.stages.push(Stage { step, head: Head::Source(source.clone()), ports });
                 return Ok(());
+            }
+            Plan::Operate { arguments, operator } if is_preview && operator.target().is_some() => match arguments {
+                Some(written) => (written.clone(), None),
+                None => return Ok(()),
+            },
+            Plan::Operate { arguments, operator } => {
+                let columns = if operator.target().is_some() { Vec::new() } else { columns };
+                let ports = Ports { meter, is_last: true, main: outlet(schema, columns, main)?, errors };
+                return self.operate(step, planned, arguments.as_ref(), operator.clone(), ports);
             }
             Plan::Split { input, condition, .. } => (input.clone(), Some(condition)),
             Plan::Sink { rows, clustered_by, sink } if !is_preview => {
@@ -207,16 +230,10 @@ impl<'a> Wiring<'a> {
         rest: Option<Outlet>,
         ports: Ports,
     ) -> Result<()> {
-        let table =
-            rowwise::only_input(plan).ok_or_else(|| Problem::internal("a row-by-row plan without one input"))?;
+        let table = only_input(plan)?;
         let rowwise = Rowwise::new(plan, split, &ports.main.columns, self.zone)?;
-        let of_bad_rows = ports
-            .errors
-            .iter()
-            .flat_map(|(errors, width)| errors.columns.iter().copied().filter(move |column| column < width));
-        let of_bad_rows: Vec<_> = of_bad_rows.collect();
-        let columns: Vec<_> =
-            rowwise.reads.iter().chain(&of_bad_rows).copied().collect::<BTreeSet<_>>().into_iter().collect();
+        let of_bad_rows = ports.errors.as_ref().map(Errors::reads).unwrap_or_default();
+        let columns = ascending(rowwise.reads.iter().chain(&of_bad_rows));
         let fused = Fused {
             reads: places(&rowwise.reads, &columns),
             bad_row_reads: places(&of_bad_rows, &columns),
@@ -226,6 +243,42 @@ impl<'a> Wiring<'a> {
         };
         let tap = tap(&table.schema, columns, Reader::Rowwise(Box::new(fused)))?;
         self.read(step, planned, &table, tap);
+        Ok(())
+    }
+
+    /// Makes an operator the head of a stage, behind a queue whose rows keep their positions.
+    fn operate(
+        &mut self,
+        step: usize,
+        planned: &Planned,
+        arguments: Option<&Rows>,
+        operator: Arc<dyn Operator>,
+        ports: Ports,
+    ) -> Result<()> {
+        let mut slots: Vec<_> = ports.main.columns.iter().map(|column| planned.slots[*column]).collect();
+        let mut input = None;
+        if let Some(Rows(plan)) = arguments {
+            let table = only_input(plan)?;
+            let arguments = Rowwise::new(plan, None, &Vec::from_iter(0..plan.schema().fields().len()), self.zone)?;
+            let of_bad_rows = ports.errors.as_ref().map(Errors::reads).unwrap_or_default();
+            let passed =
+                slots.iter().filter_map(|slot| if let Slot::Input(column) = slot { Some(column) } else { None });
+            let columns = ascending(passed.chain(&arguments.reads).chain(&of_bad_rows));
+            for slot in &mut slots {
+                if let Slot::Input(column) = slot {
+                    *column = places(&[*column], &columns)[0];
+                }
+            }
+            let (reads, bad_row_reads) = (places(&arguments.reads, &columns), places(&of_bad_rows, &columns));
+            let queue = self.resources.queues.add(step, ports.meter.clone());
+            let tap = tap(&table.schema, columns, Reader::Queue(queue))?;
+            let fields = tap.schema.fields().iter().cloned().chain([Arc::new(Field::new("", DataType::UInt64, false))]);
+            let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
+            self.read(step, planned, &table, Tap { positioned: true, schema, ..tap });
+            input = Some(Arc::new(Input { queue, arguments, reads, bad_row_reads }));
+        }
+        let head = Head::Operator(Operated { operator, input, slots });
+        self.wired.stages.push(Stage { step, head, ports: Arc::new(ports) });
         Ok(())
     }
 

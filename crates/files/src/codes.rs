@@ -3,6 +3,8 @@
 samovar_model::codes! {
     NO_SUCH_FILE: "No file matches {path}. Check the path; a relative one starts at the project's folder.", "没有与 {path} 匹配的文件。请检查路径；相对路径从项目文件夹算起。";
     NOT_A_FILE: "{path} is not a plain file. Name a file, or files as in folder/*.csv.", "{path} 不是普通文件。请指定文件，或使用 folder/*.csv 这样的通配符。";
+    BAD_SAVED_ROW: "This is not a saved bad row: {cause}. Keep it one line of JSON, with each value in quotes or null.", "这不是有效的错误行记录：{cause}。每条记录须为一行 JSON，取值须加引号或为 null。";
+    STILL_MALFORMED: "This line could not be cut into its fields. Correct them under `row`, and delete `malformed`.", "该行未能拆分为字段。请修正 `row` 中的取值，并删除 `malformed`。";
     UNKNOWN_ENCODING: "`{name}` is not an encoding that can be used here. Use a name such as utf-8, gbk, gb18030 or big5.",
         "此处不能使用编码 `{name}`。请使用 utf-8、gbk、gb18030、big5 等。";
     WRONG_ENCODING: "These bytes are not {encoding} text. Set `encoding` to that of the file, such as gbk or utf-16le; save a spreadsheet as CSV first.",

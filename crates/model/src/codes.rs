@@ -21,6 +21,10 @@ crate::codes! {
     EXPECTED_MAP: "This must be a map, such as { {key}: … }.", "此处应为映射，例如 { {key}: … }。";
     UNKNOWN_CHOICE: "`{name}` is not a choice here. Choose one of: {known}.", "`{name}` 不是可选值。请从以下选项中选择：{known}。";
     BAD_SETTING: "This setting cannot be used: {cause}.", "该设置无效：{cause}。";
+    OUT_OF_BOUNDS: "This must be from {least} to {most}.", "此处应在 {least} 到 {most} 之间。";
+    UNKNOWN_ENVIRONMENT: "There is no environment `{name}`. The environments in samovar.yaml are: {known}.", "环境 `{name}` 不存在。samovar.yaml 中的环境：{known}。";
+    GIVE_SECRET_AGAIN: "The parameter `{name}` held a password, which is never stored. Give it again.", "参数 `{name}` 中含有密码，因此未被保存。请重新传入。";
+    NOT_BAD_ROWS: "{path} is not a file of saved bad rows. Its first line must stay as Samovar wrote it.", "{path} 不是已保存的错误行文件。其第一行必须保持原样。";
     UNKNOWN_ZONE: "`{name}` is not a time zone. Use a name such as Asia/Shanghai or UTC.", "`{name}` 不是有效的时区。请使用 Asia/Shanghai、UTC 等名称。";
     BAD_STEP_NAME: "A step's name is 1 to 64 letters, digits and `_`. Put free text in `label`.",
         "步骤名称只能包含中文、字母、数字和下划线，且不超过 64 个字符。其他文字请写在 `label` 中。";

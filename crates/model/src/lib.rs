@@ -1,7 +1,9 @@
 //! Documents, graph rules, parameters, problems and reports. Nothing here touches a row.
 
 pub mod codes;
+pub mod controls;
 pub mod date_mask;
+pub mod dirty;
 pub mod graph;
 pub mod names;
 pub mod parameters;
@@ -9,6 +11,7 @@ pub mod pipeline;
 pub mod problem;
 pub mod project;
 pub mod report;
+pub mod secrets;
 pub mod settings;
 pub mod template;
 pub mod yaml;

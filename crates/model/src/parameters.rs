@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use indexmap::IndexMap;
 
 use crate::date_mask::DateMask;
-use crate::pipeline::Pipeline;
+use crate::pipeline::{Parameter, Pipeline};
 use crate::project::Project;
 use crate::template::{self, Quoting, Reference, Shift};
 use crate::{Problem, Problems, Result, codes, names};
@@ -32,19 +32,37 @@ impl Parameters {
         now: DateTime<Utc>,
         problems: &mut Problems,
     ) -> Self {
+        let text = serde_json::to_string(pipeline).unwrap_or_default();
+        Self::declared(&pipeline.parameters, &text, project, given, now, problems)
+    }
+
+    /// Outside any document: the project's variables and `${bizdate}`.
+    pub fn of_project(project: &Project) -> Self {
+        Self::declared(&IndexMap::new(), "", project, &BTreeMap::new(), Utc::now(), &mut Problems::default())
+    }
+
+    /// `text` is the document's, to see which parameters it uses without declaring them.
+    fn declared(
+        declared: &IndexMap<String, Parameter>,
+        text: &str,
+        project: &Project,
+        given: &BTreeMap<String, String>,
+        now: DateTime<Utc>,
+        problems: &mut Problems,
+    ) -> Self {
         let yesterday = now.with_timezone(&project.zone).date_naive().pred_opt().unwrap_or_default();
         let mut templates = IndexMap::from([(BIZDATE.to_owned(), yesterday.format("%Y%m%d").to_string())]);
-        let defaults =
-            pipeline.parameters.iter().filter_map(|(name, parameter)| Some((name, parameter.default.as_ref()?)));
+        let defaults = declared.iter().filter_map(|(name, parameter)| Some((name, parameter.default.as_ref()?)));
         for (name, template) in project.variables.iter().chain(defaults) {
             templates.retain(|known, _| !names::same(known, name));
             templates.insert(name.clone(), template.clone());
         }
 
         let mut this = Self { values: IndexMap::new(), zone: project.zone };
-        let text = serde_json::to_string(pipeline).unwrap_or_default().to_lowercase();
+        let urls = project.connections.values().map(|connection| connection.url.as_str());
+        let text = urls.chain([text]).collect::<String>().to_lowercase();
         for (name, value) in given {
-            let known = templates.keys().chain(pipeline.parameters.keys()).map(String::as_str);
+            let known = templates.keys().chain(declared.keys()).map(String::as_str);
             // A misspelt name would otherwise run the job on the default, silently.
             if !known.clone().any(|known| names::same(known, name)) && !is_referred_to(name, &text) {
                 problems.add(names::unknown(codes::UNUSED_PARAMETER, name, known));

@@ -1,4 +1,4 @@
-//! The pipeline document. A step's settings stay untyped here, so a document with an unknown step or
+//! The pipeline document. Steps' settings and run controls stay untyped here, so a document with an unknown step or
 //! a broken setting still opens, and saves without losing it.
 
 use std::path::Path;
@@ -13,6 +13,7 @@ use crate::{Problem, Result, codes, settings};
 
 pub const VERSION: u64 = 1;
 pub const SUFFIX: &str = ".pipeline.yaml";
+const CONTROLS: [&str; 6] = ["speed", "error-limit", "dirty", "restore", "log", "metrics"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -23,26 +24,29 @@ pub struct Pipeline {
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub parameters: IndexMap<String, Parameter>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub error_limit: Option<ErrorLimit>,
+    pub speed: Option<Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error_limit: Option<Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub dirty: Option<Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub restore: Option<Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub log: Option<Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub metrics: Option<Map<String, Value>>,
     pub steps: Vec<StepEntry>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub layout: IndexMap<String, Point>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Parameter {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub default: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
-}
-
-/// How many bad rows that reach no `errors` port a run may leave out before it fails.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct ErrorLimit {
-    pub rows: u64,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -96,10 +100,19 @@ impl Pipeline {
         Ok((Self::from_value(value).map_err(|problems| places.locate_all(problems))?, places))
     }
 
-    pub fn from_value(value: Value) -> Result<Self> {
+    pub fn from_value(mut value: Value) -> Result<Self> {
         // Before anything else: a later version's keys would all be reported as unknown.
         check_version(value["version"].as_u64())?;
+        // A bare `dirty:` asks for the defaults.
+        let controls = value.as_object_mut().into_iter().flatten().filter(|(key, _)| CONTROLS.contains(&key.as_str()));
+        controls.filter(|(_, control)| control.is_null()).for_each(|(_, control)| *control = Map::new().into());
         settings::read(value, &settings::schema::<Self>(), None)
+    }
+
+    /// The keys that [`crate::controls::Controls`] reads.
+    pub fn controls(&self) -> Map<String, Value> {
+        let values = [&self.speed, &self.error_limit, &self.dirty, &self.restore, &self.log, &self.metrics];
+        CONTROLS.iter().zip(values).filter_map(|(key, value)| Some((key.to_string(), value.clone()?.into()))).collect()
     }
 
     /// Points a problem that has no place in a data file at its place in this document.

@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use chrono_tz::Tz;
 use indexmap::IndexMap;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::pipeline::check_version;
-use crate::{Problem, Result, codes, settings, yaml};
+use crate::{Problem, Result, codes, names, settings, yaml};
 
 pub const FILE: &str = "samovar.yaml";
 
@@ -19,14 +19,30 @@ pub struct Project {
     pub zone: Tz,
     pub variables: IndexMap<String, String>,
     pub connections: IndexMap<String, Connection>,
+    pub environments: IndexMap<String, Environment>,
+    pub default_environment: Option<String>,
 }
 
-#[derive(Clone, Debug, Deserialize, JsonSchema)]
+/// What takes the place of the project's variables and connections of the same names.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Environment {
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub variables: IndexMap<String, String>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub connections: IndexMap<String, Connection>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Connection {
     pub url: String,
     /// The environment variable that holds the password.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub password_env: Option<String>,
+    /// Whether the system's keyring holds it, where that variable is not set.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub keyring: bool,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -39,6 +55,9 @@ struct ProjectFile {
     variables: IndexMap<String, String>,
     #[serde(default)]
     connections: IndexMap<String, Connection>,
+    #[serde(default)]
+    environments: IndexMap<String, Environment>,
+    default_environment: Option<String>,
 }
 
 impl Project {
@@ -63,7 +82,18 @@ impl Project {
             None => machine_zone(),
         };
         let name = file.name.unwrap_or_else(|| root.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        Ok(Self { root: root.to_owned(), name, zone, variables: file.variables, connections: file.connections })
+        let ProjectFile { variables, connections, environments, default_environment, .. } = file;
+        Ok(Self { root: root.to_owned(), name, zone, variables, connections, environments, default_environment })
+    }
+
+    /// With the variables and connections of that environment, or else of the default one.
+    pub fn within(mut self, environment: Option<&str>) -> Result<Self> {
+        let Some(name) = environment.or(self.default_environment.as_deref()) else { return Ok(self) };
+        let index = names::find(name, self.environments.keys().map(String::as_str), codes::UNKNOWN_ENVIRONMENT)?;
+        let chosen = self.environments[index].clone();
+        overlay(&mut self.variables, chosen.variables);
+        overlay(&mut self.connections, chosen.connections);
+        Ok(self)
     }
 
     /// Where run state and scratch files go.
@@ -75,6 +105,11 @@ impl Project {
     pub fn shown(&self, path: &Path) -> String {
         path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
     }
+}
+
+fn overlay<T>(base: &mut IndexMap<String, T>, over: IndexMap<String, T>) {
+    base.retain(|name, _| !over.keys().any(|other| names::same(name, other)));
+    base.extend(over);
 }
 
 fn machine_zone() -> Tz {

@@ -1,5 +1,7 @@
 //! What a run has done so far, or did.
 
+use std::time::Duration;
+
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -12,6 +14,28 @@ pub struct Report {
     pub steps: Vec<StepMetrics>,
     pub hops: Vec<HopMetrics>,
     pub problems: Vec<Problem>,
+    /// A run that failed or was stopped has changed its targets if this is not 0.
+    pub commits: u64,
+    pub locations: Vec<Location>,
+    pub bad_row_files: Vec<String>,
+}
+
+impl Report {
+    /// Of a run in which no step has started.
+    pub fn empty(status: Status, problems: Vec<Problem>) -> Self {
+        let (steps, hops, locations, bad_row_files) = Default::default();
+        Self { status, elapsed_ms: 0, steps, hops, problems, commits: 0, locations, bad_row_files }
+    }
+}
+
+/// Where an incremental or resumable read began, and up to where it has been committed.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Location {
+    pub step: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub end: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
@@ -32,6 +56,10 @@ pub struct StepMetrics {
     pub rows_in: u64,
     /// The rows that left by the main port, or that an output step wrote.
     pub rows_out: u64,
+    /// How many fewer rows left than entered, besides the bad ones. It is known when the step is done.
+    pub rows_filtered: u64,
+    /// How many more left than entered.
+    pub rows_added: u64,
     pub rows_bad: u64,
     /// Read from a source, written to a target, or else passed on in memory.
     pub bytes: u64,
@@ -42,6 +70,34 @@ pub struct StepMetrics {
     pub wait_output_ms: u64,
     pub spilled_bytes: u64,
     pub state: StepState,
+}
+
+impl StepMetrics {
+    pub fn rate(rows: u64, time: Duration) -> u64 {
+        (rows as f64 / time.as_secs_f64().max(1e-3)) as u64
+    }
+
+    /// Adds the figures of a later epoch.
+    pub fn add(&mut self, later: &Self) {
+        self.rows_in += later.rows_in;
+        self.rows_out += later.rows_out;
+        self.rows_filtered += later.rows_filtered;
+        self.rows_added += later.rows_added;
+        self.rows_bad += later.rows_bad;
+        self.bytes += later.bytes;
+        self.busy_ms += later.busy_ms;
+        self.wait_input_ms += later.wait_input_ms;
+        self.wait_output_ms += later.wait_output_ms;
+        self.spilled_bytes += later.spilled_bytes;
+        self.state = later.state;
+    }
+
+    pub fn balance(&self) -> String {
+        let Self { rows_in, rows_out, rows_filtered, rows_added, rows_bad, .. } = self;
+        let added = if *rows_added > 0 { format!(" + {rows_added} added") } else { String::new() };
+        let sign = if rows_in + rows_added == rows_out + rows_filtered + rows_bad { "=" } else { "of which so far" };
+        format!("{rows_in} read{added} {sign} {rows_out} written + {rows_filtered} filtered + {rows_bad} bad")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]

@@ -99,6 +99,17 @@ pub fn fill(text: &str, quoting: Quoting, mut value: impl FnMut(&Reference) -> R
     problems.or(filled)
 }
 
+/// Where each `?` stands that is outside quotes and comments.
+pub fn question_marks(sql: &str, quoting: Quoting) -> Vec<usize> {
+    let (mut marks, mut at, mut within) = (Vec::new(), 0, Within::Code);
+    while let Some(next) = sql[at..].chars().next() {
+        marks.extend((next == '?' && within == Within::Code).then_some(at));
+        let (after, length) = advance(&sql[at..], next, quoting, within);
+        (within, at) = (after, at + length);
+    }
+    marks
+}
+
 /// The state after the token that opens `rest`, and that token's length.
 fn advance(rest: &str, next: char, quoting: Quoting, within: Within) -> (Within, usize) {
     let Quoting::Sql { backslash } = quoting else { return (within, next.len_utf8()) };

@@ -6,10 +6,13 @@ pub mod formula;
 pub mod jobs;
 pub mod kind;
 pub mod mapping;
+pub mod operator;
 pub mod plan;
+pub mod progress;
 pub mod rows;
 pub mod sink;
 pub mod source;
+pub mod target;
 pub mod types;
 
 pub use formula::Formula;

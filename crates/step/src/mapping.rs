@@ -1,4 +1,4 @@
-//! Which field fills which column of a target. Every column must be filled.
+//! Which field fills which column of a target.
 
 use std::borrow::Cow;
 
@@ -55,6 +55,18 @@ impl Mapping {
     /// The index of the field for each of `columns`. By position, the last `keys` columns still take the field of
     /// their name where there is one, since a table lists its partition keys last wherever the fields had them.
     pub fn fields_for(&self, rows: &Rows, columns: &[&str], keys: usize, cx: &PlanContext) -> Result<Vec<usize>> {
+        Ok(self.some_fields_for(rows, columns, keys, |_| true, cx)?.into_iter().flatten().collect())
+    }
+
+    /// As [`Self::fields_for`], where only the columns that are `required` must be filled.
+    pub fn some_fields_for(
+        &self,
+        rows: &Rows,
+        columns: &[&str],
+        keys: usize,
+        required: impl Fn(usize) -> bool,
+        cx: &PlanContext,
+    ) -> Result<Vec<Option<usize>>> {
         let count = rows.names().count();
         if let Self::ByPosition = self {
             if count != columns.len() {
@@ -70,21 +82,23 @@ impl Mapping {
                 .map(|(index, column)| rows.find(column).ok().filter(|_| index + keys >= count))
                 .collect();
             let mut others = (0..count).filter(|field| !named.contains(&Some(*field)));
-            return Ok(named.iter().filter_map(|field| field.or_else(|| others.next())).collect());
+            return Ok(named.iter().map(|field| field.or_else(|| others.next())).collect());
         }
         let mut fields = vec![None; columns.len()];
         for (column, field) in self.by_hand(rows)? {
             let found = names::find(column, columns.iter().copied(), codes::UNKNOWN_COLUMN);
             fields[found.map_err(|problems| problems.at(&format!("mapping/{column}")))?] = Some(field);
         }
-        let by_name = |column| {
-            names::find(column, rows.names(), codes::COLUMN_NOT_MAPPED).map_err(|problems| problems.at("mapping"))
+        let filled = |(index, (field, column)): (usize, (Option<usize>, &&str))| match field {
+            Some(field) => Ok(Some(field)),
+            None if required(index) => names::find(column, rows.names(), codes::COLUMN_NOT_MAPPED).map(Some),
+            None => names::position(column, rows.names()),
         };
-        let fields = Problems::gather(
-            fields.into_iter().zip(columns).map(|(field, column)| field.map_or_else(|| by_name(column), Ok)),
-        )?;
-        let unused =
-            names::list(rows.names().enumerate().filter(|(field, _)| !fields.contains(field)).map(|(_, name)| name));
+        let fields = Problems::gather(fields.into_iter().zip(columns).enumerate().map(filled))
+            .map_err(|problems| problems.at("mapping"))?;
+        let unused = names::list(
+            rows.names().enumerate().filter(|(field, _)| !fields.contains(&Some(*field))).map(|(_, name)| name),
+        );
         if !unused.is_empty() {
             cx.warn(Problem::new(codes::FIELD_NOT_MAPPED).arg("fields", unused).at("mapping"));
         }

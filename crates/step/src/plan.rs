@@ -1,13 +1,16 @@
 //! What a step is told when it plans, and what it answers.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::datatypes::{DataType, SchemaRef};
 use chrono::{DateTime, Utc};
 use datafusion::logical_expr::Expr;
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use samovar_model::controls::Controls;
 use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result};
@@ -15,6 +18,7 @@ use samovar_model::{Problem, Result};
 use crate::Rows;
 use crate::convert::{Conversion, Rules};
 use crate::formula::Sql;
+use crate::operator::Operator;
 use crate::sink::Sink;
 use crate::source::Source;
 use crate::types::{self, Cast};
@@ -36,6 +40,11 @@ pub enum Plan {
         clustered_by: Vec<usize>,
         sink: Arc<dyn Sink>,
     },
+    /// `arguments` are computed from each row of the input, if the step has one.
+    Operate {
+        arguments: Option<Rows>,
+        operator: Arc<dyn Operator>,
+    },
 }
 
 /// A hop that enters the step.
@@ -45,9 +54,23 @@ pub struct Hop {
     pub schema: SchemaRef,
 }
 
-pub struct PlanContext<'a> {
+/// What is the same for every step of a pipeline.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
     pub project: &'a Project,
     pub parameters: &'a Parameters,
+    pub controls: &'a Controls,
+    pub now: DateTime<Utc>,
+    /// The names of the databases that steps read. It is complete once all have planned.
+    pub being_read: &'a Arc<Mutex<HashSet<String>>>,
+}
+
+pub struct PlanContext<'a> {
+    pub step: &'a str,
+    pub project: &'a Project,
+    pub parameters: &'a Parameters,
+    pub controls: &'a Controls,
+    pub being_read: &'a Arc<Mutex<HashSet<String>>>,
     pub sql: Sql,
     hops: Option<Vec<Hop>>,
     widened: Option<&'a HashMap<String, DataType>>,
@@ -60,18 +83,20 @@ pub struct Notes {
     pub warnings: Vec<Problem>,
     /// The expressions that only turn a field into its text.
     pub as_text: Vec<Expr>,
+    /// For some unset settings, by their paths, the text that the step uses instead.
+    pub proposals: IndexMap<String, String>,
 }
 
 impl<'a> PlanContext<'a> {
     /// `hops` is `None` where a problem upstream leaves their fields unknown.
     pub fn new(
-        project: &'a Project,
-        parameters: &'a Parameters,
-        now: DateTime<Utc>,
+        Setting { project, parameters, controls, now, being_read }: Setting<'a>,
+        step: &'a str,
         hops: Option<Vec<Hop>>,
         widened: Option<&'a HashMap<String, DataType>>,
     ) -> Self {
-        Self { project, parameters, sql: Sql::new(project.zone, now), hops, widened, notes: RefCell::default() }
+        let sql = Sql::new(project.zone, now);
+        Self { step, project, parameters, controls, being_read, sql, hops, widened, notes: RefCell::default() }
     }
 
     pub(crate) fn has_inputs_known(&self) -> bool {
@@ -123,6 +148,12 @@ impl<'a> PlanContext<'a> {
             let problem = Problem::new(crate::codes::MAY_NOT_FIT).arg("from", types::name(field.data_type()));
             self.warn(problem.arg("type", &cast.to).field(field.name()).at(at));
         }
+        self.cast(rows, index, cast, at)
+    }
+
+    /// As [`Self::convert`], without the warning.
+    pub fn cast(&self, rows: &Rows, index: usize, cast: &Cast, at: &str) -> Result<Expr> {
+        let field = rows.field(index);
         let converted =
             self.conversion(cast).and_then(|conversion| conversion.expr(rows.column(index), field.data_type()));
         let converted = converted.map_err(|problems| problems.map(|problem| problem.field(field.name())).at(at))?;
@@ -134,6 +165,10 @@ impl<'a> PlanContext<'a> {
 
     pub fn warn(&self, problem: Problem) {
         self.notes.borrow_mut().warnings.push(problem.warning());
+    }
+
+    pub fn propose(&self, at: &str, text: &str) {
+        self.notes.borrow_mut().proposals.insert(at.to_owned(), text.to_owned());
     }
 
     pub fn into_notes(self) -> Notes {

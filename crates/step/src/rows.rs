@@ -87,7 +87,16 @@ impl Rows {
 
     pub fn project(self, fields: Vec<(String, Expr)>) -> Result<Self> {
         unique(fields.iter().map(|(name, _)| name.as_str()))?;
-        let exprs = fields.into_iter().map(|(name, expr)| expr.alias(name)).collect();
+        self.arguments(fields)
+    }
+
+    /// As [`Self::project`], for values that go by position: there may be none, and a name may repeat.
+    pub fn arguments(self, fields: Vec<(String, Expr)>) -> Result<Self> {
+        let mut seen = HashSet::new();
+        let numbered = |(index, (name, expr)): (usize, (String, Expr))| {
+            expr.alias(if seen.insert(name.clone()) { name } else { format!("{name} ({})", index + 1) })
+        };
+        let exprs = fields.into_iter().enumerate().map(numbered).collect();
         Projection::try_new(exprs, Arc::new(self.0))
             .map(|plan| Self(LogicalPlan::Projection(plan)))
             .map_err(codes::planning)

@@ -9,6 +9,8 @@ use arrow::array::RecordBatch;
 use samovar_model::Result;
 use serde::{Deserialize, Serialize};
 
+use crate::target::{Part, Target};
+
 pub trait Sink: Send + Sync {
     /// The file or folder that the commit changes. The staging folder is made on its file system.
     fn target(&self) -> PathBuf;
@@ -16,6 +18,11 @@ pub trait Sink: Send + Sync {
     /// Whether another step of the run may have the same target, as two partitions of a table do.
     fn shares_target(&self) -> bool {
         false
+    }
+
+    /// `None` for a file, which every commit replaces.
+    fn table(&self) -> Option<Target> {
+        None
     }
 
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>>;
@@ -33,6 +40,7 @@ pub trait Writer {
 pub struct WriteContext {
     /// An empty folder, which the engine removes after the run, also after a crash.
     pub staging: PathBuf,
+    pub part: Part,
     /// For [`crate::jobs::Jobs`], so that encoding counts as the step's work.
     pub busy_nanos: Arc<AtomicU64>,
     pub bytes: Arc<AtomicU64>,

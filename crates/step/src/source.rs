@@ -8,8 +8,10 @@ use arrow::compute::{filter, filter_record_batch};
 use arrow::datatypes::SchemaRef;
 use parking_lot::RwLock;
 use samovar_model::{Problem, Result};
+use tokio_util::sync::CancellationToken;
 
 use crate::convert::without;
+use crate::progress::{Cursor, Tracked};
 
 pub trait Source: Send + Sync {
     fn schema(&self) -> SchemaRef;
@@ -19,9 +21,18 @@ pub trait Source: Send + Sync {
         false
     }
 
+    /// The mask by which the field is read from text, declared or found.
+    fn mask(&self, _field: usize) -> Option<&str> {
+        None
+    }
+
     /// Whether a file at `path` would be one of the several that are read.
     fn would_find(&self, _path: &std::path::Path) -> bool {
         false
+    }
+
+    fn tracked(&self) -> Option<Tracked> {
+        None
     }
 
     /// The iterator has a thread to itself, and may block.
@@ -43,6 +54,9 @@ pub struct ReadContext {
     /// About how many rows a batch should hold.
     pub batch_rows: usize,
     pub origins: Arc<Origins>,
+    /// For a source that is [`Source::tracked`].
+    pub cursor: Option<Arc<Cursor>>,
+    pub stop: CancellationToken,
 }
 
 pub struct Decoded {

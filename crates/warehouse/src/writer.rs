@@ -1,7 +1,7 @@
 //! Stages one file for each partition. Overwriting publishes a partition's whole folder, and appending its file.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use arrow::array::RecordBatch;
 use arrow::datatypes::{Field, Schema};
@@ -9,8 +9,9 @@ use samovar_files::parquet::ParquetWriter;
 use samovar_model::{Problem, Result};
 use samovar_step::codes::arrow;
 use samovar_step::sink::{Change, Sink, WriteContext, Writer};
+use samovar_step::target::{Effect, Part, Target};
 
-use crate::catalog::{Table, TableName};
+use crate::catalog::{self, Table, TableName};
 use crate::partition;
 
 #[derive(Clone)]
@@ -43,6 +44,11 @@ impl Sink for TableSink {
         true
     }
 
+    fn table(&self) -> Option<Target> {
+        let effect = if self.overwrite { Effect::Replaces } else { Effect::Adds };
+        Some(Target { name: format!("warehouse {}", self.name), effect, witness: None })
+    }
+
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
         let mut changes = Vec::new();
         if let Some(definition) = &self.definition {
@@ -53,10 +59,12 @@ impl Sink for TableSink {
         let fields = self.table.columns.iter().map(|column| Field::new(&column.name, column.kind.0.clone(), true));
         // Names sort in the order of the loads.
         let (time, run) = (chrono::Utc::now().format("%Y%m%d%H%M%S%3f"), uuid::Uuid::new_v4().as_fields().0);
+        let copy = if let Part::Epoch { copy, .. } = cx.part { format!("-of{copy:08x}") } else { String::new() };
         let mut writer = TableWriter {
             sink: self.clone(),
             schema: Schema::new(fields.collect::<Vec<_>>()),
-            prefix: format!("{}-{time}-{run:08x}", self.name.table),
+            prefix: format!("{}-{time}-{run:08x}{copy}", self.name.table),
+            copy,
             cx,
             open: None,
             staged: HashMap::new(),
@@ -65,7 +73,10 @@ impl Sink for TableSink {
         };
         // A fixed partition is made, or emptied, even by no rows.
         if self.levels.iter().all(|level| matches!(level, Level::Fixed(_))) {
-            writer.file(writer.partition_of(&RecordBatch::new_empty(Schema::empty().into()), 0)?)?;
+            let partition = writer.partition_of(&RecordBatch::new_empty(Schema::empty().into()), 0)?;
+            if writer.replaces(&partition)? || !partition.exists() {
+                writer.file(partition)?;
+            }
         }
         Ok(Box::new(writer))
     }
@@ -75,6 +86,8 @@ struct TableWriter {
     sink: TableSink,
     schema: Schema,
     prefix: String,
+    /// What the names of all the files of a load in epochs hold.
+    copy: String,
     cx: WriteContext,
     open: Option<(PathBuf, ParquetWriter)>,
     /// The staging folder of each partition. NULL and empty text share one, so a partition may come up twice.
@@ -91,12 +104,23 @@ impl TableWriter {
         })
     }
 
+    /// Of a load in epochs, only the first to reach a partition replaces it.
+    fn replaces(&self, partition: &Path) -> Result<bool> {
+        let is_ours = |file: &PathBuf| file.to_string_lossy().contains(&self.copy);
+        Ok(match self.cx.part {
+            _ if !self.sink.overwrite => false,
+            Part::Whole => true,
+            Part::Epoch { .. } => !catalog::visible(partition)?.iter().any(is_ours),
+            Part::Replay => false,
+        })
+    }
+
     fn file(&mut self, partition: PathBuf) -> Result<&mut ParquetWriter> {
         let open = match self.open.take() {
             Some(open) if open.0 == partition => open,
             other => {
                 other.map_or(Ok(()), |(_, file)| file.finish())?;
-                let is_first = !self.staged.contains_key(&partition);
+                let (is_first, replaces) = (!self.staged.contains_key(&partition), self.replaces(&partition)?);
                 let folder = self
                     .staged
                     .entry(partition.clone())
@@ -105,7 +129,7 @@ impl TableWriter {
                 let (from, to) = (folder.join(&name), partition.join(&name));
                 let file = ParquetWriter::create(&from, &to, &self.schema, self.sink.table.compression, &self.cx)?;
                 self.files += 1;
-                match self.sink.overwrite {
+                match replaces {
                     true => self.changes.extend(is_first.then(|| Change {
                         from: folder.clone(),
                         to: partition.clone(),

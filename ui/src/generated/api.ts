@@ -7,8 +7,13 @@ export type Category = "input" | "transform" | "flow" | "output";
  */
 export type Upstream = string | string[];
 export type Severity = "error" | "warning";
+export type StartMode = "resume" | "restart";
 export type Status = ("running" | "done" | "failed" | "cancelled") | "invalid";
 export type StepState = "running" | "done" | "failed" | "stopped";
+/**
+ * A file's name says what has become of its rows.
+ */
+export type BadRowsState = "replayed" | "pending" | "failed";
 
 export interface Commands {
   project: {
@@ -37,21 +42,15 @@ export interface Commands {
   };
   check: {
     arguments: {
-      pipeline: Pipeline;
-      parameters?: {
-        [k: string]: string;
-      };
+      subject: Subject;
     };
     result: Outline;
   };
   preview: {
     arguments: {
-      pipeline: Pipeline;
+      subject: Subject;
       step: string;
       rows: number;
-      parameters?: {
-        [k: string]: string;
-      };
     };
     result: Sample;
   };
@@ -59,15 +58,16 @@ export interface Commands {
     arguments: {
       sql: string;
       rows: number;
+      connection?: string;
+      environment?: string;
     };
     result: Sample;
   };
   start: {
     arguments: {
-      pipeline: Pipeline;
-      parameters?: {
-        [k: string]: string;
-      };
+      subject: Subject;
+      mode?: StartMode;
+      replay?: string;
     };
     result: string;
   };
@@ -83,6 +83,88 @@ export interface Commands {
     };
     result: null;
   };
+  progress: {
+    arguments: {
+      subject: Subject;
+    };
+    result: Progress;
+  };
+  set_watermark: {
+    arguments: {
+      subject: Subject;
+      step: string;
+      value?: string;
+    };
+    result: null;
+  };
+  bad_row_files: {
+    arguments: {
+      subject: Subject;
+    };
+    result: BadRowFile[];
+  };
+  bad_rows: {
+    arguments: {
+      path: string;
+      rows: number;
+      language?: Language;
+    };
+    result: Sample;
+  };
+  save_connection: {
+    arguments: {
+      connection: Connection;
+      replaces?: string;
+      password?: string;
+      environment?: string;
+    };
+    result: null;
+  };
+  delete_connection: {
+    arguments: {
+      name: string;
+      environment?: string;
+    };
+    result: null;
+  };
+  test_connection: {
+    arguments: {
+      connection: Connection;
+      password?: string;
+      environment?: string;
+    };
+    result: string;
+  };
+  save_environment: {
+    arguments: {
+      name: string;
+      variables: {
+        [k: string]: string;
+      };
+    };
+    result: null;
+  };
+  delete_environment: {
+    arguments: {
+      name: string;
+    };
+    result: null;
+  };
+  tables: {
+    arguments: {
+      connection: string;
+      environment?: string;
+    };
+    result: TableName[];
+  };
+  columns: {
+    arguments: {
+      connection: string;
+      table: string;
+      environment?: string;
+    };
+    result: DatabaseColumn[];
+  };
 }
 export interface ProjectTree {
   name: string;
@@ -93,6 +175,9 @@ export interface ProjectTree {
    */
   files: string[];
   tables: Table[];
+  connections: Connection[];
+  environments: Environment[];
+  default_environment?: string;
 }
 export interface Table {
   name: string;
@@ -103,8 +188,30 @@ export interface Field {
   name: string;
   type: string;
 }
+export interface Connection {
+  name: string;
+  /**
+   * The environment that it belongs to, if not to all.
+   */
+  environment?: string;
+  url: string;
+  password_env?: string;
+  keyring: boolean;
+}
+export interface Environment {
+  name: string;
+  variables: {
+    [k: string]: string;
+  };
+}
 export interface Catalog {
   steps: StepType[];
+  /**
+   * The JSON Schema of a pipeline's run controls.
+   */
+  controls: {
+    [k: string]: unknown;
+  };
   /**
    * The template of each problem's code.
    */
@@ -140,7 +247,24 @@ export interface Pipeline {
   parameters?: {
     [k: string]: Parameter;
   };
-  "error-limit"?: ErrorLimit;
+  speed?: {
+    [k: string]: unknown;
+  };
+  "error-limit"?: {
+    [k: string]: unknown;
+  };
+  dirty?: {
+    [k: string]: unknown;
+  };
+  restore?: {
+    [k: string]: unknown;
+  };
+  log?: {
+    [k: string]: unknown;
+  };
+  metrics?: {
+    [k: string]: unknown;
+  };
   steps: StepEntry[];
   layout?: {
     [k: string]: Point;
@@ -149,12 +273,6 @@ export interface Pipeline {
 export interface Parameter {
   default?: string;
   description?: string;
-}
-/**
- * How many bad rows that reach no `errors` port a run may leave out before it fails.
- */
-export interface ErrorLimit {
-  rows: number;
 }
 export interface StepEntry {
   name: string;
@@ -167,6 +285,17 @@ export interface Point {
   x: number;
   y: number;
 }
+export interface Subject {
+  pipeline: Pipeline;
+  /**
+   * The document's path in the project. Its watermarks and bad rows are kept under that.
+   */
+  path?: string;
+  parameters?: {
+    [k: string]: string;
+  };
+  environment?: string;
+}
 export interface Outline {
   problems: Problem[];
   /**
@@ -175,6 +304,14 @@ export interface Outline {
   steps: {
     [k: string]: {
       [k: string]: Field[];
+    };
+  };
+  /**
+   * By step and by the path of a setting that is unset, the text that the step uses instead.
+   */
+  proposals: {
+    [k: string]: {
+      [k: string]: string;
     };
   };
 }
@@ -215,6 +352,12 @@ export interface Report {
   steps: StepMetrics[];
   hops: HopMetrics[];
   problems: Problem[];
+  /**
+   * A run that failed or was stopped has changed its targets if this is not 0.
+   */
+  commits: number;
+  locations: Location[];
+  bad_row_files: string[];
 }
 export interface StepMetrics {
   name: string;
@@ -226,6 +369,14 @@ export interface StepMetrics {
    * The rows that left by the main port, or that an output step wrote.
    */
   rows_out: number;
+  /**
+   * How many fewer rows left than entered, besides the bad ones. It is known when the step is done.
+   */
+  rows_filtered: number;
+  /**
+   * How many more left than entered.
+   */
+  rows_added: number;
   rows_bad: number;
   /**
    * Read from a source, written to a target, or else passed on in memory.
@@ -246,4 +397,57 @@ export interface HopMetrics {
   port: string;
   to: string;
   rows: number;
+}
+/**
+ * Where an incremental or resumable read began, and up to where it has been committed.
+ */
+export interface Location {
+  step: string;
+  start?: string;
+  end?: string;
+}
+export interface Progress {
+  watermarks: Watermark[];
+  interrupted?: Interrupted;
+}
+export interface Watermark {
+  step: string;
+  source: string;
+  value?: string;
+  updated?: string;
+}
+/**
+ * A copy that has committed some of its epochs.
+ */
+export interface Interrupted {
+  started: string;
+  position?: string;
+}
+export interface BadRowFile {
+  path: string;
+  step: string;
+  saved: string;
+  rows: number;
+  state: BadRowsState;
+}
+export interface TableName {
+  schema: string;
+  name: string;
+  /**
+   * As a step's `table` takes it.
+   */
+  reference: string;
+}
+export interface DatabaseColumn {
+  name: string;
+  /**
+   * The field type that it is read as.
+   */
+  type: string;
+  declared: string;
+  key: boolean;
+  /**
+   * Whether an insert must fill it.
+   */
+  required: boolean;
 }

@@ -1,107 +1,44 @@
-//! Nothing is published until every sink has prepared. The renames are then written to the journal and done; if a
-//! crash cuts them short, the project's next run does the rest.
+//! Nothing is published until every sink has prepared. Databases commit first. The renames and the run's progress are
+//! then written to the journal at once, and done; if a crash cuts them short, the project's next run does the rest.
 //!
-//! A run holds a lock on a file in its folder under `.samovar/runs`. The system frees it when the process dies, which
-//! is how a later run tells a dead one from a living one. Commits and recovery take turns on one lock per project.
+//! No local record can prove that a database has committed. So where progress is at stake and a database must not get
+//! the same rows twice, the journal is written before, in doubt, and that database decides: it commits last, with a
+//! receipt in the same transaction.
 
 mod journal;
+mod recovery;
 mod renames;
 
-use std::fs::{self, File, TryLockError};
-use std::io;
+use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use samovar_model::project::Project;
-use samovar_model::{Problem, Problems, Result};
+use samovar_model::{Problem, Result};
 use samovar_step::sink::Change;
+use samovar_step::target::{Receipt, Remotes};
+use tokio_util::sync::CancellationToken;
 
-use self::journal::{Entry, Journal};
+use self::journal::{Doubt, Entry};
+use self::recovery::{LOCK, clean_up, recover_with, remove, runs_folder};
+pub use self::recovery::{recover, settle};
 use crate::codes;
+use crate::progress::Record;
+use crate::state::{State, lock_project, open_lock};
 
-const LOCK: &str = "lock";
 const MAX_NAME_BYTES: usize = 255;
 
-fn runs_folder(project: &Project) -> PathBuf {
-    project.state_folder().join("runs")
-}
-
-fn open_lock(folder: &Path) -> io::Result<File> {
-    fs::create_dir_all(folder)?;
-    File::options().create(true).append(true).read(true).open(folder.join(LOCK))
-}
-
-/// Waits for the project's turn, which lasts until the file is dropped.
-fn lock_project(project: &Project) -> Result<File> {
-    let folder = project.state_folder();
-    let lock = || {
-        let file = open_lock(&folder)?;
-        file.lock()?;
-        if !folder.join(".gitignore").exists() {
-            fs::write(folder.join(".gitignore"), "*\n")?;
-        }
-        Ok(file)
-    };
-    lock().map_err(|cause: io::Error| Problem::cannot_write(&folder, cause).into())
-}
-
-fn remove(folder: &Path) -> Result<()> {
-    match fs::remove_dir_all(folder) {
-        Err(cause) if folder.exists() => Err(Problem::cannot_write(folder, cause).into()),
-        _ => Ok(()),
-    }
-}
-
-/// Removes what a run has left, in an order that a crash cannot make unsafe.
-fn clean_up(run: &str, entry: &Entry, project: &Project, journal: &mut Journal) -> Result<()> {
-    entry.staging.iter().try_for_each(|folder| remove(folder))?;
-    journal.remove(run)?;
-    remove(&runs_folder(project).join(run))
-}
-
-fn runs(project: &Project) -> Vec<String> {
-    fs::read_dir(runs_folder(project))
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|run| run.file_name().into_string().ok())
-        .collect()
-}
-
-/// Finishes the commits of dead runs, and removes what the others had staged. Gives the problem and the changes of
-/// each commit that still cannot be finished. The caller holds the project's lock.
-fn recover_with(project: &Project, journal: &mut Journal) -> Result<Vec<(Problems, Vec<Change>)>> {
-    let mut stuck = Vec::new();
-    for run in runs(project) {
-        let folder = runs_folder(project).join(&run);
-        let Ok(lock) = File::options().append(true).read(true).open(folder.join(LOCK)) else {
-            remove(&folder)?;
-            continue;
-        };
-        match lock.try_lock() {
-            Err(TryLockError::WouldBlock) => continue,
-            locked => locked.map_err(|cause| Problem::cannot_write(&folder, cause))?,
-        }
-        drop(lock);
-        let entry = journal.read(&run)?;
-        tracing::info!(run, renames = entry.changes.len(), "recovering an interrupted run");
-        match renames::apply(&entry.changes) {
-            Ok(()) => clean_up(&run, &entry, project, journal).unwrap_or_else(|problems| tracing::warn!(%problems)),
-            Err(problems) => stuck.push((problems, entry.changes)),
-        }
-    }
-    Ok(stuck)
-}
-
-/// Does what crashed runs have left undone. Touches nothing if there is none. Blocks.
-pub fn recover(project: &Project) -> Result<()> {
-    if runs(project).is_empty() {
-        return Ok(());
-    }
-    let _turn = lock_project(project)?;
-    let mut journal = Journal::open(project)?;
-    recover_with(project, &mut journal)?.iter().for_each(|(problems, _)| tracing::warn!(%problems));
-    journal.close();
-    Ok(())
+/// All that an attempt has prepared.
+pub struct Commit<'a> {
+    pub changes: Vec<Change>,
+    pub remotes: &'a Remotes,
+    pub records: Vec<Record>,
+    /// The system among the remotes that decides.
+    pub witness: Option<&'a str>,
+    pub is_last: bool,
+    pub stop: &'a CancellationToken,
+    /// Goes up by one as soon as any target has changed, or may have.
+    pub count: &'a AtomicU64,
 }
 
 /// One attempt's claim on the project. Dropped before its commit, it removes all that was staged.
@@ -110,20 +47,22 @@ pub struct Transaction<'a> {
     run: String,
     scratch: PathBuf,
     entry: Entry,
-    journal: Option<Journal>,
+    state: State,
     alive: Option<File>,
+    /// Whether the journal may hold a commit, whose staged files then belong to recovery.
+    is_promised: bool,
 }
 
 impl<'a> Transaction<'a> {
     pub fn begin(project: &'a Project) -> Result<Self> {
         let _turn = lock_project(project)?;
-        let journal = Journal::open(project)?;
+        let state = State::open(project)?;
         let run = uuid::Uuid::new_v4().simple().to_string();
         let scratch = runs_folder(project).join(&run);
-        let alive = open_lock(&scratch)
+        let alive = open_lock(&scratch.join(LOCK))
             .and_then(|file| file.lock().map(|()| file))
             .map_err(|cause| Problem::cannot_write(&scratch, cause))?;
-        Ok(Self { project, run, scratch, entry: Entry::default(), journal: Some(journal), alive: Some(alive) })
+        Ok(Self { project, run, scratch, entry: Entry::default(), state, alive: Some(alive), is_promised: false })
     }
 
     /// A folder for spill files.
@@ -131,14 +70,13 @@ impl<'a> Transaction<'a> {
         &self.scratch
     }
 
-    fn record(&mut self) -> Result<()> {
-        self.journal.as_mut().map_or(Ok(()), |journal| journal.write(&self.run, &self.entry))
-    }
-
     /// Makes a hidden staging folder for each step's target, in the nearest folder above it that exists. A rename
     /// from there stays on one file system, and a failed run leaves no new folder behind.
     pub fn stage<'s>(&mut self, targets: impl Iterator<Item = (&'s str, PathBuf)>) -> Result<Vec<PathBuf>> {
         let targets: Vec<_> = targets.collect();
+        if targets.is_empty() {
+            return Ok(Vec::new());
+        }
         for (index, (step, target)) in targets.iter().enumerate() {
             // Found now, since a commit that it stopped could never be finished.
             if target.iter().any(|name| name.len() > MAX_NAME_BYTES) {
@@ -152,7 +90,7 @@ impl<'a> Transaction<'a> {
             self.entry.staging.push(near.join(format!(".samovar-{}-{index}", self.run)));
         }
         let turn = lock_project(self.project)?;
-        self.record()?;
+        self.entry.write(&mut self.state, &self.run, &[])?;
         drop(turn);
         for ((step, target), folder) in targets.iter().zip(&self.entry.staging) {
             fs::create_dir(folder).map_err(|cause| Problem::cannot_write(target, cause).step(*step))?;
@@ -160,11 +98,13 @@ impl<'a> Transaction<'a> {
         Ok(self.entry.staging.clone())
     }
 
-    pub fn commit(mut self, changes: Vec<Change>) -> Result<()> {
+    pub fn commit(mut self, Commit { changes, remotes, records, witness, is_last, stop, count }: Commit) -> Result<()> {
+        let (mut remotes, before) = (remotes.take(), count.load(Ordering::Relaxed));
+        let has_changed = || count.store(before + 1, Ordering::Relaxed);
         renames::sync_staged(&changes)?;
-        let _turn = lock_project(self.project)?;
+        let mut turn = lock_project(self.project)?;
         // An older commit that was finished after this one would overwrite it.
-        let stuck = self.journal.as_mut().map_or(Ok(Vec::new()), |journal| recover_with(self.project, journal))?;
+        let stuck = recover_with(self.project, &mut self.state)?;
         let overlaps =
             |old: &Change| changes.iter().any(|new| new.to.starts_with(&old.to) || old.to.starts_with(&new.to));
         if let Some((problems, _)) = stuck.into_iter().find(|(_, old)| old.iter().any(overlaps)) {
@@ -172,28 +112,56 @@ impl<'a> Transaction<'a> {
         }
         renames::verify(&changes)?;
         self.entry.changes = changes;
-        // If this fails the entry may still have been stored, so from here the staged files are left to recovery.
-        let published = self.record().and_then(|()| renames::apply(&self.entry.changes));
-        match published {
-            Ok(()) => self.entry.changes.clear(),
-            Err(_) => self.alive = None,
+
+        if !remotes.is_empty() {
+            let receipt = records.first().filter(|_| witness.is_some()).map(|record| record.receipt(&self.run));
+            if let Some(Receipt { job, commit, .. }) = &receipt {
+                self.entry.doubt = Some(Doubt { job: job.clone(), commit: commit.clone(), records: records.clone() });
+                self.promise(&[])?;
+            }
+            // A closing statement may take long, and other runs need not wait for it.
+            drop(turn);
+            remotes.sort_by_cached_key(|system, _| Some(system.as_str()) == witness);
+            for (system, remote) in &remotes {
+                let prepared = remote.prepare(receipt.as_ref().filter(|_| Some(system.as_str()) == witness), is_last);
+                remotes.values().any(|remote| remote.has_committed()).then(has_changed);
+                prepared?;
+            }
+            if stop.is_cancelled() {
+                return Err(samovar_step::codes::stopped());
+            }
+            // Also where COMMIT fails: its answer may be all that was lost.
+            has_changed();
+            remotes.values().try_for_each(|remote| remote.commit())?;
+            turn = lock_project(self.project)?;
         }
-        published
+        self.entry.doubt = None;
+        self.promise(&records)?;
+        has_changed();
+        renames::apply(&self.entry.changes)?;
+        self.is_promised = false;
+        drop(turn);
+        Ok(())
+    }
+
+    fn promise(&mut self, records: &[Record]) -> Result<()> {
+        // Set first: a write that fails may still have been stored.
+        self.is_promised = true;
+        self.entry.write(&mut self.state, &self.run, records)
     }
 }
 
 impl Drop for Transaction<'_> {
     fn drop(&mut self) {
-        let Some(mut journal) = self.journal.take() else { return };
-        if self.entry.changes.is_empty() {
-            // The bulk goes before the turn is taken. What fails here is removed by a later run.
-            let cleaned = self.entry.staging.iter().try_for_each(|folder| remove(folder)).and_then(|()| {
-                let _turn = lock_project(self.project)?;
-                self.alive = None;
-                clean_up(&self.run, &self.entry, self.project, &mut journal)
-            });
-            cleaned.unwrap_or_else(|problems| tracing::warn!(%problems));
+        if self.is_promised {
+            return;
         }
-        journal.close();
+        // The bulk goes before the turn is taken. What fails here is removed by a later run.
+        let cleaned = self.entry.staging.iter().try_for_each(|folder| remove(folder)).and_then(|()| {
+            let _turn = lock_project(self.project)?;
+            self.alive = None;
+            clean_up(&self.run, &self.entry, self.project, &mut self.state)
+        });
+        cleaned.unwrap_or_else(|problems| tracing::warn!(%problems));
     }
 }

@@ -35,7 +35,7 @@ use self::join::{FitJoins, FittedJoin};
 use self::sort::ExternalSort;
 use self::window::SlicedWindow;
 use crate::meters::StepMeter;
-use crate::queues::{Queues, stopped};
+use crate::queues::Queues;
 use crate::spill::Spill;
 use crate::{Options, rowwise, threads};
 use datafusion::physical_plan::windows::WindowAggExec;
@@ -320,8 +320,10 @@ impl Query {
         let settle = stream::once(async move { budget.settle(self.pooled, 0) }).filter_map(|()| async { None });
         let mut batches = stream::iter(0..parts).map(part).try_flatten().chain(settle).map_err(failed).boxed();
         Ok(std::iter::from_fn(move || {
-            threads::block_on(async { stop.run_until_cancelled(batches.try_next()).await.ok_or_else(stopped)? })
-                .transpose()
+            threads::block_on(async {
+                stop.run_until_cancelled(batches.try_next()).await.ok_or_else(samovar_step::codes::stopped)?
+            })
+            .transpose()
         }))
     }
 }

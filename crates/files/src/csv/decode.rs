@@ -77,7 +77,12 @@ impl FileDecoder {
     }
 
     fn shown(&self, records: &Records, record: &Record) -> Vec<Option<String>> {
-        let cells = self.cells.iter().map(|cell| (*cell < record.cells as usize).then(|| records.shown(record, *cell)));
+        let cells = self.cells.iter().zip(&self.fields.columns).map(|(&cell, column)| {
+            let span = (cell < record.cells as usize).then(|| records.span(record, cell))?;
+            let is_null = self.fields.null_text.as_ref().is_some_and(|null| null.as_bytes() == &records.text[span]);
+            let text = Some(records.shown(record, cell)).filter(|_| !is_null)?;
+            Some(if column.conversion.to == DataType::Binary { hex::encode(text) } else { text })
+        });
         let added = self.fields.added.iter().map(|added| match added {
             Added::File => Some(self.file.clone()),
             Added::Line => Some(record.line.to_string()),

@@ -340,6 +340,10 @@ impl Source for CsvSource {
         self.schema.clone()
     }
 
+    fn mask(&self, field: usize) -> Option<&str> {
+        self.fields.columns.get(field)?.conversion.mask()
+    }
+
     fn is_inferred(&self, field: usize) -> bool {
         self.fields
             .columns

@@ -89,6 +89,10 @@ impl Conversion {
         Ok(self)
     }
 
+    pub fn mask(&self) -> Option<&str> {
+        self.mask.as_ref().map(|(text, _)| text.as_str())
+    }
+
     pub(crate) fn with_date_mask(self, text: &str, mask: DateMask) -> Self {
         Self { mask: Some((text.to_owned(), Mask::Date(mask))), ..self }
     }

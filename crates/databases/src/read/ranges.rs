@@ -3,8 +3,8 @@
 
 use samovar_model::Result;
 
-use crate::address::Dialect;
-use crate::session::{Session, firsts};
+use crate::dialect::Dialect;
+use crate::session::Session;
 
 /// A second connection costs more than it saves on fewer keys, unless the user has asked for it.
 const LEAST_KEYS: i128 = 100_000;
@@ -17,11 +17,10 @@ pub struct Split {
 }
 
 impl Split {
-    /// One condition for each reader; none if the table is better read whole.
-    pub fn conditions(&self, table: &str, session: &mut Session) -> Result<Vec<String>> {
+    /// One condition for each reader; none if the table is better read whole. `rows` is a `from` clause.
+    pub fn conditions(&self, rows: &str, session: &mut Session) -> Result<Vec<String>> {
         let key = &self.key;
-        let bounds =
-            session.text_rows(&format!("select min({key}), max({key}) from {table}"))?.pop().unwrap_or_default();
+        let bounds = session.text_rows(&format!("select min({key}), max({key}) {rows}"))?.pop().unwrap_or_default();
         let [least, most] = *bounds.iter().flatten().filter_map(|bound| bound.parse::<i128>().ok()).collect::<Vec<_>>()
         else {
             return Ok(Vec::new());
@@ -40,9 +39,9 @@ impl Split {
 
 /// Has `other` see the rows that `first` sees, where the server can.
 pub fn share_snapshot(first: &mut Session, other: &mut Session) -> Result<()> {
-    if first.address.dialect == Dialect::Postgres {
-        let snapshot: String = firsts(first.text_rows("select pg_export_snapshot()")?).collect();
-        other.text_rows(&format!("set transaction snapshot {}", Dialect::Postgres.text(&snapshot)))?;
+    if first.dialect == Dialect::Postgres {
+        let snapshot = first.text("select pg_export_snapshot()")?.unwrap_or_default();
+        other.execute(&format!("set transaction snapshot {}", Dialect::Postgres.text(&snapshot)))?;
     }
     Ok(())
 }

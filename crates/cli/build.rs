@@ -1,0 +1,5 @@
+include!("../../scripts/odbc_folder.rs");
+
+fn main() {
+    search_odbc_folder();
+}

@@ -1,0 +1,14 @@
+//! The steps that read.
+
+mod decoder;
+mod input;
+mod join;
+mod lookup;
+mod ranges;
+mod source;
+mod ties;
+mod window;
+
+pub use input::TableInput;
+pub use join::TableJoin;
+pub use lookup::TableLookup;

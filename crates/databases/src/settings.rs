@@ -1,0 +1,39 @@
+//! The settings that the database steps share.
+
+use arrow::datatypes::DataType;
+use samovar_model::{Problems, Result};
+use samovar_step::{Formula, PlanContext, Rows};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::dialect::Dialect;
+
+/// SQL in the database's own dialect.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("format" = "sql", "x-template" = true), description = "")]
+pub struct Sql(pub String);
+
+#[derive(Clone, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[schemars(extend("format" = "database-column"), description = "")]
+pub struct ColumnName(pub String);
+
+impl Sql {
+    /// With its parameters, and without a closing semicolon unless it ends a block.
+    pub fn fill(&self, dialect: Dialect, at: &str, cx: &PlanContext) -> Result<String> {
+        let bare = self.0.trim_end_matches(|c: char| c == ';' || c.is_whitespace());
+        let is_block = dialect.is_odbc() && bare.to_lowercase().ends_with("end");
+        cx.parameters.fill(if is_block { &self.0 } else { bare }, dialect.quoting()).map_err(|problems| problems.at(at))
+    }
+}
+
+/// The values for a statement's `?`, with their types.
+pub fn arguments(formulas: &[Formula], cx: &PlanContext) -> Result<(Rows, Vec<DataType>)> {
+    let input = cx.input(0)?;
+    let argument = |(index, formula): (usize, &Formula)| {
+        let at = |problems: Problems| problems.at(&format!("arguments/{index}"));
+        Ok((formula.0.clone(), cx.sql.formula(&input, &formula.0).map_err(at)?))
+    };
+    let rows = input.clone().arguments(Problems::gather(formulas.iter().enumerate().map(argument))?)?;
+    let kinds = rows.schema().fields().iter().map(|field| field.data_type().clone()).collect();
+    Ok((rows, kinds))
+}

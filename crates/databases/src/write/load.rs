@@ -1,0 +1,112 @@
+//! One run's transaction in one database. Every step that writes there takes turns on its connection, so their tables
+//! change together, and none can wait for another's locks.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use parking_lot::Mutex;
+use samovar_model::{Problem, Problems, Result};
+use samovar_step::PlanContext;
+use samovar_step::operator::WorkContext;
+use samovar_step::target::{Receipt, Remote};
+
+use super::receipts;
+use crate::address::Address;
+use crate::codes;
+use crate::dialect::Dialect;
+use crate::drivers::Access;
+use crate::session::Session;
+use crate::settings::Sql;
+
+/// Statements that a step runs before or after the rows.
+#[derive(Clone)]
+pub struct Script {
+    pub sql: String,
+    step: String,
+    at: String,
+    /// Whether the database commits by itself there.
+    commits: bool,
+}
+
+impl Script {
+    pub fn new(sql: String, at: &str, cx: &PlanContext) -> Self {
+        Self { sql, step: cx.step.to_owned(), at: at.to_owned(), commits: false }
+    }
+
+    /// The user's own.
+    pub fn written(sql: &Sql, dialect: Dialect, at: &str, cx: &PlanContext) -> Result<Self> {
+        const DDL: [&str; 8] = ["truncate", "create", "drop", "alter", "rename", "analyze", "optimize", "grant"];
+        let sql = sql.fill(dialect, at, cx)?;
+        let lower = sql.to_lowercase();
+        let mut firsts = lower.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
+        let word = firsts.find(|word| *word == "commit" || (dialect.commits_at_ddl() && DDL.contains(word)));
+        word.inspect(|word| cx.warn(Problem::new(codes::COMMITS_AT_ONCE).arg("word", word.to_uppercase()).at(at)));
+        Ok(Self { commits: word.is_some(), ..Self::new(sql, at, cx) })
+    }
+}
+
+pub struct Load {
+    state: Mutex<State>,
+    has_committed: AtomicBool,
+}
+
+struct State {
+    /// After a failure, that failure: each step reports it, and not what it has caused.
+    session: Result<Session>,
+    before: Vec<Script>,
+    after: Vec<Script>,
+}
+
+impl Load {
+    /// The run's transaction there; or with a `lane`, a further one.
+    pub fn share(address: &Address, lane: Option<String>, cx: &WorkContext) -> Result<Arc<Self>> {
+        cx.remotes.share(&format!("{}{}", address.shown, lane.unwrap_or_default()), || {
+            let session = Ok(Session::open(address, Access::Write, &cx.stop)?);
+            Ok(Self {
+                state: State { session, before: Vec::new(), after: Vec::new() }.into(),
+                has_committed: false.into(),
+            })
+        })
+    }
+
+    /// `before` run ahead of any step's rows, and `after` once all steps have ended.
+    pub fn add_scripts(&self, before: &[Script], after: &[Script]) {
+        let mut state = self.state.lock();
+        state.before.extend_from_slice(before);
+        state.after.extend_from_slice(after);
+    }
+
+    fn run(&self, scripts: Vec<Script>, session: &mut Session) -> Result<()> {
+        scripts.into_iter().try_for_each(|Script { sql, step, at, commits }| {
+            self.has_committed.fetch_or(commits, Ordering::Relaxed);
+            session.execute(&sql).map_err(|problems: Problems| problems.at(&at).step(&step))
+        })
+    }
+
+    pub fn with<T>(&self, work: impl FnOnce(&mut Session) -> Result<T>) -> Result<T> {
+        let State { session, before, .. } = &mut *self.state.lock();
+        let open = session.as_mut().map_err(|problems| problems.clone())?;
+        let done = self.run(std::mem::take(before), open).and_then(|()| work(open));
+        done.inspect_err(|problems| *session = Err(problems.clone()))
+    }
+}
+
+impl Remote for Load {
+    fn prepare(&self, receipt: Option<&Receipt>, is_last: bool) -> Result<()> {
+        let after = std::mem::take(&mut self.state.lock().after);
+        self.with(|session| {
+            // First, since a closing statement may commit.
+            receipt.map_or(Ok(()), |receipt| receipts::write(receipt, session))?;
+            self.run(if is_last { after } else { Vec::new() }, session)?;
+            if session.dialect == Dialect::Postgres { session.execute("set constraints all immediate") } else { Ok(()) }
+        })
+    }
+
+    fn commit(&self) -> Result<()> {
+        self.with(Session::commit)
+    }
+
+    fn has_committed(&self) -> bool {
+        self.has_committed.load(Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,265 @@
+use std::sync::Arc;
+
+use arrow::datatypes::DataType;
+use samovar_model::{Problem, Problems, Result, names};
+use samovar_step::codes::{COLUMN_NOT_MAPPED, UNKNOWN_COLUMN};
+use samovar_step::mapping::Mapping;
+use samovar_step::{Category, Plan, PlanContext, Rows, Step, types};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::fit::takes_zero_dates;
+use super::load::Script;
+use super::writer::TableTarget;
+use crate::address::{Address, Place};
+use crate::catalog::Table;
+use crate::codes;
+use crate::dialect::Dialect;
+use crate::session::Session;
+use crate::settings::{ColumnName, Sql};
+
+const MAX_WRITERS: usize = 64;
+
+/// Writes to a database table, in a transaction that is committed only when the whole run succeeds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct TableOutput {
+    /// A name from `samovar.yaml`, or a URL.
+    #[schemars(extend("format" = "connection"))]
+    connection: String,
+    /// As `table` or `schema.table`.
+    #[schemars(extend("format" = "database-table"))]
+    table: String,
+    /// What each row does to the table. A row that the database rejects is a bad row.
+    #[serde(default)]
+    #[schemars(extend("default" = "insert"))]
+    mode: Mode,
+    /// The columns that find a row to upsert, update or delete. If unset, the primary key. A new table gets them as its primary key.
+    #[serde(default)]
+    keys: Vec<ColumnName>,
+    /// Which field fills each column: `by-name`, `by-position`, or a map of `column: field`, whose other columns go by name. A column with no field keeps its value or takes its default.
+    #[serde(default)]
+    mapping: Mapping,
+    /// Creates the table if it is missing.
+    create: Option<Create>,
+    /// Statements to run before the first row, in the same transaction.
+    #[serde(default)]
+    pre_sql: Vec<Sql>,
+    /// Statements to run after the last row, in the same transaction.
+    #[serde(default)]
+    post_sql: Vec<Sql>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Create {
+    /// The statement that creates it. If unset, one is made from the incoming fields.
+    ddl: Option<Sql>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Mode {
+    /// It is added.
+    #[default]
+    Insert,
+    /// It replaces the values of the row with its key, or else is added.
+    Upsert,
+    /// It replaces the values of the row with its key. With none it is a bad row.
+    Update,
+    /// It removes the row with its key. With none it counts as filtered.
+    Delete,
+    /// It is added, after all the table's rows have been removed.
+    ReplaceAll,
+}
+
+impl Mode {
+    pub fn has_keys(self) -> bool {
+        !matches!(self, Self::Insert | Self::ReplaceAll)
+    }
+}
+
+/// The columns that are written, with the keys first, each with its field.
+struct Layout {
+    columns: Vec<(String, usize)>,
+    keys: usize,
+}
+
+impl Step for TableOutput {
+    const TYPE: &str = "table-output";
+    const TITLE: &str = "Table output";
+    const CATEGORY: Category = Category::Output;
+    const ALIASES: &[&str] = &[
+        "Insert / update",
+        "Update",
+        "Delete",
+        "bulk loader",
+        "database",
+        "表输出",
+        "插入/更新",
+        "更新",
+        "删除",
+        "数据库",
+    ];
+
+    fn plan(&self, cx: &PlanContext) -> Result<Plan> {
+        let (input, address) = (cx.input(0)?, Address::of_step(&self.connection, cx)?);
+        let (mut dialect, mut found) = (address.dialect, Err(Problems::default()));
+        // Checking makes no file.
+        if !(self.create.is_some() && matches!(&address.place, Place::File(path) if !path.exists())) {
+            let mut session = Session::look(&address)?;
+            (dialect, found) =
+                (session.dialect, session.find_table(&self.table).map_err(|problems| problems.at("table"))?);
+        }
+        let scripts = |all: &[Sql], at: &str| {
+            Problems::gather(
+                all.iter().enumerate().map(|(index, sql)| Script::written(sql, dialect, &format!("{at}/{index}"), cx)),
+            )
+        };
+        let (mut before, after) = (scripts(&self.pre_sql, "pre-sql")?, scripts(&self.post_sql, "post-sql")?);
+        let (layout, create) = match (&found, &self.create) {
+            (Ok(table), _) => (self.layout(table, &input, cx)?, None),
+            (Err(_), Some(create)) => {
+                self.creation(create, &input, dialect, cx).map(|(layout, ddl)| (layout, Some(ddl)))?
+            }
+            (Err(missing), None) => {
+                return Err(missing
+                    .clone()
+                    .map(|problem| Problem { code: codes::NO_SUCH_TARGET, ..problem })
+                    .at("table"));
+            }
+        };
+        let table = found.as_ref().map_or(self.table.clone(), |table| table.name.clone());
+        if self.mode == Mode::ReplaceAll {
+            // Not `truncate`, which would commit, or lock readers out.
+            before.push(Script::new(format!("delete from {}", dialect.table(&table)), "mode", cx));
+        }
+
+        let argument = |(name, field): &(String, usize)| {
+            let column = found.as_ref().ok().and_then(|table| table.columns.iter().find(|column| column.name == *name));
+            let kind = input.field(*field).data_type();
+            let kind = column
+                .filter(|column| !takes_zero_dates(column, kind, dialect))
+                .map_or(kind.clone(), |column| column.kind(kind));
+            Ok((name.clone(), cx.convert(&input, *field, &kind.into(), "mapping")?))
+        };
+        let arguments = input.clone().project(Problems::gather(layout.columns.iter().map(argument))?)?;
+
+        let speed = cx.controls.speed();
+        let mut writers = speed.writers.or(speed.channels).unwrap_or(1).clamp(1, MAX_WRITERS);
+        if writers > 1 && (dialect == Dialect::Sqlite || create.is_some() || !before.is_empty() || !after.is_empty()) {
+            cx.warn(Problem::new(codes::ONE_WRITER));
+            writers = 1;
+        }
+        let operator = Arc::new(TableTarget {
+            columns: layout.columns.into_iter().map(|(name, _)| name).collect(),
+            keys: layout.keys,
+            mode: self.mode,
+            has_own_start: !self.pre_sql.is_empty(),
+            rebalances: speed.rebalance,
+            being_read: cx.being_read.clone(),
+            step: cx.step.to_owned(),
+            address,
+            table,
+            create,
+            before,
+            after,
+            writers,
+        });
+        Ok(Plan::Operate { arguments: Some(arguments), operator })
+    }
+}
+
+impl TableOutput {
+    fn layout(&self, table: &Table, input: &Rows, cx: &PlanContext) -> Result<Layout> {
+        if let Some(engine) = &table.without_transactions {
+            return Err(Problem::new(codes::NO_TRANSACTIONS).arg("engine", engine).at("table").into());
+        }
+        let named = Problems::gather(self.keys.iter().map(|key| table.column(&key.0)))
+            .map_err(|problems| problems.at("keys"))?;
+        let keys = match named {
+            _ if !self.mode.has_keys() => Vec::new(),
+            named if named.is_empty() => table.primary.clone(),
+            named => named,
+        };
+        if self.mode.has_keys() && keys.is_empty() {
+            return Err(Problem::new(codes::NO_KEYS).at("keys").into());
+        }
+        if self.mode.has_keys() && table.is_scanned_for(&keys) {
+            let columns = names::list(keys.iter().map(|key| table.columns[*key].name.as_str()));
+            cx.warn(Problem::new(codes::NO_INDEX).arg("columns", columns).at("keys"));
+        }
+
+        let writable: Vec<_> = (0..table.columns.len())
+            .filter(|index| !table.columns[*index].is_generated || keys.contains(index))
+            .collect();
+        let names: Vec<_> = writable.iter().map(|index| table.columns[*index].name.as_str()).collect();
+        let (adds, column) =
+            (!matches!(self.mode, Mode::Update | Mode::Delete), |place: usize| &table.columns[writable[place]]);
+        let required = |place| {
+            keys.contains(&writable[place]) || (adds && column(place).is_not_null && !column(place).has_default)
+        };
+        let fields = self.mapping.some_fields_for(input, &names, 0, required, cx)?;
+        let left = (0..names.len()).filter(|place| adds && fields[*place].is_none() && !column(*place).has_default);
+        let left = names::list(left.map(|place| names[place]));
+        if !left.is_empty() {
+            cx.warn(Problem::new(codes::COLUMNS_LEFT_NULL).arg("columns", left).at("mapping"));
+        }
+        let filled = names.iter().zip(fields).filter_map(|(name, field)| Some((name.to_string(), field?))).collect();
+        self.keys_first(filled, keys.iter().map(|key| table.columns[*key].name.as_str()))
+    }
+
+    fn keys_first<'a>(&self, mut columns: Vec<(String, usize)>, keys: impl Iterator<Item = &'a str>) -> Result<Layout> {
+        let mut first = Vec::new();
+        for key in keys.filter(|_| self.mode.has_keys()) {
+            let found = names::find(key, columns.iter().map(|(name, _)| name.as_str()), COLUMN_NOT_MAPPED);
+            first.push(columns.remove(found.map_err(|problems| problems.at("keys"))?));
+        }
+        let keys = first.len();
+        first.extend(columns.into_iter().filter(|_| self.mode != Mode::Delete));
+        if first.is_empty() || (self.mode == Mode::Update && first.len() == keys) {
+            return Err(Problem::new(codes::NOTHING_TO_WRITE).at("mapping").into());
+        }
+        Ok(Layout { columns: first, keys })
+    }
+
+    /// With the user's own statement, the columns' types are known only once it has run.
+    fn creation(&self, create: &Create, input: &Rows, dialect: Dialect, cx: &PlanContext) -> Result<(Layout, Script)> {
+        let columns = self.mapping.columns_for(input)?;
+        let key = |key: &ColumnName| names::find(&key.0, columns.iter().map(|(name, _)| name.as_str()), UNKNOWN_COLUMN);
+        let keys = Problems::gather(self.keys.iter().map(key)).map_err(|problems| problems.at("keys"))?;
+        if self.mode.has_keys() && keys.is_empty() && create.ddl.is_none() {
+            return Err(Problem::new(codes::NO_KEYS).at("keys").into());
+        }
+        let line = |(index, (name, field)): (usize, &(String, usize))| {
+            let kind = input.field(*field).data_type();
+            let declared = dialect
+                .column_type(if *kind == DataType::Null { &DataType::Utf8 } else { kind }, keys.contains(&index));
+            let declared = declared.ok_or_else(|| {
+                Problem::new(codes::NO_COLUMN_TYPE).arg("type", types::name(kind)).field(name).at("create")
+            })?;
+            Ok(format!(
+                "  {} {}",
+                dialect.name(name),
+                if keys.contains(&index) { declared.replace(" null", "") + " not null" } else { declared }
+            ))
+        };
+        let ddl = match &create.ddl {
+            Some(ddl) => ddl.fill(dialect, "create/ddl", cx)?,
+            None => {
+                let mut lines = Problems::gather(columns.iter().enumerate().map(line))?;
+                let primary: Vec<_> = keys.iter().map(|key| dialect.name(&columns[*key].0)).collect();
+                lines.extend((!keys.is_empty()).then(|| format!("  primary key ({})", primary.join(", "))));
+                let options = if dialect == Dialect::MySql { " engine = InnoDB character set utf8mb4" } else { "" };
+                let ddl = format!("create table {} (\n{}\n){options}", dialect.table(&self.table), lines.join(",\n"));
+                cx.propose("create/ddl", &ddl.replace("${", "$${"));
+                ddl
+            }
+        };
+        let layout = match keys.is_empty() && self.mode.has_keys() {
+            true => Layout { columns, keys: 0 },
+            false => self.keys_first(columns.clone(), keys.iter().map(|key| columns[*key].0.as_str()))?,
+        };
+        Ok((layout, Script::new(ddl, "create/ddl", cx)))
+    }
+}

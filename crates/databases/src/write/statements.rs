@@ -1,0 +1,182 @@
+//! The SQL that writes some rows in each mode. All of it works on many rows at once, and needs no right beyond the
+//! table's own.
+
+use std::collections::HashMap;
+
+use arrow::array::{BooleanArray, RecordBatch, UInt32Array};
+use arrow::compute::{filter_record_batch, not, take_record_batch};
+use arrow::row::{RowConverter, SortField};
+
+use super::narrow::Done;
+use super::output::Mode;
+use crate::bound;
+use crate::catalog::TableColumn;
+use crate::dialect::Dialect;
+use crate::drivers::{Failure, Outcome, firsts};
+use crate::session::Session;
+
+pub struct Statements {
+    pub table: String,
+    /// In the order of the rows' columns, with the keys first.
+    pub columns: Vec<TableColumn>,
+    pub keys: usize,
+    pub mode: Mode,
+    /// Whether the database's own upsert would match on the keys, and on nothing else.
+    pub has_upsert: bool,
+    pub dialect: Dialect,
+}
+
+fn failure(cause: impl ToString) -> Failure {
+    Failure::Other(cause.to_string())
+}
+
+impl Statements {
+    pub fn names(&self) -> String {
+        self.list(0..self.columns.len(), |name, _| name.to_owned())
+    }
+
+    fn list(&self, columns: std::ops::Range<usize>, item: impl Fn(&str, usize) -> String) -> String {
+        columns.map(|index| item(&self.dialect.name(&self.columns[index].name), index)).collect::<Vec<_>>().join(", ")
+    }
+
+    fn like(&self) -> Vec<&TableColumn> {
+        self.columns.iter().collect()
+    }
+
+    pub fn write(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<Done> {
+        let count = rows.num_rows();
+        let only = |rows: &RecordBatch, mask: &BooleanArray| filter_record_batch(rows, mask).map_err(failure);
+        match self.mode {
+            Mode::Insert | Mode::ReplaceAll => self.insert(rows, "", session).map(|taken| Self::inserted(count, taken)),
+            Mode::Upsert if self.has_upsert => {
+                self.insert(&self.last_of_each(rows)?, &self.on_conflict(), session)?;
+                Ok(Done::written(count, 0))
+            }
+            Mode::Upsert => {
+                let rows = self.last_of_each(rows)?;
+                let is_there = self.find(&rows, session)?;
+                self.update(&only(&rows, &is_there)?, session)?;
+                self.insert(&only(&rows, &not(&is_there).map_err(failure)?)?, "", session)?;
+                Ok(Done::written(count, 0))
+            }
+            Mode::Update => {
+                let is_there = self.find(rows, session)?;
+                self.update(&self.last_of_each(&only(rows, &is_there)?)?, session)?;
+                let rejected = (0..count).filter(|row| !is_there.value(*row)).map(|row| (row, None)).collect();
+                Ok(Done { rejected, ..Done::written(is_there.true_count(), 0) })
+            }
+            Mode::Delete => {
+                let there = self.last_of_each(&only(rows, &self.find(rows, session)?)?)?;
+                self.delete(&there, session)?;
+                Ok(Done::written(there.num_rows(), count - there.num_rows()))
+            }
+        }
+    }
+
+    /// A trigger or a rule may keep rows out.
+    pub fn inserted(count: usize, taken: u64) -> Done {
+        let written = count.min(taken as usize);
+        Done::written(written, count - written)
+    }
+
+    /// Of rows with the same key the last wins, as it would one by one.
+    fn last_of_each(&self, rows: &RecordBatch) -> Outcome<RecordBatch> {
+        let keys = &rows.columns()[..self.keys];
+        let converter = RowConverter::new(keys.iter().map(|key| SortField::new(key.data_type().clone())).collect());
+        let spelled = converter.and_then(|converter| converter.convert_columns(keys)).map_err(failure)?;
+        let last: HashMap<_, _> = spelled.iter().zip(0u32..).collect();
+        if last.len() == rows.num_rows() {
+            return Ok(rows.clone());
+        }
+        let mut kept: Vec<_> = last.into_values().collect();
+        kept.sort_unstable();
+        take_record_batch(rows, &UInt32Array::from(kept)).map_err(failure)
+    }
+
+    fn insert(&self, rows: &RecordBatch, ending: &str, session: &mut Session) -> Outcome<u64> {
+        let (table, names) = (&self.table, self.names());
+        // As COPY does, it takes a value for an identity column.
+        let into = match self.dialect {
+            Dialect::Postgres => format!("{table} as t ({names}) overriding system value"),
+            _ => format!("{table} ({names})"),
+        };
+        let pieces = bound::as_inserted(rows, &self.like(), self.dialect);
+        pieces
+            .iter()
+            .map(|piece| session.run(&format!("insert into {into} {}{ending}", piece.sql), piece.values()))
+            .sum()
+    }
+
+    fn on_conflict(&self) -> String {
+        let (keys, others) = (self.list(0..self.keys, |name, _| name.to_owned()), self.keys..self.columns.len());
+        let set = self.list(others.clone(), |name, _| format!("{name} = excluded.{name}"));
+        match self.dialect {
+            Dialect::MySql => {
+                let set = self
+                    .list(if others.is_empty() { 0..1 } else { others }, |name, _| format!("{name} = values({name})"));
+                format!(" on duplicate key update {set}")
+            }
+            _ if others.is_empty() => format!(" on conflict ({keys}) do nothing"),
+            Dialect::Postgres => {
+                // A row that has not changed is not written again. Comparing bytes works for every type.
+                let [old, new] =
+                    ["t", "excluded"].map(|row| self.list(others.clone(), |name, _| format!("{row}.{name}")));
+                format!(" on conflict ({keys}) do update set {set} where row({old})::record *<> row({new})::record")
+            }
+            _ => format!(" on conflict ({keys}) do update set {set}"),
+        }
+    }
+
+    /// For each row, whether the table has its key.
+    fn find(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<BooleanArray> {
+        let (like, numbered) =
+            (&self.like()[..self.keys], bound::numbered(&rows.columns()[..self.keys]).map_err(failure)?);
+        let (table, on, keys) = (&self.table, bound::matching("t", like, self.dialect), self.keys);
+        let number = if self.dialect == Dialect::Postgres { format!("k.c{keys}::text") } else { format!("k.c{keys}") };
+        // Otherwise MySQL would answer as of the transaction's start, while its updates see the present.
+        let lock = if self.dialect == Dialect::MySql { " for update" } else { "" };
+        let mut is_there = vec![false; rows.num_rows()];
+        for piece in bound::as_query(&numbered, like, keys, self.dialect) {
+            let sql = format!("select distinct {number} from ({}) k join {table} t on {on}{lock}", piece.sql);
+            for number in firsts(session.bound_text_rows(&sql, piece.values())?) {
+                *number
+                    .parse()
+                    .ok()
+                    .and_then(|row: usize| is_there.get_mut(row))
+                    .ok_or_else(|| failure("an answer names no row"))? = true;
+            }
+        }
+        Ok(is_there.into())
+    }
+
+    fn update(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<()> {
+        let (table, like, others) = (&self.table, self.like(), self.keys..self.columns.len());
+        let (on, own) = (
+            bound::matching("t", &like[..self.keys], self.dialect),
+            if self.dialect == Dialect::MySql { "t." } else { "" },
+        );
+        let set = self.list(others.clone(), |name, index| format!("{own}{name} = k.c{index}"));
+        let sql = |rows: &str| match self.dialect {
+            Dialect::MySql => format!("update {table} t join ({rows}) k on {on} set {set}"),
+            Dialect::Postgres | Dialect::Sqlite => format!("update {table} as t set {set} from ({rows}) k where {on}"),
+            dialect => {
+                let end = if dialect == Dialect::SqlServer { ";" } else { "" };
+                format!("merge into {table} t using ({rows}) k on ({on}) when matched then update set {set}{end}")
+            }
+        };
+        let mut pieces = bound::as_query(rows, &like, self.keys, self.dialect).filter(|_| !others.is_empty());
+        pieces.try_for_each(|piece| session.run(&sql(&piece.sql), piece.values()).map(drop))
+    }
+
+    fn delete(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<()> {
+        let (table, like) = (&self.table, self.like());
+        let on = bound::matching(table, &like, self.dialect);
+        let sql = |rows: &str| match self.dialect {
+            Dialect::MySql => format!("delete {table} from {table} join ({rows}) k on {on}"),
+            Dialect::Sqlite => format!("delete from {table} where ({}) in ({rows})", self.names()),
+            _ => format!("delete from {table} where exists (select 1 from ({rows}) k where {on})"),
+        };
+        bound::as_query(rows, &like, self.keys, self.dialect)
+            .try_for_each(|piece| session.run(&sql(&piece.sql), piece.values()).map(drop))
+    }
+}

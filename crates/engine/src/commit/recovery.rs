@@ -1,0 +1,110 @@
+//! What dead runs have left. A run holds a lock on a file in its folder under `.samovar/runs`. The system frees it when
+//! the process dies, which is how a later run tells a dead one from a living one.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use samovar_model::project::Project;
+use samovar_model::{Problem, Problems, Result};
+use samovar_step::sink::Change;
+use samovar_step::target::Witness;
+
+use super::journal::Entry;
+use super::renames;
+use crate::codes;
+use crate::state::{State, lock_project};
+
+pub const LOCK: &str = "lock";
+
+pub fn runs_folder(project: &Project) -> PathBuf {
+    project.state_folder().join("runs")
+}
+
+pub fn remove(folder: &Path) -> Result<()> {
+    match fs::remove_dir_all(folder) {
+        Err(cause) if folder.exists() => Err(Problem::cannot_write(folder, cause).into()),
+        _ => Ok(()),
+    }
+}
+
+/// Removes what a run has left, in an order that a crash cannot make unsafe.
+pub fn clean_up(run: &str, entry: &Entry, project: &Project, state: &mut State) -> Result<()> {
+    entry.staging.iter().try_for_each(|folder| remove(folder))?;
+    Entry::remove(state, run)?;
+    remove(&runs_folder(project).join(run))
+}
+
+fn runs(project: &Project) -> Vec<String> {
+    let folders = fs::read_dir(runs_folder(project)).into_iter().flatten().flatten();
+    folders.filter_map(|run| run.file_name().into_string().ok()).collect()
+}
+
+/// The caller holds the project's lock.
+fn dead_runs(project: &Project, state: &mut State) -> Result<Vec<(String, Entry)>> {
+    let mut dead = Vec::new();
+    for run in runs(project) {
+        let folder = runs_folder(project).join(&run);
+        let Ok(lock) = File::options().append(true).read(true).open(folder.join(LOCK)) else {
+            remove(&folder)?;
+            continue;
+        };
+        match lock.try_lock() {
+            Err(TryLockError::WouldBlock) => continue,
+            locked => locked.map_err(|cause| Problem::cannot_write(&folder, cause))?,
+        }
+        dead.push((run.clone(), Entry::read(state, &run)?));
+    }
+    Ok(dead)
+}
+
+/// Finishes the commits of dead runs, and removes what the others had staged. Gives the problem and the changes of
+/// each commit that still cannot be finished. The caller holds the project's lock.
+pub fn recover_with(project: &Project, state: &mut State) -> Result<Vec<(Problems, Vec<Change>)>> {
+    let mut stuck = Vec::new();
+    for (run, entry) in dead_runs(project, state)? {
+        tracing::info!(run, renames = entry.changes.len(), "recovering an interrupted run");
+        let finished = match entry.doubt.as_ref().and_then(|doubt| doubt.records.first()) {
+            Some(record) => Err(Problem::new(codes::COMMIT_IN_DOUBT).arg("document", &record.document).into()),
+            None => renames::apply(&entry.changes),
+        };
+        match finished {
+            Ok(()) => clean_up(&run, &entry, project, state).unwrap_or_else(|problems| tracing::warn!(%problems)),
+            Err(problems) => stuck.push((problems, entry.changes)),
+        }
+    }
+    Ok(stuck)
+}
+
+/// Does what crashed runs have left undone. Touches nothing if there is none. Blocks.
+pub fn recover(project: &Project) -> Result<()> {
+    if runs(project).is_empty() {
+        return Ok(());
+    }
+    let _turn = lock_project(project)?;
+    let stuck = recover_with(project, &mut State::open(project)?)?;
+    let unfinished = stuck.into_iter().flat_map(|(problems, _)| problems);
+    unfinished.filter(|problem| problem.code != codes::COMMIT_IN_DOUBT).for_each(|problem| tracing::warn!(%problem));
+    Ok(())
+}
+
+/// Asks `witness` about the commits in doubt that would move any of `keys`, and finishes or drops them. The caller has
+/// claimed those keys.
+pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -> Result<()> {
+    let turn = lock_project(project)?;
+    let mut state = State::open(project)?;
+    let dead = dead_runs(project, &mut state)?;
+    drop(turn);
+    for (run, mut entry) in dead {
+        let is_ours =
+            |doubt: &mut super::journal::Doubt| doubt.records.iter().any(|record| keys.contains(&&*record.key));
+        let Some(mut doubt) = entry.doubt.take_if(is_ours) else { continue };
+        // With no witness the targets have become ones that can take the same rows again.
+        if witness.map(|witness| witness.last_commit(&doubt.job)).transpose()?.flatten() != Some(doubt.commit) {
+            entry.changes.clear();
+            doubt.records.clear();
+        }
+        let _turn = lock_project(project)?;
+        entry.write(&mut state, &run, &doubt.records)?;
+    }
+    recover(project)
+}

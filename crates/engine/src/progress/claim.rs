@@ -1,0 +1,199 @@
+//! One run's hold on its records, from before it reads to its last commit.
+
+use std::collections::HashMap;
+use std::fs::{File, TryLockError};
+use std::sync::Arc;
+
+use chrono::Utc;
+use samovar_model::pipeline::Pipeline;
+use samovar_model::project::Project;
+use samovar_model::report::Location;
+use samovar_model::{Problem, Result, names, secrets};
+use samovar_step::progress::Cursor;
+use samovar_step::target::{Effect, Part, Witness};
+
+use super::{Copy, Record, targets, tracked};
+use crate::check::{Checked, Context, Mode};
+use crate::state::{State, lock_project, open_lock};
+use crate::{codes, commit};
+
+pub struct Claim {
+    pub(super) records: Vec<Record>,
+    /// The value of each record when the run began.
+    starts: Vec<Option<String>>,
+    pub witness: Option<Arc<dyn Witness>>,
+    _locks: Vec<File>,
+}
+
+/// For a resume: the context of the copy that it continues, and that copy's key.
+pub fn resumed(cx: &Context) -> Result<(Context, Option<String>)> {
+    let Some(mut state) = State::look(&cx.project)? else { return Ok((cx.clone(), None)) };
+    let records: Vec<Record> = state.read("select record from progress where document = ?", &cx.document)?;
+    let given = secrets::masked_values(&cx.given);
+    let fits = |copy: &Copy| {
+        let had = |name, value| copy.parameters.iter().any(|(had, was)| names::same(had, name) && was == value);
+        given.iter().all(|(name, value)| had(name, value))
+    };
+    let copies = records.iter().filter(|record| !(record.is_watermark && record.is_done));
+    let copies = copies.filter_map(|record| Some((record, record.copy.as_ref().filter(|copy| fits(copy))?)));
+    let Some((record, copy)) = copies.max_by_key(|(record, copy)| (!record.is_done, copy.started)) else {
+        return Ok((cx.clone(), None));
+    };
+    let given = secrets::restored(&copy.parameters, &cx.given)?;
+    Ok((Context { given, now: copy.started, ..cx.clone() }, Some(record.key.clone())))
+}
+
+fn lock(record: &Record, project: &Project) -> Result<File> {
+    let path = project.state_folder().join("locks").join(&record.key);
+    let file = open_lock(&path).map_err(|cause| Problem::cannot_write(&path, cause))?;
+    match file.try_lock() {
+        Ok(()) => Ok(file),
+        Err(TryLockError::WouldBlock) => Err(Problem::new(codes::ALREADY_RUNNING).step(&record.step).into()),
+        Err(cause) => Err(Problem::cannot_write(&path, cause).into()),
+    }
+}
+
+impl Claim {
+    /// Takes the pipeline's records as they stand, once any commit in doubt is settled.
+    pub fn take(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Result<Self> {
+        let mut records: Vec<_> = tracked(pipeline, checked, cx).into_iter().map(|(_, record)| record).collect();
+        if let Mode::Replay(file) = &cx.mode {
+            records.push(Record::new(&cx.document, "", &cx.project.shown(file), Vec::new()));
+        }
+        let witness =
+            targets(checked).into_iter().find_map(|(_, target)| target.witness).filter(|_| !records.is_empty());
+        let _locks = records.iter().map(|record| lock(record, &cx.project)).collect::<Result<_>>()?;
+        if !records.is_empty() {
+            let keys: Vec<_> = records.iter().map(|record| record.key.as_str()).collect();
+            commit::settle(&cx.project, &keys, witness.as_deref())?;
+            let mut state = State::open(&cx.project)?;
+            for record in &mut records {
+                if let Some(stored) = record.stored(&mut state)? {
+                    *record = Record { is_watermark: record.is_watermark, ..stored };
+                }
+            }
+        }
+        Ok(Self { starts: Vec::new(), records, witness, _locks })
+    }
+
+    /// Decides where the run starts. False if there is nothing left for it to do.
+    pub fn begin(&mut self, checked: &Checked, cx: &Context, resumed: Option<&str>) -> Result<bool> {
+        let Some(first) = self.records.first_mut() else { return Ok(true) };
+        if resumed.is_some_and(|key| key != first.key) {
+            return Err(Problem::new(codes::RESUME_DIFFERS).into());
+        }
+        if first.is_done && (resumed.is_some() || matches!(cx.mode, Mode::Replay(_))) {
+            return Ok(false);
+        }
+        if checked.controls.restore.is_none() {
+            self.records.iter_mut().for_each(|record| record.copy = None);
+        } else if resumed.is_none() {
+            start_copy(first, checked, cx)?;
+        }
+        let mut state = State::open(&cx.project)?;
+        for record in self.records.iter().filter(|record| record.is_watermark && record.updated.is_none()) {
+            refuse_a_twin(record, &mut state)?;
+        }
+        self.starts = self.records.iter().map(Record::value).collect();
+        self.witness.as_ref().map(|witness| witness.last_commit(&self.records[0].job)).transpose()?;
+        self.store(&cx.project).map(|()| true)
+    }
+
+    pub(super) fn store(&self, project: &Project) -> Result<()> {
+        let _turn = lock_project(project)?;
+        State::open(project)?.write(self.records.iter().map(Record::statement).collect::<Result<_>>()?)
+    }
+
+    /// After a failed commit, learns what became of it, if the witness can be reached.
+    pub fn settle(&mut self, project: &Project) -> Result<()> {
+        let keys: Vec<_> = self.records.iter().map(|record| record.key.as_str()).collect();
+        commit::settle(project, &keys, self.witness.as_deref())?;
+        let mut state = State::open(project)?;
+        for record in &mut self.records {
+            record.stored(&mut state)?.into_iter().for_each(|stored| *record = stored);
+        }
+        Ok(())
+    }
+
+    pub fn part(&self, cx: &Context) -> Part {
+        match self.records.first().and_then(|record| record.copy.as_ref()) {
+            _ if matches!(cx.mode, Mode::Replay(_)) => Part::Replay,
+            Some(copy) => Part::Epoch { copy: copy.id, is_first: copy.commits == 0 },
+            None => Part::Whole,
+        }
+    }
+
+    /// By step, for one attempt.
+    pub fn cursors(&self, checked: &Checked) -> HashMap<String, Arc<Cursor>> {
+        let rows = checked.controls.restore.as_ref().map(|restore| restore.rows);
+        let cursor =
+            |record: &Record| Arc::new(Cursor { from: record.mark.clone(), rows, reached: Default::default() });
+        let sources = self.records.iter().filter(|record| !record.step.is_empty());
+        sources.map(|record| (record.step.clone(), cursor(record))).collect()
+    }
+
+    /// The records as a commit of that attempt would leave them.
+    pub fn advanced(&self, cursors: &HashMap<String, Arc<Cursor>>) -> Result<Vec<Record>> {
+        let advance = |record: &Record| {
+            let mut record = Record { updated: Some(Utc::now()), is_done: true, ..record.clone() };
+            if let Some(cursor) = cursors.get(&record.step) {
+                let reached =
+                    cursor.reached.get().ok_or_else(|| Problem::internal("a source did not reach its end"))?;
+                (record.mark, record.is_done) = (Some(reached.mark.clone()), reached.is_end);
+            }
+            record.copy.iter_mut().for_each(|copy| copy.commits += 1);
+            Ok(record)
+        };
+        self.records.iter().map(advance).collect()
+    }
+
+    /// Whether a commit with these records would move no mark.
+    pub fn stands_still(&self, records: &[Record]) -> bool {
+        let mark = |record: &Record| record.mark.clone().unwrap_or_default();
+        self.records.iter().map(mark).eq(records.iter().map(mark))
+    }
+
+    pub fn committed(&mut self, records: Vec<Record>) {
+        self.records = records;
+    }
+
+    pub fn locations(&self) -> Vec<Location> {
+        let sources = self.records.iter().zip(&self.starts).filter(|(record, _)| !record.step.is_empty());
+        sources
+            .map(|(record, start)| Location { step: record.step.clone(), start: start.clone(), end: record.value() })
+            .collect()
+    }
+}
+
+/// An interrupted copy gives way to a new one only on request, or where that can neither double nor lose a row.
+fn start_copy(record: &mut Record, checked: &Checked, cx: &Context) -> Result<()> {
+    let is_stream = checked.controls.is_stream();
+    if let Some(old) = record.interrupted().filter(|_| !is_stream).cloned() {
+        let harmless = [Effect::Merges, if record.is_watermark { Effect::Adds } else { Effect::Replaces }];
+        match cx.mode {
+            Mode::Restart => record.mark = old.from,
+            Mode::Resume => return Err(Problem::new(codes::RESUME_DIFFERS).into()),
+            _ if targets(checked).iter().all(|(_, target)| harmless.contains(&target.effect)) => {}
+            _ => {
+                let problem = Problem::new(codes::COPY_INTERRUPTED).arg("position", record.value().unwrap_or_default());
+                return Err(problem.step(&record.step).into());
+            }
+        }
+    }
+    record.mark.take_if(|_| !record.is_watermark);
+    let (id, parameters) = (uuid::Uuid::new_v4().as_fields().0, secrets::masked_values(&cx.given));
+    record.copy = Some(Copy { id, started: cx.now, parameters, from: record.mark.clone(), commits: 0 });
+    record.is_done = false;
+    Ok(())
+}
+
+/// A renamed step or document, or an added output, would start from the beginning and load every row again.
+fn refuse_a_twin(new: &Record, state: &mut State) -> Result<()> {
+    let others: Vec<Record> = state.read("select record from progress where source = ?", &new.source)?;
+    let shared = others.iter().filter(|other| other.is_watermark && other.key != new.key).find_map(|other| {
+        Some((other, other.value()?, other.targets.iter().find(|target| new.targets.contains(target))?))
+    });
+    let Some((other, value, target)) = shared else { return Ok(()) };
+    let problem = Problem::new(codes::WATERMARK_ELSEWHERE).arg("document", &other.document).arg("other", &other.step);
+    Err(problem.arg("position", value).arg("target", target).step(&new.step).into())
+}

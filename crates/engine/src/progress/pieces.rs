@@ -1,0 +1,41 @@
+//! Finds what would give a wrong result when a load is committed in pieces, or must be committed exactly once.
+
+use samovar_model::Problem;
+use samovar_model::pipeline::Pipeline;
+use samovar_step::Plan;
+use samovar_step::target::Effect;
+
+use super::{targets, tracked};
+use crate::check::{Checked, Context, Mode};
+use crate::{codes, rowwise};
+
+pub fn problems(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<Problem> {
+    let at = |code, step: usize| Problem::new(code).step(&pipeline.steps[step].name);
+    let (is_restored, is_replay) = (checked.controls.restore.is_some(), matches!(cx.mode, Mode::Replay(_)));
+    let mut problems = Vec::new();
+    let mut sources = 0;
+    for (step, plan) in checked.plans().filter(|_| is_restored || is_replay) {
+        problems.extend(match plan {
+            Plan::Source(source) if is_restored => {
+                sources += 1;
+                (sources > 1 || source.tracked().is_none()).then(|| at(codes::RESTORE_NEEDS_ONE_TABLE, step))
+            }
+            Plan::Rows(rows) if !rowwise::is_rowwise(&rows.0) => Some(at(codes::NEEDS_ALL_ROWS, step)),
+            Plan::Sink { sink, .. } if sink.table().is_none() => Some(at(codes::FILE_IN_PIECES, step)),
+            _ => None,
+        });
+    }
+
+    let is_at_stake = is_replay || !tracked(pipeline, checked, cx).is_empty();
+    let mut first = None;
+    for (step, target) in targets(checked) {
+        if target.effect == Effect::Replaces && checked.controls.is_stream() {
+            problems.push(at(codes::STREAM_REPLACES, step));
+        }
+        let system = target.witness.filter(|_| is_at_stake).map(|witness| witness.system().to_owned());
+        if system.is_some_and(|system| *first.get_or_insert_with(|| system.clone()) != system) {
+            problems.push(at(codes::TWO_WITNESSES, step));
+        }
+    }
+    problems
+}

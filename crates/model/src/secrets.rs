@@ -1,0 +1,41 @@
+//! A parameter may be a URL with a password. What is stored or logged of it has none.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::{Problem, Result, codes};
+
+pub const MASK: &str = "***";
+
+/// After `user:` in a URL, after `user/` in Oracle's, and after `password=` or `pwd=`.
+static PASSWORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r"(?is)(://[^/:@]*:|thin:[^/@]*/).*(@)|(\b(?:password|pwd)\s*=)(?:\{(?:[^}]|\}\})*\}|[^&;]*)").ok()
+});
+
+/// `text` without the passwords of any URL or connection string in it.
+pub fn masked(text: &str) -> String {
+    PASSWORD.as_ref().map_or(MASK.into(), |password| password.replace_all(text, format!("$1$3{MASK}$2"))).into_owned()
+}
+
+/// Also hides the whole value of a parameter whose name says that it is a secret.
+pub fn masked_values(given: &BTreeMap<String, String>) -> BTreeMap<String, String> {
+    let is_secret = |name: &str| ["pass", "pwd", "secret", "token", "密码"].iter().any(|word| name.contains(word));
+    let value = |name: &str, value| if is_secret(&name.to_lowercase()) { MASK.to_owned() } else { masked(value) };
+    given.iter().map(|(name, text)| (name.clone(), value(name, text))).collect()
+}
+
+/// The values of an earlier run, for one that continues it. Those that were masked must be `given` again.
+pub fn restored(
+    stored: &BTreeMap<String, String>,
+    given: &BTreeMap<String, String>,
+) -> Result<BTreeMap<String, String>> {
+    let mut values = stored.clone();
+    values.retain(|name, _| !given.keys().any(|other| crate::names::same(name, other)));
+    if let Some((name, _)) = values.iter().find(|(_, value)| value.contains(MASK)) {
+        return Err(Problem::new(codes::GIVE_SECRET_AGAIN).arg("name", name).into());
+    }
+    values.extend(given.clone());
+    Ok(values)
+}

@@ -1,0 +1,74 @@
+//! A step that works a batch at a time with something outside the plan, such as a database. It has a queue and a
+//! thread of its own.
+
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+
+use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
+use arrow::datatypes::Fields;
+use samovar_model::{Problem, Result};
+use tokio_util::sync::CancellationToken;
+
+use crate::target::{Part, Remotes, Target};
+
+pub trait Operator: Send + Sync {
+    /// The fields that it gives each row. One with the name of an incoming field takes its place.
+    fn fields(&self) -> Fields {
+        Fields::empty()
+    }
+
+    /// What it writes. Such an operator passes no rows on, and a preview leaves it out.
+    fn target(&self) -> Option<Target> {
+        None
+    }
+
+    /// Every operator of a run is opened, in the document's order, before any starts.
+    fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>>;
+}
+
+#[derive(Clone)]
+pub struct WorkContext {
+    pub part: Part,
+    pub remotes: Arc<Remotes>,
+    /// Whether one of the remotes gets a receipt, and so must hold all of its system's rows in one transaction.
+    pub has_receipt: bool,
+    pub bytes: Arc<AtomicU64>,
+    pub stop: CancellationToken,
+}
+
+pub trait Worker: Send + Sync {
+    /// Whether the engine must hold all the input back until its end.
+    fn waits_for_input(&self) -> bool {
+        false
+    }
+
+    /// On the step's thread, before the first batch.
+    fn start(&self, _outlet: &mut dyn Outlet) -> Result<()> {
+        Ok(())
+    }
+
+    /// Does what needs neither order nor waiting, as a job on the pool, and gives the rest.
+    fn work(self: Arc<Self>, arguments: RecordBatch) -> Result<Work>;
+
+    /// On the step's thread, after the last batch.
+    fn finish(&self, _outlet: &mut dyn Outlet) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// Runs on the step's thread in the order of the batches, and may block.
+pub type Work = Box<dyn FnOnce(&mut dyn Outlet) -> Result<()> + Send>;
+
+/// Takes the results of one batch. Rows are named by their index in its arguments.
+pub trait Outlet {
+    /// Passes `rows` on, with the values of the operator's fields. False when no more are wanted.
+    fn emit(&mut self, rows: &UInt32Array, fields: Vec<ArrayRef>) -> Result<bool>;
+
+    /// Counts the rows that the target has taken, and those that it had no use for.
+    fn wrote(&mut self, written: usize, filtered: usize);
+
+    fn reject(&mut self, row: usize, problem: Problem);
+
+    /// How many more bad rows the run can bear. Past that, looking for others is wasted.
+    fn tolerance(&self) -> usize;
+}
