@@ -46,7 +46,7 @@ export function draftOf(connection: Connection | undefined): Draft {
 }
 
 export function withAddress(draft: Draft, address: Address): Draft {
-  return { ...draft, address, url: formatAddress(address) };
+  return { ...withPasswordMoved(draft), address, url: formatAddress(address) };
 }
 
 /** Options and the port belong to one kind of database, and a file is no database's name. */

@@ -273,7 +273,7 @@ export const en = {
     interrupted: "A copy was interrupted",
     interruptedBody: (started: string, position?: string) =>
       `It began ${started}${position === undefined ? "" : ` and has committed up to ${position}`}. ` +
-      "Starting over reads every row again, and does not undo what was committed.",
+      "Starting over reads those rows again, and does not undo what was committed.",
     resume: "Resume",
     restart: "Start over",
   },

@@ -257,26 +257,26 @@ export const zh: Text = {
     },
   },
   progress: {
-    watermarks: () => "增量水位",
-    watermarkOf: (step) => `${step} 的水位`,
+    watermarks: () => "水位线",
+    watermarkOf: (step) => `${step} 的水位线`,
     hint: "下次运行从这里继续读取。修改立即生效，不保存在管道文件中。",
     beginning: "从头开始",
     set: "设置",
     reset: "重置",
-    resetTitle: (step) => `是否重置 ${step} 的水位？`,
+    resetTitle: (step) => `是否重置 ${step} 的水位线？`,
     resetBody: "下次运行将重新读取所有行，之前写入目标的行仍会保留。",
     updated: (moment) => `更新于 ${moment}`,
-    interrupted: "上次同步已中断",
+    interrupted: "上次复制已中断",
     interruptedBody: (started, position) =>
-      `该次同步开始于 ${started}${position === undefined ? "" : `，已提交到 ${position}`}。` +
-      "从头开始会重新读取所有行，不会撤销已提交的数据。",
+      `开始于 ${started}${position === undefined ? "" : `，已提交到 ${position}`}。` +
+      "从头开始会重读这些行，但不会撤销已提交的数据。",
     resume: "断点续传",
     restart: "从头开始",
   },
   badRows: {
     title: "错误行",
     nothing: "没有已保存的错误行",
-    notSaving: "如需保留错误行，请在管道的“运行控制”中开启保存。",
+    notSaving: "如需保留错误行，请在管道的“运行控制”中勾选“脏数据”。",
     saving: "运行中被剔除的行会列在这里。",
     files: "已保存的文件",
     replay: "重放",

@@ -79,7 +79,7 @@ function WatermarkBox({
         <IconButton
           icon={RotateCcw}
           label={text.reset}
-          disabled={busy || value === undefined}
+          disabled={busy}
           onClick={() => attempt(() => apply(undefined))}
         />
       </fieldset>
