@@ -28,12 +28,13 @@ async function addressOf(server) {
 }
 
 /** Starts a server on a new project with these files. The test fails if the page throws. */
-export async function openDesigner(test, files, { locale = "en-US" } = {}) {
+export async function openDesigner(test, files, { locale = "en-US", env = {} } = {}) {
   const program = builtProgram("samovar");
   browser ??= chromium.launch({ executablePath: programOnPath("chromium"), args: FLAGS });
   const context = await (await browser).newContext({ locale, viewport: { width: 1440, height: 900 } });
   const project = createProject(files);
   const server = spawn(program, ["serve", "--project", project.root, "--port", "0"], {
+    env: { ...process.env, ...env },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const errors = [];

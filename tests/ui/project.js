@@ -35,13 +35,14 @@ export function programOnPath(name) {
   return program;
 }
 
-/** Writes files into a temporary project. A value that is not text is written as YAML. */
+/** Writes files into a temporary project. A function makes its file itself; an object is written as YAML. */
 export function createProject(files) {
   const scratch = mkdtempSync(path.join(tmpdir(), "samovar-ui-"));
   const root = path.join(scratch, "shop");
   const write = (name, content) => {
     mkdirSync(path.dirname(path.join(root, name)), { recursive: true });
-    writeFileSync(path.join(root, name), typeof content === "string" ? content : YAML.stringify(content));
+    if (typeof content === "function") content(path.join(root, name));
+    else writeFileSync(path.join(root, name), typeof content === "string" ? content : YAML.stringify(content));
   };
   for (const [name, content] of Object.entries({ "samovar.yaml": "name: shop\n", ...files })) write(name, content);
   const text = (name) => readFileSync(path.join(root, name), "utf8");

@@ -36,7 +36,7 @@ test("a run takes parameter values, shows its counts, and its table joins the tr
 });
 
 test("a bad row fails the run with its place, until the error limit allows it", async (t) => {
-  const { page, project, button, runEnds, save, step } = await openDesigner(t, {
+  const { page, project, button, runEnds, save, setting, step } = await openDesigner(t, {
     ...projectWith([TYPED, GOOD]),
     ...DIRTY,
   });
@@ -46,7 +46,8 @@ test("a bad row fails the run with its place, until the error limit allows it", 
   await step("orders").locator(".step-problems.error").waitFor();
   assert.ok(!project.has("good.csv"));
 
-  await page.getByLabel("Bad rows allowed").fill("1");
+  await setting("error-limit").getByRole("checkbox").check();
+  await setting("error-limit/rows").getByRole("textbox").fill("1");
   await button("Run").click();
   await runEnds("done");
   assert.equal(await step("orders").locator(".bad").textContent(), "1 bad");
