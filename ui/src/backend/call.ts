@@ -11,7 +11,9 @@ export async function call<Name extends keyof Commands>(
 ): Promise<Commands[Name]["result"]> {
   try {
     const json = await (isDesktop ? invokeCall(name, args) : post(name, args));
-    return (name === "open" ? parseLossless(json) : JSON.parse(json)) as Commands[Name]["result"];
+    return (
+      name === "open" || name === "open_workflow" ? parseLossless(json) : JSON.parse(json)
+    ) as Commands[Name]["result"];
   } catch (thrown) {
     throw new Failure(problemsOf(thrown));
   }

@@ -6,7 +6,7 @@ import { Placeholder } from "../controls/Placeholder";
 import { useDocument } from "../document/store";
 import { useSubject } from "../document/subject";
 import type { BadRowFile } from "../generated/api";
-import { useText } from "../i18n/language";
+import { useLanguage, useText } from "../i18n/language";
 import { formatMoment } from "../i18n/numbers";
 import { LIMITS, SampleView } from "../preview/SampleView";
 import { ProblemList } from "../problems/ProblemList";
@@ -63,7 +63,8 @@ function SavedRows({ file: { path, step, state } }: { file: BadRowFile }) {
   const text = useText().badRows;
   const running = useRun(isRunning);
   const [rows, set] = useState<number>(LIMITS[0]);
-  const load = useCallback(() => call("bad_rows", { path, rows }), [path, rows]);
+  const language = useLanguage();
+  const load = useCallback(() => call("bad_rows", { path, rows, language }), [path, rows, language]);
   return (
     <SampleView name={step} load={load} limit={{ rows, set }}>
       <button

@@ -15,6 +15,7 @@ import { addHop, hopRefusal } from "../document/actions";
 import { MAIN_PORT, type Source } from "../document/hops";
 import { arrange, GRID, positionOf } from "../document/layout";
 import { edit, useDocument } from "../document/store";
+import { useKindText } from "../document/wording";
 import { useText } from "../i18n/language";
 import { isRunning, useRun } from "../runs/store";
 import { showPane, usePane } from "../shell/panes";
@@ -49,25 +50,28 @@ const onConnectEnd: OnConnectEnd = (event, { isValid, fromHandle, toNode }) => {
 };
 
 function onNodeClick(): void {
+  if (useDocument.getState().kind === "workflow") return;
   if (usePane.getState() === "run" && !isRunning(useRun.getState())) showPane("preview");
 }
 
 export function Canvas() {
   const text = useText().canvas;
+  const words = useKindText();
+  const kind = useDocument((state) => state.kind);
   const graph = useGraph();
   // A canvas that starts empty must not jump when its first step is dropped.
   const [fitOnOpen] = useState(graph.nodes.length > 0);
   const ariaLabels = useMemo(
     () => ({
-      "node.a11yDescription.default": text.stepKeys,
-      "node.a11yDescription.keyboardDisabled": text.stepKeys,
+      "node.a11yDescription.default": words.stepKeys,
+      "node.a11yDescription.keyboardDisabled": words.stepKeys,
       "edge.a11yDescription.default": text.hopKeys,
     }),
-    [text],
+    [text, words],
   );
   useRevealedStepInView();
   return (
-    <section id={CANVAS_ID} className="canvas" aria-label={text.title} tabIndex={-1}>
+    <section id={CANVAS_ID} className="canvas" data-kind={kind} aria-label={text.title} tabIndex={-1}>
       <ReactFlow
         {...graph}
         nodeTypes={NODE_TYPES}
@@ -93,8 +97,8 @@ export function Canvas() {
         <ViewButtons />
       </ReactFlow>
       {graph.nodes.length === 0 && (
-        <Placeholder icon={MousePointer2} title={text.empty}>
-          <p>{text.emptyHint}</p>
+        <Placeholder icon={MousePointer2} title={words.empty}>
+          <p>{words.emptyHint}</p>
         </Placeholder>
       )}
     </section>
@@ -107,7 +111,7 @@ function useRevealedStepInView(): void {
   useEffect(
     () =>
       useReveal.subscribe(({ request }) => {
-        if (request?.step === undefined || isInView(positionOf(useDocument.getState().pipeline.layout, request.step)))
+        if (request?.step === undefined || isInView(positionOf(useDocument.getState().drawing.layout, request.step)))
           return;
         void fitView({ nodes: [{ id: request.step }], maxZoom: getZoom(), duration: 200 });
       }),
@@ -117,8 +121,9 @@ function useRevealedStepInView(): void {
 
 function ViewButtons() {
   const text = useText().canvas;
+  const words = useKindText();
   const { zoomIn, zoomOut, fitView } = useReactFlow();
-  const empty = useDocument((state) => state.pipeline.steps.length === 0);
+  const empty = useDocument((state) => state.drawing.steps.length === 0);
   if (empty) return null;
   return (
     <Panel position="bottom-left" className="view-buttons">
@@ -127,7 +132,7 @@ function ViewButtons() {
       <IconButton icon={Maximize} label={text.fit} onClick={() => void fitView(FIT)} />
       <IconButton
         icon={Network}
-        label={text.arrange}
+        label={words.arrange}
         onClick={() => {
           edit(arrange);
           void fitView(FIT);

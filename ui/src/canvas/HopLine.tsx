@@ -8,6 +8,7 @@ import { edit } from "../document/store";
 import { useText } from "../i18n/language";
 import { formatCount, formatShortCount } from "../i18n/numbers";
 import { useCurrentReport } from "../runs/store";
+import { detourPath } from "./detour";
 import type { HopEdge } from "./graph";
 
 const at = (x: number, y: number) => ({ transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` });
@@ -26,17 +27,21 @@ export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgePr
         ?.rows,
   );
   if (!hop) return null;
-  const numbered = hop.inputCount > 1;
+  const { slot, lane } = data;
+  const numbered = slot !== undefined;
   const targetX = ends.targetX - (numbered ? 8 : 0);
-  const targetY = ends.targetY + endOffset(data.slot, hop.inputCount);
+  const targetY = ends.targetY + (numbered ? endOffset(slot, hop.inputCount) : 0);
+  const line = { ...ends, targetX, targetY };
+  const isMain = hop.from.port === MAIN_PORT;
   // A curve from a port below a step would cut back through the step.
-  const [path, x, y] =
-    hop.from.port === MAIN_PORT
-      ? getBezierPath({ ...ends, targetX, targetY })
-      : getSmoothStepPath({ ...ends, targetX, targetY, borderRadius: 12, offset: 16 });
+  const direct = isMain ? getBezierPath(line) : getSmoothStepPath({ ...line, borderRadius: 12, offset: 16 });
+  const [path, x, y] = lane === undefined ? direct : detourPath(line, lane, isMain);
   return (
     <>
       <BaseEdge path={path} className="hop" data-port={hop.from.port} />
+      {lane !== undefined && (
+        <path className="hop-arrow" data-port={hop.from.port} d={`M${x + 4} ${y - 5}l-9 5l9 5z`} />
+      )}
       <EdgeLabelRenderer>
         {numbered && (
           <span className="hop-order" style={at(ends.targetX - 3, targetY)}>
@@ -49,7 +54,7 @@ export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgePr
             label={text.canvas.deleteHop}
             className="hop-delete nopan"
             style={at(x, y)}
-            onClick={() => edit((pipeline) => remove(pipeline, [], [hop.id]))}
+            onClick={() => edit((drawing) => remove(drawing, [], [hop.id]))}
           />
         ) : (
           rows !== undefined && (

@@ -3,10 +3,16 @@ import { memo, useEffect, useRef } from "react";
 import { lookUp } from "../backend/records";
 import { StepIcon } from "../catalog/StepIcon";
 import { useStepType } from "../catalog/store";
-import { inputsOf, MAIN_PORT } from "../document/hops";
+import { MAIN_PORT } from "../document/hops";
+import { useDocument } from "../document/store";
+import { settingOfFormat } from "../form/schema";
 import { useText } from "../i18n/language";
+import { ActionProgress } from "../ledger/ActionProgress";
 import { useProblems, worstSeverity } from "../problems/outline";
 import { useProblemWording } from "../problems/wording";
+import { openDocument } from "../project/documents";
+import { documentName } from "../project/paths";
+import { useNamedDocument } from "../project/useNamedDocument";
 import { StateIcon } from "../runs/StateIcon";
 import { useCurrentReport } from "../runs/store";
 import type { StepNode } from "./graph";
@@ -14,27 +20,41 @@ import type { StepNode } from "./graph";
 /** A step on the canvas: its input on the left, its main port on the right, and its other ports below. */
 export const StepCard = memo(function StepCard({ id, data }: Pick<NodeProps<StepNode>, "id" | "data">) {
   const { step, usedPorts } = data;
+  const isAction = useDocument((state) => state.kind === "workflow");
   const text = useText();
   const type = useStepType(step.type);
   // A hop needs a handle at each end, even where the document is wrong to draw it.
-  const takesInput = type?.inputs.max !== 0 || inputsOf(step).length > 0;
+  const takesInput = type?.inputs.max !== 0 || step.inputs.length > 0;
   const ports = [...new Set([...(type?.ports ?? [MAIN_PORT]), ...usedPorts])];
   const sidePorts = ports.filter((port) => port !== MAIN_PORT);
   useRemeasuredHandles(id, `${String(takesInput)} ${ports.join()}`);
 
+  const documentKey = settingOfFormat(type?.schema ?? {}, "document");
+  const named = useNamedDocument(documentKey && lookUp(step.settings, documentKey));
   const title = step.label ?? step.name;
   return (
-    <div className={type ? "step" : "step unknown"} data-step={id}>
+    <div
+      className={type ? "step" : "step unknown"}
+      data-step={id}
+      onDoubleClick={() => named !== undefined && void openDocument(named)}
+    >
       <StepIcon type={type} />
       <div className="step-text">
         <strong title={title}>{title}</strong>
-        <span>{type?.title ?? step.type}</span>
+        <span title={named}>{named === undefined ? (type?.title ?? step.type) : documentName(named)}</span>
       </div>
       <ProblemMark step={id} />
-      <Counts step={id} isOutput={type?.category === "output"} />
+      {isAction ? <ActionProgress action={id} /> : <Counts step={id} isOutput={type?.category === "output"} />}
       {takesInput && <Handle type="target" position={Position.Left} className="port input-port" />}
       {ports.includes(MAIN_PORT) && (
-        <Handle type="source" id={MAIN_PORT} position={Position.Right} className="port" data-port={MAIN_PORT} />
+        <Handle
+          type="source"
+          id={MAIN_PORT}
+          position={Position.Right}
+          className="port"
+          title={isAction ? text.ports.success : undefined}
+          data-port={MAIN_PORT}
+        />
       )}
       {sidePorts.map((port, index) => (
         <Handle

@@ -3,20 +3,28 @@
 
 import type { Edge, EdgeChange, Node, NodeChange } from "@xyflow/react";
 import { useCallback, useMemo, useState } from "react";
+import type { Drawing, Step } from "../document/drawing";
 import { moveSteps } from "../document/edits";
 import { distinctSteps, formatSource, hopsOf, MAIN_PORT, type Hop } from "../document/hops";
 import { positionOf, STEP_SIZE, type Point } from "../document/layout";
 import { edit, select, useDocument, type Selection } from "../document/store";
-import type { Pipeline, StepEntry } from "../generated/api";
 import { useText } from "../i18n/language";
+import { laneOf } from "./detour";
 
 /** `usedPorts` are the ports that hops leave from. */
-export type StepNode = Node<{ step: StepEntry; usedPorts: string[] }, "step">;
-/** `slot` counts from the top among the hops into one step. It follows their sources' heights, so they never cross. */
-export type HopEdge = Edge<{ hop: Hop; slot: number }, "hop">;
+export type StepNode = Node<{ step: Step; usedPorts: string[] }, "step">;
+export type HopEdge = Edge<HopData, "hop">;
 
-function slotOf(hop: Hop, hops: Hop[], layout: Pipeline["layout"]): number {
-  if (hop.inputCount === 1) return 0;
+type HopData = {
+  hop: Hop;
+  /** Where the order of inputs matters, the place from the top. It follows the sources' heights, so hops never cross. */
+  slot?: number;
+  /** For a hop that leads to the left, the height at which it passes the steps on its way. */
+  lane?: number;
+};
+
+function slotOf(hop: Hop, hops: Hop[], layout: Drawing["layout"]): number | undefined {
+  if (hop.inputCount === 1) return undefined;
   const height = ({ from }: Hop) => positionOf(layout, from.step).y + (from.port === MAIN_PORT ? 0 : STEP_SIZE.height);
   const siblings = hops.filter(({ to }) => to === hop.to);
   return siblings.sort((a, b) => height(a) - height(b)).indexOf(hop);
@@ -40,8 +48,9 @@ function onEdgesChange(changes: { toArray: () => EdgeChange[] }): void {
 
 export function useGraph() {
   const text = useText();
-  const steps = useDocument((state) => state.pipeline.steps);
-  const layout = useDocument((state) => state.pipeline.layout);
+  const kind = useDocument((state) => state.kind);
+  const steps = useDocument((state) => state.drawing.steps);
+  const layout = useDocument((state) => state.drawing.layout);
   const selection = useDocument((state) => state.selection);
   const [dragged, setDragged] = useState<ReadonlyMap<string, Point>>();
 
@@ -81,14 +90,18 @@ export function useGraph() {
       hops.map((hop): HopEdge => ({
         id: hop.id,
         type: "hop",
-        data: { hop, slot: slotOf(hop, hops, layout) },
+        data: {
+          hop,
+          slot: kind === "pipeline" ? slotOf(hop, hops, layout) : undefined,
+          lane: laneOf(hop, hops, layout),
+        },
         source: hop.from.step,
         sourceHandle: hop.from.port,
         target: hop.to,
         selected: selection.hops.includes(hop.id),
         ariaLabel: text.canvas.hop(formatSource(hop.from), hop.to),
       })),
-    [hops, layout, selection.hops, text],
+    [kind, hops, layout, selection.hops, text],
   );
 
   const onNodesChange = useCallback((changeset: { toArray: () => NodeChange[] }) => {
@@ -99,7 +112,7 @@ export function useGraph() {
     const positions = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])));
     const dragging = moves.some((move) => move.dragging);
     setDragged(dragging ? positions : undefined);
-    if (!dragging) edit((pipeline) => moveSteps(pipeline, positions));
+    if (!dragging) edit((drawing) => moveSteps(drawing, positions));
   }, []);
 
   return { nodes, edges, onNodesChange, onEdgesChange };

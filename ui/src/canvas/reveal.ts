@@ -7,7 +7,7 @@ import { NOTHING, onlyStep, select, useDocument } from "../document/store";
 export const useReveal = create<{ request?: { step?: string; at?: string } }>(() => ({}));
 
 export function revealStep(step: string, at?: string): void {
-  if (!findStep(useDocument.getState().pipeline, step)) return;
+  if (!findStep(useDocument.getState().drawing, step)) return;
   select(onlyStep(step));
   useReveal.setState({ request: { step, at } });
 }

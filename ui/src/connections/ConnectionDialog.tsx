@@ -75,7 +75,7 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
   const titleOf = (kind: Kind) =>
     kind === "sqlite" || kind === "dameng" || kind === "other" ? kindTitles[kind] : SERVER_KINDS[kind].title;
   return (
-    <Dialog wide title={original ? text.editTitle(original.name) : text.add} onCancel={onClose}>
+    <Dialog size="wide" title={original ? text.editTitle(original.name) : text.add} onCancel={onClose}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

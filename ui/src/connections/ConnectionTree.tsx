@@ -1,11 +1,12 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { Plus, RefreshCw } from "lucide-react";
+import { RefreshCw } from "lucide-react";
 import { useCallback, useLayoutEffect, useRef, useState } from "react";
 import { IconButton } from "../controls/IconButton";
 import type { Connection, ProjectTree } from "../generated/api";
 import { useText } from "../i18n/language";
 import { reportFailure } from "../problems/report";
 import { refreshProject } from "../project/store";
+import { TreeHeading } from "../project/TreeHeading";
 import { ConnectionDialog } from "./ConnectionDialog";
 import { TreeRow } from "./TreeRow";
 import { useTreeRows, type Row } from "./useTreeRows";
@@ -23,8 +24,7 @@ export function ConnectionTree({ tree, scroller }: { tree: ProjectTree; scroller
   return (
     <section aria-label={text.title}>
       <header className="connections-header">
-        <div className="inline">
-          <h3>{text.title}</h3>
+        <TreeHeading title={text.title} addLabel={text.add} onAdd={() => setEditing({})}>
           {isBrowsing && (
             <IconButton
               icon={RefreshCw}
@@ -32,8 +32,7 @@ export function ConnectionTree({ tree, scroller }: { tree: ProjectTree; scroller
               onClick={() => void refreshProject().catch(reportFailure)}
             />
           )}
-          <IconButton icon={Plus} label={text.add} onClick={() => setEditing({})} />
-        </div>
+        </TreeHeading>
         {isBrowsing && (
           <input
             className="input"

@@ -5,21 +5,21 @@ import { useText } from "../i18n/language";
 
 interface Props {
   title: string;
-  wide?: boolean;
+  size?: "wide" | "large";
   onCancel: () => void;
   children: ReactNode;
 }
 
-/** A modal dialog. The control marked `data-initial-focus` takes the focus. */
-export function Dialog({ title, wide, onCancel, children }: Props) {
+/** A modal dialog. The control marked `data-initial-focus`, or else its code editor, takes the focus. */
+export function Dialog({ title, size, onCancel, children }: Props) {
   const dialog = useRef<HTMLDialogElement>(null);
   const titleId = useId();
   useEffect(() => {
     dialog.current?.showModal();
-    dialog.current?.querySelector<HTMLElement>("[data-initial-focus]")?.focus();
+    dialog.current?.querySelector<HTMLElement>("[data-initial-focus], .cm-content")?.focus();
   }, []);
   return createPortal(
-    <dialog ref={dialog} className={wide ? "dialog wide" : "dialog"} aria-labelledby={titleId} onClose={onCancel}>
+    <dialog ref={dialog} className={`dialog ${size ?? ""}`} aria-labelledby={titleId} onClose={onCancel}>
       <h2 id={titleId}>{title}</h2>
       {children}
     </dialog>,

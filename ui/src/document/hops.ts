@@ -1,6 +1,7 @@
-// A document has no list of hops: each step names its inputs in `from`. This module reads them as a graph.
+// A document has no list of hops: each step names its inputs. This module reads them as a graph.
 
-import type { Pipeline, StepEntry, StepType } from "../generated/api";
+import type { StepType } from "../generated/api";
+import type { Drawing, Kind, Step } from "./drawing";
 
 export const MAIN_PORT = "main";
 
@@ -30,30 +31,26 @@ export function formatSource({ step, port }: Source): string {
   return port === MAIN_PORT ? step : `${step}.${port}`;
 }
 
-export function inputsOf(step: StepEntry): Source[] {
-  return [step.from ?? []].flat().map(parseSource);
-}
-
 export function hopId(to: string, index: number): string {
   return `${to}#${index}`;
 }
 
-export function findStep(pipeline: Pipeline, name: string | undefined): StepEntry | undefined {
-  return pipeline.steps.find((step) => step.name === name);
+export function findStep(drawing: Drawing, name: string | undefined): Step | undefined {
+  return drawing.steps.find((step) => step.name === name);
 }
 
 /** The first step of each name. A later namesake is a problem to report, and appears once the first is renamed. */
-export function distinctSteps(steps: StepEntry[]): StepEntry[] {
+export function distinctSteps(steps: Step[]): Step[] {
   const seen = new Set<string>();
   return steps.filter(({ name }) => !seen.has(name) && seen.add(name));
 }
 
 /** The hops whose two ends exist. */
-export function hopsOf(steps: StepEntry[]): Hop[] {
+export function hopsOf(steps: Step[]): Hop[] {
   const names = new Set(steps.map((step) => step.name));
   return distinctSteps(steps)
     .flatMap((step) =>
-      inputsOf(step).map((from, index, all) => ({
+      step.inputs.map((from, index, all) => ({
         id: hopId(step.name, index),
         from,
         to: step.name,
@@ -64,30 +61,49 @@ export function hopsOf(steps: StepEntry[]): Hop[] {
     .filter((hop) => names.has(hop.from.step));
 }
 
+/** The hops that close a cycle, found by walking from the steps that have no input. Only a workflow may have any. */
+export function returningHops(steps: Step[]): Set<string> {
+  const hops = hopsOf(steps);
+  const returning = new Set<string>();
+  const visits = new Map<string, "open" | "closed">();
+  function visit(name: string) {
+    if (visits.has(name)) return;
+    visits.set(name, "open");
+    for (const { id, to } of hops.filter(({ from }) => from.step === name)) {
+      if (visits.get(to) === "open") returning.add(id);
+      else visit(to);
+    }
+    visits.set(name, "closed");
+  }
+  for (const { name } of [...steps.filter(({ inputs }) => inputs.length === 0), ...steps]) visit(name);
+  return returning;
+}
+
 export type Refusal = "cycle" | "duplicate" | "no-input" | "full";
 
 /** Why a hop cannot be added, if it cannot. A step of unknown type takes any number of inputs. */
 export function refusalOf(
-  pipeline: Pipeline,
+  kind: Kind,
+  drawing: Drawing,
   from: Source,
-  to: StepEntry,
+  to: Step,
   type: StepType | undefined,
 ): Refusal | undefined {
-  const inputs = inputsOf(to);
+  const { inputs } = to;
   const max = type?.inputs.max ?? Infinity;
   if (max === 0) return "no-input";
   if (inputs.some((input) => formatSource(input) === formatSource(from))) return "duplicate";
   if (inputs.length >= max) return "full";
-  return upstreamOf(pipeline, from.step).has(to.name) ? "cycle" : undefined;
+  return kind === "pipeline" && upstreamOf(drawing, from.step).has(to.name) ? "cycle" : undefined;
 }
 
 /** A step and all that feed it. */
-function upstreamOf(pipeline: Pipeline, name: string): Set<string> {
-  const byName = new Map(pipeline.steps.map((step) => [step.name, step]));
+function upstreamOf(drawing: Drawing, name: string): Set<string> {
+  const byName = new Map(drawing.steps.map((step) => [step.name, step]));
   const found = new Set([name]);
   for (const next of found) {
     const step = byName.get(next);
-    if (step) for (const input of inputsOf(step)) found.add(input.step);
+    if (step) for (const input of step.inputs) found.add(input.step);
   }
   return found;
 }

@@ -1,8 +1,8 @@
 import { graphlib, layout } from "@dagrejs/dagre";
 import { lookUp } from "../backend/records";
-import type { Pipeline } from "../generated/api";
+import type { Drawing } from "./drawing";
 import { moveSteps } from "./edits";
-import { hopsOf, MAIN_PORT, type Hop } from "./hops";
+import { hopsOf, MAIN_PORT, returningHops, type Hop } from "./hops";
 
 export interface Point {
   x: number;
@@ -17,29 +17,31 @@ export function snap({ x, y }: Point): Point {
   return { x: Math.round(x / GRID) * GRID, y: Math.round(y / GRID) * GRID };
 }
 
-export function positionOf(positions: Pipeline["layout"], name: string): Point {
+export function positionOf(positions: Drawing["layout"], name: string): Point {
   return lookUp(positions, name) ?? { x: 0, y: 0 };
 }
 
 /**
  * Lays all steps out in columns, from sources on the left to outputs on the right. Rows follow the document's order,
- * and what leaves by a side port goes below, where that port is.
+ * and what leaves by a side port goes below, where that port is. A hop that goes back has no say.
  */
-export function arrange(pipeline: Pipeline): Pipeline {
+export function arrange(drawing: Drawing): Drawing {
   const graph = new graphlib.Graph();
   const id = (name: string) => `step:${name}`;
   const isSide = (hop: Hop) => Number(hop.from.port !== MAIN_PORT);
+  const returning = returningHops(drawing.steps);
+  const hops = hopsOf(drawing.steps).filter((hop) => !returning.has(hop.id));
   graph.setGraph({ rankdir: "LR", align: "UL", ranksep: STEP_GAP.x, nodesep: STEP_GAP.y, edgesep: STEP_GAP.y });
-  for (const step of pipeline.steps) graph.setNode(id(step.name), { ...STEP_SIZE });
-  for (const hop of hopsOf(pipeline.steps).sort((a, b) => isSide(a) - isSide(b))) {
+  for (const step of drawing.steps) graph.setNode(id(step.name), { ...STEP_SIZE });
+  for (const hop of hops.toSorted((a, b) => isSide(a) - isSide(b))) {
     graph.setEdge(id(hop.from.step), id(hop.to), {});
   }
   layout(graph, { disableOptimalOrderHeuristic: true, useDynamic: false });
-  const positions = pipeline.steps.map(({ name }) => {
+  const positions = drawing.steps.map(({ name }) => {
     const centre = graph.node(id(name)) as Point;
     return [name, snap({ x: centre.x - STEP_SIZE.width / 2, y: centre.y - STEP_SIZE.height / 2 })] as const;
   });
-  return moveSteps(pipeline, clearHops(new Map(positions), hopsOf(pipeline.steps)));
+  return moveSteps(drawing, clearHops(new Map(positions), hops));
 }
 
 /** A hop is drawn straight, so a step in the way of one that skips a column moves down, with those below it. */
@@ -58,20 +60,20 @@ function clearHops(positions: Map<string, Point>, hops: Hop[]): Map<string, Poin
 }
 
 /** Gives a position to each step that has none, and moves no other. */
-export function withLayout(pipeline: Pipeline): Pipeline {
-  const missing = pipeline.steps.filter((step) => !lookUp(pipeline.layout, step.name));
-  if (missing.length === 0) return pipeline;
-  const arranged = arrange(pipeline);
-  if (missing.length === pipeline.steps.length) return arranged;
+export function withLayout(drawing: Drawing): Drawing {
+  const missing = drawing.steps.filter((step) => !lookUp(drawing.layout, step.name));
+  if (missing.length === 0) return drawing;
+  const arranged = arrange(drawing);
+  if (missing.length === drawing.steps.length) return arranged;
   return missing.reduce(
     (placed, { name }) => moveSteps(placed, new Map([[name, freeSpot(placed, positionOf(arranged.layout, name))]])),
-    pipeline,
+    drawing,
   );
 }
 
 /** The first place at or below `wanted` that no step covers. */
-export function freeSpot(pipeline: Pipeline, wanted: Point): Point {
-  const taken = Object.values(pipeline.layout ?? {});
+export function freeSpot(drawing: Drawing, wanted: Point): Point {
+  const taken = Object.values(drawing.layout ?? {});
   const spot = snap(wanted);
   const covers = ({ x, y }: Point) =>
     Math.abs(x - spot.x) < STEP_SIZE.width + GRID && Math.abs(y - spot.y) < STEP_SIZE.height + GRID;

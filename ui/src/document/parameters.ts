@@ -3,7 +3,7 @@
 import { useMemo } from "react";
 import { create } from "zustand";
 import { lookUp } from "../backend/records";
-import type { Pipeline } from "../generated/api";
+import type { Drawing } from "./drawing";
 import { useDocument } from "./store";
 
 export const BIZDATE = "bizdate";
@@ -12,31 +12,31 @@ type Values = Record<string, string>;
 
 const useValuesByPath = create<Record<string, Values>>(() => ({}));
 
-function namesOf(declared: Pipeline["parameters"]): string[] {
+function namesOf(declared: Drawing["parameters"]): string[] {
   return [...new Set([...Object.keys(declared ?? {}), BIZDATE])];
 }
 
-function givenValues(declared: Pipeline["parameters"], values: Values | undefined): Values {
+function givenValues(declared: Drawing["parameters"], values: Values | undefined): Values {
   const names = namesOf(declared);
   return Object.fromEntries(Object.entries(values ?? {}).filter(([name, value]) => value && names.includes(name)));
 }
 
-/** The names that `${...}` may hold in the open pipeline. */
+/** The names that `${...}` may hold in the open document. */
 export function useParameterNames(): string[] {
-  const declared = useDocument((state) => state.pipeline.parameters);
+  const declared = useDocument((state) => state.drawing.parameters);
   return useMemo(() => namesOf(declared), [declared]);
 }
 
 export function useParameterValues(): Values {
   const path = useDocument((state) => state.path ?? "");
-  const declared = useDocument((state) => state.pipeline.parameters);
+  const declared = useDocument((state) => state.drawing.parameters);
   const values = useValuesByPath((all) => lookUp(all, path));
   return useMemo(() => givenValues(declared, values), [declared, values]);
 }
 
-/** Puts the open pipeline's parameters into a setting. Other names, such as variables, are left to the backend. */
+/** Puts the open document's parameters into a setting. Other names, such as variables, are left to the backend. */
 export function useParameterFiller(): (setting: string) => string {
-  const declared = useDocument((state) => state.pipeline.parameters);
+  const declared = useDocument((state) => state.drawing.parameters);
   const values = useParameterValues();
   return (setting) =>
     setting.replace(
@@ -52,8 +52,8 @@ export function asLiteral(text: string): string {
 }
 
 export function currentParameterValues(): Values {
-  const { path = "", pipeline } = useDocument.getState();
-  return givenValues(pipeline.parameters, lookUp(useValuesByPath.getState(), path));
+  const { path = "", drawing } = useDocument.getState();
+  return givenValues(drawing.parameters, lookUp(useValuesByPath.getState(), path));
 }
 
 export function setParameterValue(name: string, value: string): void {

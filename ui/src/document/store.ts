@@ -1,8 +1,9 @@
-// The open pipeline, its selection, and the one history that the canvas and the settings share.
-// Every step of the open pipeline has a position, and the selection names only what exists.
+// The open document, its selection, and the one history that the canvas and the settings share.
+// Every step of the open document has a position, and the selection names only what exists.
 
 import { create } from "zustand";
-import type { Pipeline, StepEntry } from "../generated/api";
+import { kindOf } from "../project/paths";
+import { EMPTY_DRAWING, type Drawing, type Kind, type Step } from "./drawing";
 import { withExactReferences } from "./edits";
 import { findStep } from "./hops";
 import { withLayout } from "./layout";
@@ -13,14 +14,15 @@ export interface Selection {
 }
 
 interface Snapshot {
-  pipeline: Pipeline;
+  drawing: Drawing;
   selection: Selection;
 }
 
 interface DocumentState extends Snapshot {
   /** Relative to the project. Undefined while no document is open. */
   path: string | undefined;
-  saved: Pipeline;
+  kind: Kind;
+  saved: Drawing;
   past: Snapshot[];
   future: Snapshot[];
   lastEdit: { group: unknown; time: number } | undefined;
@@ -33,64 +35,64 @@ interface EditOptions {
 }
 
 export const NOTHING: Selection = { steps: [], hops: [] };
-export const EMPTY_PIPELINE: Pipeline = { version: 1, steps: [] };
 
 const GROUP_PAUSE_MS = 2000;
 const HISTORY_LENGTH = 500;
 
-function opened(path: string | undefined, pipeline: Pipeline): DocumentState {
-  return { path, pipeline, saved: pipeline, selection: NOTHING, past: [], future: [], lastEdit: undefined };
+function opened(path: string | undefined, drawing: Drawing): DocumentState {
+  const kind = kindOf(path ?? "");
+  return { path, kind, drawing, saved: drawing, selection: NOTHING, past: [], future: [], lastEdit: undefined };
 }
 
-export const useDocument = create<DocumentState>(() => opened(undefined, EMPTY_PIPELINE));
+export const useDocument = create<DocumentState>(() => opened(undefined, EMPTY_DRAWING));
 
-export function showDocument(path: string, pipeline: Pipeline): void {
-  useDocument.setState(opened(path, withLayout(withExactReferences(pipeline))));
+export function showDocument(path: string, drawing: Drawing): void {
+  useDocument.setState(opened(path, withLayout(withExactReferences(drawing))));
 }
 
 export function closeDocument(): void {
-  useDocument.setState(opened(undefined, EMPTY_PIPELINE));
+  useDocument.setState(opened(undefined, EMPTY_DRAWING));
 }
 
-export function markSaved(path: string, saved: Pipeline): void {
+export function markSaved(path: string, saved: Drawing): void {
   if (useDocument.getState().path === path) useDocument.setState({ saved, lastEdit: undefined });
 }
 
-export function edit(change: (pipeline: Pipeline) => Pipeline, { group, select }: EditOptions = {}): void {
-  const { pipeline, selection, past, lastEdit } = useDocument.getState();
-  const changed = withLayout(change(pipeline));
-  if (JSON.stringify(changed) === JSON.stringify(pipeline)) return;
+export function edit(change: (drawing: Drawing) => Drawing, { group, select }: EditOptions = {}): void {
+  const { drawing, selection, past, lastEdit } = useDocument.getState();
+  const changed = withLayout(change(drawing));
+  if (JSON.stringify(changed) === JSON.stringify(drawing)) return;
   const time = performance.now();
   const continues = group !== undefined && lastEdit?.group === group && time - lastEdit.time < GROUP_PAUSE_MS;
   useDocument.setState({
-    pipeline: changed,
+    drawing: changed,
     // A hop's id is its place among a step's inputs, which an edit may change.
     selection: select ?? { steps: selection.steps, hops: [] },
-    past: continues ? past : [...past.slice(1 - HISTORY_LENGTH), { pipeline, selection }],
+    past: continues ? past : [...past.slice(1 - HISTORY_LENGTH), { drawing, selection }],
     future: [],
     lastEdit: { group, time },
   });
 }
 
 export function undo(): void {
-  const { pipeline, selection, past, future } = useDocument.getState();
+  const { drawing, selection, past, future } = useDocument.getState();
   const previous = past.at(-1);
   if (!previous) return;
   useDocument.setState({
     ...previous,
     past: past.slice(0, -1),
-    future: [...future, { pipeline, selection }],
+    future: [...future, { drawing, selection }],
     lastEdit: undefined,
   });
 }
 
 export function redo(): void {
-  const { pipeline, selection, past, future } = useDocument.getState();
+  const { drawing, selection, past, future } = useDocument.getState();
   const next = future.at(-1);
   if (!next) return;
   useDocument.setState({
     ...next,
-    past: [...past, { pipeline, selection }],
+    past: [...past, { drawing, selection }],
     future: future.slice(0, -1),
     lastEdit: undefined,
   });
@@ -105,10 +107,10 @@ export function onlyStep(name: string): Selection {
 }
 
 export function isDirty(state: DocumentState): boolean {
-  return state.pipeline !== state.saved;
+  return state.drawing !== state.saved;
 }
 
 /** The selected step, if there is exactly one. */
-export function selectedStep({ pipeline, selection }: DocumentState): StepEntry | undefined {
-  return selection.steps.length === 1 ? findStep(pipeline, selection.steps[0]) : undefined;
+export function selectedStep({ drawing, selection }: DocumentState): Step | undefined {
+  return selection.steps.length === 1 ? findStep(drawing, selection.steps[0]) : undefined;
 }

@@ -1,31 +1,56 @@
-// What the backend checks, previews and runs: the open pipeline, with its parameter values and the environment.
+// What the backend checks, previews and runs: the open document, with its parameter values and the environment.
 
 import { useMemo } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { currentEnvironment, useEnvironment } from "../environments/store";
-import type { Pipeline, Subject } from "../generated/api";
+import type { Subject, WorkflowSubject } from "../generated/api";
+import { toPipeline, toWorkflow, type Drawing, type Kind } from "./drawing";
 import { currentParameterValues, useParameterValues } from "./parameters";
 import { useDocument } from "./store";
 
-/** Leaves out what has no bearing on the rows, so that moving a step asks for nothing. */
-export function essenceOf(pipeline: Pipeline): Pipeline {
-  return { ...pipeline, layout: undefined, description: undefined };
+export interface Drawn extends Omit<Subject, "pipeline"> {
+  kind: Kind;
+  drawing: Drawing;
 }
 
-export function useSubject(): Subject {
+/** Leaves out what has no bearing on a run, so that moving a step asks for nothing. */
+export function essenceOf(drawing: Drawing): Drawing {
+  return { ...drawing, layout: undefined, description: undefined };
+}
+
+export function useDrawn(): Drawn {
+  const kind = useDocument((state) => state.kind);
   const path = useDocument((state) => state.path);
-  const pipeline = useDocument(useShallow((state) => essenceOf(state.pipeline)));
+  const drawing = useDocument(useShallow((state) => essenceOf(state.drawing)));
   const parameters = useParameterValues();
   const environment = useEnvironment();
-  return useMemo(() => ({ pipeline, path, parameters, environment }), [pipeline, path, parameters, environment]);
+  return useMemo(
+    () => ({ kind, drawing, path, parameters, environment }),
+    [kind, drawing, path, parameters, environment],
+  );
 }
 
-export function currentSubject(): Subject {
-  const { pipeline, path } = useDocument.getState();
+export function currentDrawn(): Drawn {
+  const { kind, drawing, path } = useDocument.getState();
   return {
-    pipeline: essenceOf(pipeline),
+    kind,
+    drawing: essenceOf(drawing),
     path,
     parameters: currentParameterValues(),
     environment: currentEnvironment(),
   };
+}
+
+export function pipelineSubject({ drawing, path, parameters, environment }: Drawn): Subject {
+  return { pipeline: toPipeline(drawing), path, parameters, environment };
+}
+
+export function workflowSubject({ drawing, path, parameters, environment }: Drawn): WorkflowSubject {
+  return { workflow: toWorkflow(drawing), path, parameters, environment };
+}
+
+/** For the parts that only a pipeline has. */
+export function useSubject(): Subject {
+  const drawn = useDrawn();
+  return useMemo(() => pipelineSubject(drawn), [drawn]);
 }

@@ -2,7 +2,7 @@ import { Annotation } from "@codemirror/state";
 import { EditorView, placeholder as showPlaceholder } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, type CSSProperties } from "react";
 import type { Names } from "./completion";
-import { sqlEditing } from "./extensions";
+import { editing, type Syntax } from "./extensions";
 import "./editor.css";
 
 /** Marks a change that came from the document, such as an undo, and so must not be reported back. */
@@ -12,6 +12,7 @@ interface Props {
   value: string;
   onChange: (value: string) => void;
   label: string;
+  syntax?: Syntax;
   names: Names;
   placeholder?: string;
   /** The least height. The editor grows with its text. */
@@ -19,7 +20,16 @@ interface Props {
   invalid?: boolean;
 }
 
-export function CodeEditor({ value, onChange, label, names, placeholder = "", lines = 1, invalid }: Props) {
+export function CodeEditor({
+  value,
+  onChange,
+  label,
+  syntax = "sql",
+  names,
+  placeholder = "",
+  lines = 1,
+  invalid,
+}: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
   const latest = useEffectEvent(() => ({ value, onChange, names }));
@@ -29,7 +39,7 @@ export function CodeEditor({ value, onChange, label, names, placeholder = "", li
       parent: host.current ?? undefined,
       doc: latest().value,
       extensions: [
-        sqlEditing(() => latest().names),
+        editing(syntax, () => latest().names, host.current),
         showPlaceholder(placeholder),
         EditorView.contentAttributes.of({ "aria-label": label }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -40,7 +50,7 @@ export function CodeEditor({ value, onChange, label, names, placeholder = "", li
     });
     view.current = editor;
     return () => editor.destroy();
-  }, [label, placeholder]);
+  }, [label, syntax, placeholder]);
 
   useEffect(() => {
     const editor = view.current;

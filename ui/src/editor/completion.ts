@@ -8,9 +8,11 @@ export interface Names {
   /** The tables of a query, with their fields. */
   tables: { name: string; fields: Field[] }[];
   parameters: string[];
+  /** What a script may call, each as `name(arguments)` or `object.name(arguments)`. */
+  functions?: string[];
 }
 
-const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
+export const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 const WORD_SO_FAR = /[\p{L}\p{N}_]*$/u;
 const QUALIFIER = /([\p{L}\p{N}_]+)`?\.$/u;
 
@@ -22,19 +24,30 @@ function fieldOption({ name, type }: Field): Completion {
   return { label: name, detail: type, apply: quoteName(name), boost: 2 };
 }
 
-export function completeNames(context: CompletionContext, names: Names): CompletionResult | null {
+/** The word that ends at the caret, where it starts, and the line before it. */
+export function wordAt(context: CompletionContext) {
   const line = context.state.doc.lineAt(context.pos);
   const typed = line.text.slice(0, context.pos - line.from);
   const word = WORD_SO_FAR.exec(typed)?.[0] ?? "";
-  const before = typed.slice(0, typed.length - word.length);
-  const from = context.pos - word.length;
+  return { word, from: context.pos - word.length, before: typed.slice(0, typed.length - word.length) };
+}
 
-  if (before.endsWith("${")) {
-    const close = context.state.sliceDoc(context.pos, context.pos + 1) === "}" ? "" : "}";
-    return { from, options: names.parameters.map((label) => ({ label, apply: label + close })) };
-  }
-  if (/String|Comment|Number|Quoted/.test(syntaxTree(context.state).resolveInner(context.pos, -1).name)) return null;
+export function isInLiteral({ state, pos }: CompletionContext): boolean {
+  return /String|Comment|Number|Quoted|RegExp/.test(syntaxTree(state).resolveInner(pos, -1).name);
+}
 
+export function completeParameters(context: CompletionContext, names: Names): CompletionResult | null {
+  const { from, before } = wordAt(context);
+  if (!before.endsWith("${")) return null;
+  const close = context.state.sliceDoc(context.pos, context.pos + 1) === "}" ? "" : "}";
+  return { from, options: names.parameters.map((label) => ({ label, apply: label + close })) };
+}
+
+export function completeNames(context: CompletionContext, names: Names): CompletionResult | null {
+  const parameters = completeParameters(context, names);
+  if (parameters || isInLiteral(context)) return parameters;
+
+  const { word, from, before } = wordAt(context);
   const qualifier = QUALIFIER.exec(before)?.[1];
   if (!word && qualifier === undefined && !context.explicit) return null;
   const table = names.tables.find(({ name }) => name === qualifier);

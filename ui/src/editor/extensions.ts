@@ -1,11 +1,13 @@
-import { acceptCompletion, autocompletion } from "@codemirror/autocomplete";
+import { acceptCompletion, autocompletion, type CompletionSource } from "@codemirror/autocomplete";
 import { standardKeymap } from "@codemirror/commands";
+import { javascriptLanguage, localCompletionSource } from "@codemirror/lang-javascript";
 import { SQLDialect } from "@codemirror/lang-sql";
-import { bracketMatching, HighlightStyle, syntaxHighlighting } from "@codemirror/language";
+import { bracketMatching, HighlightStyle, indentOnInput, syntaxHighlighting } from "@codemirror/language";
 import type { Extension } from "@codemirror/state";
-import { EditorView, keymap, tooltips } from "@codemirror/view";
+import { EditorView, keymap, lineNumbers, tooltips } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
-import { completeNames, type Names } from "./completion";
+import { completeNames, completeParameters, type Names } from "./completion";
+import { completeScript } from "./script";
 
 // Fewer keywords than standard SQL reserves, so that fields such as `value` and `month` do not look like one.
 const DIALECT = SQLDialect.define({
@@ -26,15 +28,37 @@ const HIGHLIGHTS = HighlightStyle.define([
   { tag: tags.comment, color: "var(--text-muted)" },
 ]);
 
-/** An editor for SQL. It has no history of its own: undo belongs to the document. */
-export function sqlEditing(names: () => Names): Extension {
+export type Syntax = "sql" | "script" | "json" | "text";
+
+function extensionsOf(syntax: Syntax, names: () => Names): Extension {
+  const complete = (...override: CompletionSource[]) => autocompletion({ override, icons: false });
+  const parameters: CompletionSource = (context) => completeParameters(context, names());
+  switch (syntax) {
+    case "sql":
+      return [DIALECT.language, complete((context) => completeNames(context, names()))];
+    case "script":
+      return [
+        javascriptLanguage,
+        lineNumbers(),
+        indentOnInput(),
+        complete((context) => completeScript(context, names()), localCompletionSource),
+      ];
+    case "json":
+      return [javascriptLanguage.configure({ top: "SingleExpression" }), complete(parameters)];
+    case "text":
+      return complete(parameters);
+  }
+}
+
+/** An editor has no history of its own: undo belongs to the document. */
+export function editing(syntax: Syntax, names: () => Names, host: HTMLElement | null): Extension {
   return [
-    DIALECT.language,
+    extensionsOf(syntax, names),
     syntaxHighlighting(HIGHLIGHTS),
-    bracketMatching(),
-    autocompletion({ override: [(context) => completeNames(context, names())], icons: false }),
+    syntax === "text" ? [] : bracketMatching(),
     keymap.of([{ key: "Tab", run: acceptCompletion }, ...standardKeymap]),
-    tooltips({ parent: document.body }),
+    // A modal dialog covers all that is outside it.
+    tooltips({ parent: host?.closest("dialog") ?? document.body }),
     EditorView.lineWrapping,
     EditorView.cspNonce.of(document.querySelector("style")?.nonce ?? ""),
   ];

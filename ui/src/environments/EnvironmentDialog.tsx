@@ -59,7 +59,7 @@ export function EnvironmentDialog({ saved, onClose }: { saved: Environment[]; on
   }
 
   return (
-    <Dialog wide title={text.title} onCancel={onClose}>
+    <Dialog size="wide" title={text.title} onCancel={onClose}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

@@ -1,14 +1,12 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { Plus, X } from "lucide-react";
-import { useRef, type ClipboardEvent } from "react";
+import type { ClipboardEvent } from "react";
 import { flushSync } from "react-dom";
 import { IconButton } from "../controls/IconButton";
+import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import { useText } from "../i18n/language";
 import { asGrid, columnsOf, parseCells, pasteCells } from "./gridColumns";
 import { asText, type WidgetProps } from "./schema";
 import { isWithin, useScope } from "./scope";
-
-const ROW_HEIGHT = 24;
 
 /** Rows that are typed in, or pasted from a spreadsheet. */
 export function GridWidget({ value, onChange, at, label }: WidgetProps) {
@@ -16,14 +14,7 @@ export function GridWidget({ value, onChange, at, label }: WidgetProps) {
   const { settings, setSettings, problems } = useScope();
   const columns = columnsOf(settings);
   const rows = asGrid(value);
-  const scroller = useRef<HTMLDivElement>(null);
-  const virtual = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 12,
-  });
-  const items = virtual.getVirtualItems();
+  const { scroller, indexes, above, below } = useVirtualRows(rows.length);
 
   function paste(event: ClipboardEvent, y: number, x: number) {
     const clipboard = event.clipboardData.getData("text/plain");
@@ -77,8 +68,8 @@ export function GridWidget({ value, onChange, at, label }: WidgetProps) {
             </tr>
           </thead>
           <tbody>
-            <tr aria-hidden style={{ height: items[0]?.start ?? 0 }} />
-            {items.map(({ index: y }) => (
+            {above}
+            {indexes.map((y) => (
               <tr key={y} data-row={y} style={{ height: ROW_HEIGHT }}>
                 {columns.map((column, x) => {
                   const cell = rows[y]?.[x] ?? null;
@@ -110,7 +101,7 @@ export function GridWidget({ value, onChange, at, label }: WidgetProps) {
                 </td>
               </tr>
             ))}
-            <tr aria-hidden style={{ height: virtual.getTotalSize() - (items.at(-1)?.end ?? 0) }} />
+            {below}
           </tbody>
         </table>
       </div>

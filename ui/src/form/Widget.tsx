@@ -1,6 +1,7 @@
 import type { ComponentType } from "react";
 import { isRecord, lookUp } from "../backend/records";
 import { CastWidget } from "./CastWidget";
+import { DocumentWidget } from "./DocumentWidget";
 import { FormulaWidget, SortKeyWidget, SqlWidget } from "./expressions";
 import { GridWidget } from "./GridWidget";
 import { ListWidget } from "./ListWidget";
@@ -8,7 +9,9 @@ import { MappingWidget } from "./MappingWidget";
 import { MapWidget } from "./MapWidget";
 import { BooleanWidget, ChoiceWidget, NumberWidget, TextWidget } from "./scalars";
 import type { WidgetProps } from "./schema";
+import { ScriptWidget } from "./ScriptWidget";
 import { Properties } from "./SettingsForm";
+import { JsonWidget, LongTextWidget } from "./texts";
 
 /** A new rich widget costs one line here. Formats that only offer values are in `useSuggestions`. */
 const BY_FORMAT: Record<string, ComponentType<WidgetProps>> = {
@@ -18,6 +21,10 @@ const BY_FORMAT: Record<string, ComponentType<WidgetProps>> = {
   cast: CastWidget,
   grid: GridWidget,
   mapping: MappingWidget,
+  script: ScriptWidget,
+  text: LongTextWidget,
+  json: JsonWidget,
+  document: DocumentWidget,
 };
 
 /** A map or a grid that holds something else, such as `${parameter}`, is shown and kept as text. */

@@ -4,7 +4,7 @@
 import Papa from "papaparse";
 import { isRecord, orderedRecord, withKey } from "../backend/records";
 import type { Settings } from "../document/edits";
-import type { Schema } from "./schema";
+import { settingOfFormat, type Schema } from "./schema";
 
 export type Grid = unknown[][];
 
@@ -18,7 +18,7 @@ export function asGrid(value: unknown): Grid {
 
 /** Carries an addition, removal or reordering of fields over to the cells. A renamed field keeps its column. */
 export function alignGrids(schema: Schema, before: Settings, after: Settings): Settings {
-  const [gridKey] = Object.entries(schema.properties ?? {}).find(([, property]) => property.format === "grid") ?? [];
+  const gridKey = settingOfFormat(schema, "grid");
   const [was, now] = [columnsOf(before), columnsOf(after)];
   if (gridKey === undefined || !Array.isArray(after[gridKey]) || was.length === 0) return after;
   const sources = now.map((name, index) =>

@@ -77,7 +77,7 @@ export function ChoiceWidget({ schema, value, onChange, at, label }: WidgetProps
             {choice.title ?? asText(choice.const)}
           </option>
         ))}
-        <optgroup label={text.pipeline.parameters}>
+        <optgroup label={text.document.parameters}>
           {[...others].map((other) => (
             <option key={other}>{other}</option>
           ))}

@@ -41,3 +41,8 @@ export function asText(value: unknown): string {
 export function parameterReference(name: string): string {
   return `\${${name}}`;
 }
+
+/** The key of the first setting that has this format. */
+export function settingOfFormat({ properties = {} }: Schema, format: string): string | undefined {
+  return Object.keys(properties).find((key) => properties[key]?.format === format);
+}

@@ -1,6 +1,7 @@
 import { connectionsIn } from "../connections/project";
 import type { Suggestion } from "../controls/Combobox";
 import { asLiteral } from "../document/parameters";
+import { useDocument } from "../document/store";
 import { useEnvironment } from "../environments/store";
 import { useText } from "../i18n/language";
 import { useProject } from "../project/store";
@@ -12,10 +13,12 @@ export function useSuggestions(format: string | undefined, at: string): Suggesti
   const text = useText().connections;
   const scope = useScope();
   const tree = useProject((state) => state.tree);
+  const open = useDocument((state) => state.path);
   const environment = useEnvironment();
   const tables = useDatabaseTables(at, format === "database-table");
   const columns = useDatabaseColumns(at, format === "database-column");
   if (format === "path") return tree?.files.map((value) => ({ value })) ?? [];
+  if (format === "document") return tree?.documents.filter((path) => path !== open).map((value) => ({ value })) ?? [];
   if (format === "table") return tree?.tables.map(({ name }) => ({ value: name })) ?? [];
   if (format === "database-table") return tables.map(({ reference }) => ({ value: asLiteral(reference) }));
   if (format === "connection") {

@@ -1,30 +1,41 @@
 import { ArrowDownUp, ArrowUp, X } from "lucide-react";
 import { useMemo } from "react";
+import { lookUp } from "../backend/records";
 import { findStepType, useCatalog } from "../catalog/store";
 import { IconButton } from "../controls/IconButton";
 import { addHop } from "../document/actions";
-import { changeStep, withInputs } from "../document/edits";
-import { distinctSteps, formatSource, inputsOf, MAIN_PORT, parseSource, type Source } from "../document/hops";
+import { INPUT_KEYS, type Step } from "../document/drawing";
+import { changeStep } from "../document/edits";
+import { distinctSteps, formatSource, MAIN_PORT, parseSource, type Source } from "../document/hops";
 import { edit, useDocument } from "../document/store";
+import { useKindText } from "../document/wording";
 import { movedUp } from "../form/RowList";
-import type { StepEntry, StepType } from "../generated/api";
+import type { StepType } from "../generated/api";
+import type { Text } from "../i18n/en";
 import { useText } from "../i18n/language";
 
+function outcomeOf({ port }: Source, text: Text): string {
+  return lookUp(text.ports, port === MAIN_PORT ? "success" : port) ?? port;
+}
+
 /** A step's inputs in their order, and a way to connect one without the mouse. */
-export function InputList({ step, type }: { step: StepEntry; type: StepType | undefined }) {
+export function InputList({ step, type }: { step: Step; type: StepType | undefined }) {
   const text = useText();
-  const inputs = inputsOf(step);
+  const words = useKindText();
+  const kind = useDocument((state) => state.kind);
+  const { inputs } = step;
+  const ordered = kind === "pipeline";
   const max = type?.inputs.max ?? Infinity;
   const hasSides = max === 2;
   if (max === 0 && inputs.length === 0) return null;
 
   const setInputs = (changed: Source[]) =>
-    edit((pipeline) => changeStep(pipeline, step.name, (current) => withInputs(current, changed)));
+    edit((drawing) => changeStep(drawing, step.name, (current) => ({ ...current, inputs: changed })));
   return (
-    <div className="setting" data-setting="from">
+    <div className="setting" data-setting={INPUT_KEYS[kind]}>
       <div className="setting-title">
-        {text.inspector.inputs}
-        {inputs.length === 2 && (
+        {words.inputs}
+        {ordered && inputs.length === 2 && (
           <button type="button" className="link-button swap" onClick={() => setInputs(inputs.toReversed())}>
             <ArrowDownUp size={13} />
             {text.inspector.swap}
@@ -33,9 +44,10 @@ export function InputList({ step, type }: { step: StepEntry; type: StepType | un
       </div>
       {inputs.map((source, index) => (
         <div key={index} className="input-row">
-          {max > 1 && <small>{(hasSides && text.inspector.sides[index]) || index + 1}</small>}
-          <code>{formatSource(source)}</code>
-          {inputs.length > 2 && index > 0 && (
+          {ordered && max > 1 && <small>{(hasSides && text.inspector.sides[index]) || index + 1}</small>}
+          <code>{ordered ? formatSource(source) : source.step}</code>
+          {!ordered && <small>{outcomeOf(source, text)}</small>}
+          {ordered && inputs.length > 2 && index > 0 && (
             <IconButton icon={ArrowUp} label={text.form.moveUp} onClick={() => setInputs(movedUp(inputs, index))} />
           )}
           <IconButton
@@ -46,33 +58,38 @@ export function InputList({ step, type }: { step: StepEntry; type: StepType | un
         </div>
       ))}
       {inputs.length < max && <SourcePicker step={step} />}
+      {!ordered && inputs.length === 0 && <p className="hint">{text.inspector.startsAtOnce}</p>}
     </div>
   );
 }
 
-function SourcePicker({ step }: { step: StepEntry }) {
-  const text = useText().inspector;
+function SourcePicker({ step }: { step: Step }) {
+  const text = useText();
+  const words = useKindText();
+  const kind = useDocument((state) => state.kind);
   const catalog = useCatalog();
-  const steps = useDocument((state) => state.pipeline.steps);
+  const steps = useDocument((state) => state.drawing.steps);
   const sources = useMemo(() => {
-    const connected = inputsOf(step).map(formatSource);
+    const connected = step.inputs.map(formatSource);
     return distinctSteps(steps)
       .filter((other) => other !== step)
       .flatMap(({ name, type }) =>
-        (findStepType(catalog, type)?.ports ?? [MAIN_PORT]).map((port) => formatSource({ step: name, port })),
+        (findStepType(catalog, kind, type)?.ports ?? [MAIN_PORT]).map((port) => ({ step: name, port })),
       )
-      .filter((source) => !connected.includes(source));
-  }, [catalog, steps, step]);
+      .filter((source) => !connected.includes(formatSource(source)));
+  }, [catalog, kind, steps, step]);
   return (
     <select
       className="input muted"
-      aria-label={text.addInput}
+      aria-label={words.addInput}
       value=""
       onChange={(event) => addHop(parseSource(event.target.value), step.name)}
     >
-      <option value="">{text.addInput}</option>
+      <option value="">{words.addInput}</option>
       {sources.map((source) => (
-        <option key={source}>{source}</option>
+        <option key={formatSource(source)} value={formatSource(source)}>
+          {kind === "pipeline" ? formatSource(source) : `${source.step} · ${outcomeOf(source, text)}`}
+        </option>
       ))}
     </select>
   );

@@ -7,13 +7,14 @@ import { focusedTextControl } from "../controls/focus";
 import { IconButton } from "../controls/IconButton";
 import { Hint } from "../controls/Prose";
 import { deleteSelection } from "../document/actions";
-import { changeStep, isNameTaken, isStepName, renameStep, settingsOf, withSettings } from "../document/edits";
-import { formatSource, inputsOf, MAIN_PORT } from "../document/hops";
+import type { Step } from "../document/drawing";
+import { changeStep, isNameTaken, isStepName, renameStep } from "../document/edits";
+import { formatSource, MAIN_PORT } from "../document/hops";
 import { edit, onlyStep, useDocument } from "../document/store";
+import { useKindText } from "../document/wording";
 import type { Schema } from "../form/schema";
 import { isWithin, type Scope } from "../form/scope";
 import { SettingsForm } from "../form/SettingsForm";
-import type { StepEntry } from "../generated/api";
 import { useText } from "../i18n/language";
 import { fieldsAt, useOutline, useProblems } from "../problems/outline";
 import { ProblemNotes } from "../problems/ProblemList";
@@ -21,8 +22,9 @@ import { Watermarks } from "../progress/Watermarks";
 import { InputList } from "./InputList";
 import { useScrolling } from "./useScrolling";
 
-export function StepInspector({ step }: { step: StepEntry }) {
+export function StepInspector({ step }: { step: Step }) {
   const text = useText().inspector;
+  const words = useKindText();
   const type = useStepType(step.type);
   const schema = type?.schema as Schema | undefined;
   const outline = useOutline((state) => state.steps);
@@ -30,18 +32,18 @@ export function StepInspector({ step }: { step: StepEntry }) {
   const problems = useProblems().filter((problem) => problem.step === step.name);
   const body = useScrolling(step.name);
 
-  const change = (changed: (step: StepEntry) => StepEntry) =>
-    edit((pipeline) => changeStep(pipeline, step.name, changed), { group: focusedTextControl() });
+  const change = (changed: (step: Step) => Step) =>
+    edit((drawing) => changeStep(drawing, step.name, changed), { group: focusedTextControl() });
   const scope: Scope = {
-    inputs: inputsOf(step).map((source) => ({
+    inputs: step.inputs.map((source) => ({
       name: formatSource(source).replace(".", "_"),
       fields: fieldsAt(outline, source),
     })),
     output: fieldsAt(outline, { step: step.name, port: MAIN_PORT }),
     problems,
     proposals,
-    settings: settingsOf(step),
-    setSettings: (settings) => change((current) => withSettings(current, settings)),
+    settings: step.settings,
+    setSettings: (settings) => change((current) => ({ ...current, settings })),
   };
   const shownKeys = schema ? Object.keys({ ...schema.properties, ...scope.settings }) : [];
   const general = problems.filter((problem) => !shownKeys.some((key) => isWithin(problem, key)));
@@ -51,14 +53,14 @@ export function StepInspector({ step }: { step: StepEntry }) {
       <header className="inspector-header">
         <StepIcon type={type} />
         <div>
-          <h2>{type?.title ?? text.unknownType}</h2>
+          <h2>{type?.title ?? words.unknownType}</h2>
           <code>{step.type}</code>
         </div>
-        <IconButton icon={Trash} label={text.deleteStep} onClick={deleteSelection} />
+        <IconButton icon={Trash} label={words.deleteStep} onClick={deleteSelection} />
       </header>
       <div ref={body} className="scroll">
         <section className="inspector-section">
-          <Hint text={type?.description ?? text.unknownTypeHint} />
+          <Hint text={type?.description ?? words.unknownTypeHint} />
           <div className="step-identity">
             <NameBox name={step.name} />
             <label className="setting">
@@ -90,15 +92,16 @@ export function StepInspector({ step }: { step: StepEntry }) {
 /** Renames on Enter or blur, so that hops never follow a name that is half typed. */
 function NameBox({ name }: { name: string }) {
   const text = useText().inspector;
-  const steps = useDocument((state) => state.pipeline.steps);
+  const words = useKindText();
+  const steps = useDocument((state) => state.drawing.steps);
   const [draft, setDraft] = useState<{ of: string; typed: string }>();
   const typed = draft?.of === name ? draft.typed : name;
   const others = steps.filter((step) => step.name !== name);
-  const taken = isNameTaken(others, typed) ? text.nameTaken : undefined;
+  const taken = isNameTaken(others, typed) ? words.nameTaken : undefined;
   const fault = typed === name ? undefined : isStepName(typed) ? taken : text.nameInvalid;
 
   function apply() {
-    if (typed !== name && !fault) edit((pipeline) => renameStep(pipeline, name, typed), { select: onlyStep(typed) });
+    if (typed !== name && !fault) edit((drawing) => renameStep(drawing, name, typed), { select: onlyStep(typed) });
     setDraft(undefined);
   }
 

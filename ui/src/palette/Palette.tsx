@@ -1,14 +1,15 @@
 import { Search } from "lucide-react";
 import { Fragment, useState, type KeyboardEvent } from "react";
-import { useCatalog } from "../catalog/store";
+import { typesOf, useCatalog } from "../catalog/store";
 import { useDocument } from "../document/store";
+import { useKindText } from "../document/wording";
 import { useText } from "../i18n/language";
 import { PaletteItem } from "./PaletteItem";
 import { searchSteps } from "./search";
 import { useStepAdder } from "./useStepAdder";
 import "./palette.css";
 
-const CATEGORIES = ["input", "transform", "flow", "output"] as const;
+const CATEGORIES = ["input", "transform", "flow", "output", "run", "control", "condition", "task"] as const;
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   if (event.nativeEvent.isComposing || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
@@ -19,7 +20,9 @@ function moveFocus(event: KeyboardEvent<HTMLElement>): void {
 
 export function Palette() {
   const text = useText().palette;
-  const types = useCatalog((catalog) => catalog.steps);
+  const words = useKindText();
+  const kind = useDocument((state) => state.kind);
+  const types = useCatalog((catalog) => typesOf(catalog, kind));
   const hasDocument = useDocument((state) => state.path !== undefined);
   const { append } = useStepAdder();
   const [query, setQuery] = useState("");
@@ -33,13 +36,13 @@ export function Palette() {
   }
 
   return (
-    <section className="pane palette" aria-label={text.title} inert={!hasDocument} onKeyDown={moveFocus}>
+    <section className="pane palette" aria-label={words.palette} inert={!hasDocument} onKeyDown={moveFocus}>
       <label className="palette-search">
         <Search size={13} />
         <input
           className="input"
-          aria-label={text.search}
-          placeholder={text.search}
+          aria-label={words.search}
+          placeholder={words.search}
           value={query}
           spellCheck={false}
           data-own-undo
@@ -59,7 +62,7 @@ export function Palette() {
             </Fragment>
           );
         })}
-        {matches.length === 0 && query && <p>{text.nothing}</p>}
+        {matches.length === 0 && query && <p>{words.noMatch}</p>}
       </div>
     </section>
   );

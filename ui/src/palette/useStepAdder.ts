@@ -15,10 +15,10 @@ interface Preset {
 }
 
 function add(type: StepType, at: Point, from?: string, preset?: Preset): void {
-  const name = freshName(useDocument.getState().pipeline, preset?.name ?? type.type);
-  const settings = preset?.settings ?? (type.schema as Schema)["x-initial"];
-  const step = { name, type: type.type, ...(from !== undefined && { from }), ...settings };
-  edit((pipeline) => addStep(pipeline, step, at), { select: onlyStep(name) });
+  const name = freshName(useDocument.getState().drawing, preset?.name ?? type.type);
+  const settings = preset?.settings ?? (type.schema as Schema)["x-initial"] ?? {};
+  const step = { name, type: type.type, inputs: from === undefined ? [] : [{ step: from, port: MAIN_PORT }], settings };
+  edit((drawing) => addStep(drawing, step, at), { select: onlyStep(name) });
 }
 
 export function useStepAdder() {
@@ -36,11 +36,11 @@ export function useStepAdder() {
     append: (type: StepType, preset?: Preset): void => {
       const state = useDocument.getState();
       const selected = selectedStep(state);
-      const feeds = findStepType(useCatalog.getState(), selected?.type)?.ports.includes(MAIN_PORT);
+      const feeds = findStepType(useCatalog.getState(), state.kind, selected?.type)?.ports.includes(MAIN_PORT);
       const previous = feeds && type.inputs.max !== 0 ? selected : undefined;
-      const anchor = previous && positionOf(state.pipeline.layout, previous.name);
+      const anchor = previous && positionOf(state.drawing.layout, previous.name);
       const wanted = anchor ? { x: anchor.x + STEP_SIZE.width + STEP_GAP.x, y: anchor.y } : defaultSpot();
-      const at = freeSpot(state.pipeline, wanted);
+      const at = freeSpot(state.drawing, wanted);
       add(type, at, previous?.name, preset);
       if (!isInView(at)) void fitView(FIT);
     },

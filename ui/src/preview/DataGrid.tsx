@@ -1,9 +1,8 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
-import { memo, useMemo, useRef } from "react";
+import { memo, useMemo } from "react";
+import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import type { Field, Sample } from "../generated/api";
 import { useText } from "../i18n/language";
 
-const ROW_HEIGHT = 24;
 const ROW_NUMBER_WIDTH = 44;
 const CHARACTER_WIDTH = 7.3;
 const CELL_PADDING = 18;
@@ -37,16 +36,9 @@ interface Props {
 /** Read-only rows. Only those in view are in the page. */
 export const DataGrid = memo(function DataGrid({ label, fields, rows }: Props) {
   const text = useText();
-  const scroller = useRef<HTMLDivElement>(null);
-  const virtual = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller.current,
-    estimateSize: () => ROW_HEIGHT,
-    overscan: 8,
-  });
+  const { scroller, indexes, above, below } = useVirtualRows(rows.length);
   const widths = useMemo(() => fields.map((field, column) => columnWidth(field, column, rows)), [fields, rows]);
   const numeric = fields.map((field) => NUMERIC.test(field.type));
-  const items = virtual.getVirtualItems();
   return (
     <div ref={scroller} className="data-grid" tabIndex={0}>
       <table
@@ -66,8 +58,8 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows }: Props) {
           </tr>
         </thead>
         <tbody>
-          <tr aria-hidden style={{ height: items[0]?.start ?? 0 }} />
-          {items.map(({ index }) => (
+          {above}
+          {indexes.map((index) => (
             <tr key={index} aria-rowindex={index + 2} style={{ height: ROW_HEIGHT }}>
               <th className="row-number">{index + 1}</th>
               {rows[index]?.map((value, column) => (
@@ -75,7 +67,7 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows }: Props) {
               ))}
             </tr>
           ))}
-          <tr aria-hidden style={{ height: virtual.getTotalSize() - (items.at(-1)?.end ?? 0) }} />
+          {below}
         </tbody>
       </table>
       {rows.length === 0 && <p className="sample-note">{text.preview.noRows}</p>}

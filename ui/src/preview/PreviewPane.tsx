@@ -5,26 +5,27 @@ import { lookUp } from "../backend/records";
 import { useStepType } from "../catalog/store";
 import { Placeholder } from "../controls/Placeholder";
 import { Segments } from "../controls/Segments";
+import type { Step } from "../document/drawing";
 import { formatSource, MAIN_PORT } from "../document/hops";
 import { selectedStep, useDocument } from "../document/store";
 import { useSubject } from "../document/subject";
 import { useEnvironment } from "../environments/store";
-import type { StepEntry } from "../generated/api";
 import { useText } from "../i18n/language";
 import { LIMITS, SampleView, type Limit } from "./SampleView";
 import { databaseRows, useShownTable, warehouseRows } from "./table";
 
 export function PreviewPane() {
   const text = useText();
+  const kind = useDocument((state) => state.kind);
   const step = useDocument(selectedStep);
   const { name: table, connection } = useShownTable();
   const [rows, set] = useState<number>(LIMITS[0]);
-  if (step) return <StepPreview key={step.name} step={step} limit={{ rows, set }} />;
+  if (step && kind === "pipeline") return <StepPreview key={step.name} step={step} limit={{ rows, set }} />;
   if (table !== undefined) return <TablePreview table={table} connection={connection} limit={{ rows, set }} />;
   return <Placeholder icon={MousePointerClick} title={text.preview.nothingSelected} />;
 }
 
-function StepPreview({ step, limit }: { step: StepEntry; limit: Limit }) {
+function StepPreview({ step, limit }: { step: Step; limit: Limit }) {
   const text = useText();
   const subject = useSubject();
   // An output has no main port on the canvas, yet its preview shows the rows that it would write.

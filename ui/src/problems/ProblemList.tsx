@@ -26,8 +26,8 @@ function Wording({ problem, step }: { problem: Problem; step?: string }) {
   );
 }
 
-/** Problems that lead to their steps, or to their run controls, when clicked. */
-export function ProblemList({ problems }: { problems: Problem[] }) {
+/** Problems that lead to their steps, or to their run controls, when clicked. Those of another document must not. */
+export function ProblemList({ problems, leads = true }: { problems: Problem[]; leads?: boolean }) {
   const controls = useControls().properties;
   if (problems.length === 0) return null;
   return (
@@ -37,10 +37,10 @@ export function ProblemList({ problems }: { problems: Problem[] }) {
         const control = step === undefined ? lookUp(controls, at.split("/")[0] ?? "") : undefined;
         return (
           <li key={index}>
-            {step === undefined && !control ? (
+            {!leads || (step === undefined && !control) ? (
               <div className="problem">
                 <SeverityIcon severity={severity} />
-                <Wording problem={problem} />
+                <Wording problem={problem} step={step} />
               </div>
             ) : (
               <button

@@ -1,4 +1,4 @@
-// The latest check of the open pipeline: its problems, and the fields on every port.
+// The latest check of the open document: its problems, and the fields on every port.
 // A step that cannot be planned keeps its last known fields, so that they are still offered while a name is half typed.
 
 import { useEffect, useMemo } from "react";
@@ -8,7 +8,7 @@ import { problemsOf } from "../backend/failure";
 import { lookUp } from "../backend/records";
 import type { Source } from "../document/hops";
 import { useDocument } from "../document/store";
-import { useSubject } from "../document/subject";
+import { pipelineSubject, useDrawn, workflowSubject, type Drawn } from "../document/subject";
 import type { Field, Outline, Problem } from "../generated/api";
 import { useProject } from "../project/store";
 import { useCurrentReport } from "../runs/store";
@@ -18,22 +18,27 @@ const UNCHECKED: Outline = { problems: [], steps: {}, proposals: {} };
 
 export const useOutline = create<Outline>(() => UNCHECKED);
 
-/** Checks the pipeline again after each pause in editing, and when the project's files or tables may have changed. */
+async function check(drawn: Drawn): Promise<Outline> {
+  if (drawn.kind === "pipeline") return call("check", { subject: pipelineSubject(drawn) });
+  return { ...UNCHECKED, ...(await call("check_workflow", { subject: workflowSubject(drawn) })) };
+}
+
+/** Checks the document again after each pause in editing, and when the project's files or tables may have changed. */
 export function useContinuousCheck(): void {
   const path = useDocument((state) => state.path);
-  const subject = useSubject();
+  const drawn = useDrawn();
   const tree = useProject((state) => state.tree);
 
   useEffect(() => useOutline.setState(UNCHECKED), [path]);
   useEffect(() => {
     // An empty canvas says what to do next, and needs no error to say it again.
-    if (subject.pipeline.steps.length === 0) {
+    if (drawn.drawing.steps.length === 0) {
       useOutline.setState(UNCHECKED);
       return;
     }
     let current = true;
     const timer = setTimeout(() => {
-      void call("check", { subject })
+      void check(drawn)
         .catch((thrown: unknown) => ({ ...UNCHECKED, problems: problemsOf(thrown) }))
         .then((outline) => {
           if (!current) return;
@@ -44,14 +49,14 @@ export function useContinuousCheck(): void {
       current = false;
       clearTimeout(timer);
     };
-  }, [path, subject, tree]);
+  }, [path, drawn, tree]);
 }
 
 export function fieldsAt(steps: Outline["steps"], { step, port }: Source): Field[] {
   return lookUp(lookUp(steps, step), port) ?? [];
 }
 
-/** The problems of the check, then those that only a run of this same pipeline found. */
+/** The problems of the check, then those that only a run of this same document found. */
 export function useProblems(): Problem[] {
   const checked = useOutline((outline) => outline.problems);
   const ran = useCurrentReport((report) => (report?.problems.length ? report.problems : undefined));

@@ -11,7 +11,8 @@ import { useText } from "../i18n/language";
 /** The backend names a missing setting by its key in YAML. The form knows it by its title. */
 function argumentsOf({ code, args, step, at }: Problem, catalog: Catalog): Problem["args"] {
   if (code !== "MISSING_SETTING" || at === undefined) return args;
-  const type = findStepType(catalog, findStep(useDocument.getState().pipeline, step)?.type);
+  const { kind, drawing } = useDocument.getState();
+  const type = findStepType(catalog, kind, findStep(drawing, step)?.type);
   const schema: Schema | undefined = step === undefined ? catalog.controls : type?.schema;
   const title = at.split("/").reduce((group, key) => lookUp(group?.properties, key), schema)?.title;
   return title === undefined ? args : { ...args, name: title };

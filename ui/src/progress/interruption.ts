@@ -3,25 +3,34 @@ import type { Interrupted } from "../generated/api";
 import type { Text } from "../i18n/en";
 import { currentText } from "../i18n/language";
 import { formatMoment } from "../i18n/numbers";
-import { isRunning, startRun, useRun } from "../runs/store";
+import { forgetRun, isRunning, startRun, useRun } from "../runs/store";
 import { useProgress } from "./store";
 
 export function describeInterruption({ started, position }: Interrupted, text: Text): string {
   return text.progress.interruptedBody(formatMoment(started), position);
 }
 
-/** Runs the pipeline. If a copy of it was interrupted, the user first chooses where to start. */
-export async function requestRun(): Promise<void> {
-  const { interrupted } = useProgress.getState();
-  if (!interrupted || isRunning(useRun.getState())) return startRun();
-  const text = currentText();
-  const mode = await ask({
-    title: text.progress.interrupted,
-    body: describeInterruption(interrupted, text),
-    answers: [
-      { value: "restart", label: text.progress.restart },
-      { value: "resume", label: text.progress.resume },
-    ],
-  });
+async function askWhereToStart(title: string, body: string, resume: string): Promise<void> {
+  const answers = [
+    { value: "restart" as const, label: currentText().progress.restart },
+    { value: "resume" as const, label: resume },
+  ];
+  const mode = await ask({ title, body, answers });
   if (mode) await startRun({ mode });
+}
+
+/** Runs the open document. If an earlier run of it was cut short, the user first chooses where to start. */
+export async function requestRun(): Promise<void> {
+  if (isRunning(useRun.getState())) return;
+  const text = currentText();
+  const { interrupted } = useProgress.getState();
+  if (interrupted) {
+    return askWhereToStart(text.progress.interrupted, describeInterruption(interrupted, text), text.progress.resume);
+  }
+  await startRun();
+  const { run } = useRun.getState();
+  if (run?.report.status === "invalid" && run.report.problems.some(({ code }) => code === "RUN_UNFINISHED")) {
+    forgetRun();
+    await askWhereToStart(text.ledger.unfinished, text.ledger.unfinishedBody, text.ledger.resume);
+  }
 }

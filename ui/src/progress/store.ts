@@ -3,7 +3,8 @@
 import { useEffect } from "react";
 import { create } from "zustand";
 import { call } from "../backend/call";
-import { currentSubject, useSubject } from "../document/subject";
+import { useDocument } from "../document/store";
+import { currentDrawn, pipelineSubject, useSubject } from "../document/subject";
 import type { Pipeline, Progress } from "../generated/api";
 import { refreshProject, useProject } from "../project/store";
 import { isRunning, useRun } from "../runs/store";
@@ -20,6 +21,7 @@ function keepsProgress({ restore, steps }: Pipeline): boolean {
 
 /** Asks again after each pause in editing, each commit and each run. */
 export function useContinuousProgress(): void {
+  const kind = useDocument((state) => state.kind);
   const subject = useSubject();
   const tree = useProject((state) => state.tree);
   const commits = useRun((state) => state.run?.report.commits);
@@ -31,7 +33,7 @@ export function useContinuousProgress(): void {
     if (running) useProgress.setState({ interrupted: undefined });
   }, [running]);
   useEffect(() => {
-    if (!keepsProgress(subject.pipeline)) {
+    if (kind === "workflow" || !keepsProgress(subject.pipeline)) {
       useProgress.setState(NONE, true);
       return;
     }
@@ -48,12 +50,12 @@ export function useContinuousProgress(): void {
       current = false;
       clearTimeout(timer);
     };
-  }, [subject, tree, commits, running]);
+  }, [kind, subject, tree, commits, running]);
 }
 
 /** Without a value, the next run starts from the beginning. */
 export async function setWatermark(step: string, value: string | undefined): Promise<void> {
-  const subject = currentSubject();
+  const subject = pipelineSubject(currentDrawn());
   await call("set_watermark", { subject, step, value });
   useProgress.setState(await call("progress", { subject }), true);
   // The preview shows the rows after the watermark.

@@ -14,9 +14,9 @@ export function NoDocument() {
     return (
       <Placeholder icon={Workflow} title={text.project.welcome}>
         <p>{text.project.welcomeHint}</p>
-        <button type="button" className="button primary" onClick={() => void askForNewDocument()}>
+        <button type="button" className="button primary" onClick={() => void askForNewDocument("pipeline")}>
           <Plus size={14} />
-          {text.project.newPipeline}
+          {text.kinds.pipeline.create}
         </button>
       </Placeholder>
     );

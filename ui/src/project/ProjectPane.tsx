@@ -1,24 +1,20 @@
-import { FolderOpen, Plus, Table2, Workflow } from "lucide-react";
+import { FolderOpen, Table2 } from "lucide-react";
 import { useState } from "react";
 import { isDesktop } from "../backend/desktop";
 import { ConnectionTree } from "../connections/ConnectionTree";
 import { IconButton } from "../controls/IconButton";
-import { isDirty, useDocument } from "../document/store";
 import { useText } from "../i18n/language";
 import { showTable, useShownTable } from "../preview/table";
 import { reportFailure } from "../problems/report";
-import { askForNewDocument, openDocument, switchProject } from "./documents";
-import { documentName, folderOf } from "./paths";
+import { ScheduleList } from "../schedules/ScheduleList";
+import { DocumentList } from "./DocumentList";
+import { switchProject } from "./documents";
 import { useProject } from "./store";
 import "./project.css";
 
 export function ProjectPane() {
   const text = useText().project;
-  const { unsaved } = useText().toolbar;
   const tree = useProject((state) => state.tree);
-  const brokenPath = useProject((state) => state.failure?.path);
-  const openPath = useDocument((state) => state.path) ?? brokenPath;
-  const dirty = useDocument(isDirty);
   const shownTable = useShownTable((state) => (state.connection === undefined ? state.name : undefined));
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   if (!tree) return null;
@@ -33,26 +29,11 @@ export function ProjectPane() {
             onClick={() => void switchProject().catch(reportFailure)}
           />
         )}
-        <IconButton icon={Plus} label={text.newPipeline} onClick={() => void askForNewDocument()} />
       </header>
       <div ref={setScroller} className="scroll side-list project-tree">
-        <h3>{text.pipelines}</h3>
-        {tree.documents.length === 0 && <p>{text.noPipelines}</p>}
-        {tree.documents.map((path) => (
-          <button
-            key={path}
-            type="button"
-            className="side-item"
-            title={path}
-            aria-current={path === openPath}
-            onClick={() => void openDocument(path)}
-          >
-            <Workflow size={14} className="tree-icon" />
-            <span>{documentName(path)}</span>
-            {path === openPath && dirty && <i className="dirty-mark" title={unsaved} />}
-            <small>{folderOf(path)}</small>
-          </button>
-        ))}
+        <DocumentList kind="pipeline" paths={tree.documents} />
+        <DocumentList kind="workflow" paths={tree.documents} />
+        <ScheduleList tree={tree} />
         <h3>{text.warehouse}</h3>
         {tree.tables.length === 0 && <p>{text.noTables}</p>}
         {tree.tables.map(({ name }) => (

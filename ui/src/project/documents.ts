@@ -8,18 +8,40 @@ import { forgetListings } from "../connections/listings";
 import { ask } from "../controls/Dialog";
 import { applyPendingText } from "../controls/focus";
 import { dismissNotice } from "../controls/Notices";
+import {
+  EMPTY_DRAWING,
+  fromPipeline,
+  fromWorkflow,
+  toPipeline,
+  toWorkflow,
+  type Drawing,
+  type Kind,
+} from "../document/drawing";
 import { forgetParameterValues } from "../document/parameters";
-import { closeDocument, EMPTY_PIPELINE, isDirty, markSaved, showDocument, useDocument } from "../document/store";
+import { closeDocument, isDirty, markSaved, showDocument, useDocument } from "../document/store";
+import { resetHistory } from "../history/store";
 import { currentText } from "../i18n/language";
 import { closeTable } from "../preview/table";
 import { reportFailure } from "../problems/report";
 import { forgetRun, isRunning, useRun } from "../runs/store";
-import { documentName } from "./paths";
+import { documentName, kindOf } from "./paths";
 import { refreshProject, setNaming, useProject } from "./store";
 
 let latestLoad = 0;
 /** Saves go out one at a time, so that the last one asked for is the one left on disk. */
 let lastSave = Promise.resolve(true);
+
+async function read(path: string): Promise<Drawing> {
+  return kindOf(path) === "workflow"
+    ? fromWorkflow(await call("open_workflow", { path }))
+    : fromPipeline(await call("open", { path }));
+}
+
+function write(path: string, drawing: Drawing, create?: boolean): Promise<null> {
+  return kindOf(path) === "workflow"
+    ? call("save_workflow", { path, workflow: toWorkflow(drawing), create })
+    : call("save", { path, pipeline: toPipeline(drawing), create });
+}
 
 export async function loadProject(): Promise<void> {
   try {
@@ -35,9 +57,9 @@ export async function loadProject(): Promise<void> {
 async function load(path: string): Promise<void> {
   const ticket = ++latestLoad;
   try {
-    const pipeline = await call("open", { path });
+    const drawing = await read(path);
     if (ticket !== latestLoad) return;
-    showDocument(path, pipeline);
+    showDocument(path, drawing);
     useProject.setState({ failure: undefined });
   } catch (thrown) {
     if (ticket !== latestLoad) return;
@@ -51,13 +73,13 @@ export async function openDocument(path: string): Promise<void> {
   if (path !== useDocument.getState().path && (await mayLeaveDocument())) await load(path);
 }
 
-export async function askForNewDocument(): Promise<void> {
-  if (await mayLeaveDocument()) setNaming(true);
+export async function askForNewDocument(kind: Kind): Promise<void> {
+  if (await mayLeaveDocument()) setNaming(kind);
 }
 
-/** Creates an empty pipeline and opens it. Rejects if the file exists. */
+/** Creates an empty document and opens it. Rejects if the file exists. */
 export async function createDocument(path: string): Promise<void> {
-  await call("save", { path, pipeline: EMPTY_PIPELINE, create: true });
+  await write(path, EMPTY_DRAWING, true);
   await Promise.all([refreshProject(), load(path)]);
 }
 
@@ -65,12 +87,12 @@ export async function createDocument(path: string): Promise<void> {
 export function saveDocument(): Promise<boolean> {
   applyPendingText();
   const state = useDocument.getState();
-  const { path, pipeline } = state;
+  const { path, drawing } = state;
   if (path === undefined || !isDirty(state)) return lastSave.then(() => true);
   lastSave = lastSave.then(async () => {
     try {
-      await call("save", { path, pipeline });
-      markSaved(path, pipeline);
+      await write(path, drawing);
+      markSaved(path, drawing);
       dismissNotice();
       return true;
     } catch (thrown) {
@@ -114,6 +136,7 @@ export async function switchProject(): Promise<void> {
   closeDocument();
   closeTable();
   forgetRun();
+  resetHistory();
   forgetListings();
   forgetParameterValues();
   await loadProject();

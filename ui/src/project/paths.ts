@@ -1,17 +1,19 @@
-const EXTENSION = ".pipeline.yaml";
+import type { Kind } from "../document/drawing";
+
+const EXTENSION = /\.(pipeline|workflow)\.yaml$/;
+
+export function kindOf(path: string): Kind {
+  return path.endsWith(".workflow.yaml") ? "workflow" : "pipeline";
+}
 
 export function documentName(path: string): string {
-  return withoutExtension(path.slice(path.lastIndexOf("/") + 1));
+  return path.slice(path.lastIndexOf("/") + 1).replace(EXTENSION, "");
 }
 
 export function folderOf(path: string): string {
   return path.slice(0, Math.max(path.lastIndexOf("/"), 0));
 }
 
-export function documentPath(name: string): string {
-  return withoutExtension(name.trim()) + EXTENSION;
-}
-
-function withoutExtension(path: string): string {
-  return path.endsWith(EXTENSION) ? path.slice(0, -EXTENSION.length) : path;
+export function documentPath(name: string, kind: Kind): string {
+  return `${name.trim().replace(EXTENSION, "")}.${kind}.yaml`;
 }

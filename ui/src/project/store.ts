@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { call } from "../backend/call";
+import type { Kind } from "../document/drawing";
 import type { Problem, ProjectTree } from "../generated/api";
 
 interface ProjectState {
@@ -9,11 +10,11 @@ interface ProjectState {
   failure?: { path?: string; problems: Problem[] };
   /** Whether the first document has been opened, or found missing. */
   ready: boolean;
-  /** Whether the dialog for a new pipeline is open. */
-  naming: boolean;
+  /** The kind of document that the dialog for a new one is open for. */
+  naming?: Kind;
 }
 
-export const useProject = create<ProjectState>(() => ({ ready: false, naming: false }));
+export const useProject = create<ProjectState>(() => ({ ready: false }));
 
 export async function refreshProject(): Promise<ProjectTree> {
   const tree = await call("project", {});
@@ -21,6 +22,6 @@ export async function refreshProject(): Promise<ProjectTree> {
   return tree;
 }
 
-export function setNaming(naming: boolean): void {
+export function setNaming(naming: Kind | undefined): void {
   useProject.setState({ naming });
 }

@@ -1,21 +1,25 @@
-// The latest run. There is one at a time, and it goes on while another document is open.
+// The latest run that this window started or resumed. There is one at a time, and it goes on while another document
+// is open.
 
 import { create } from "zustand";
 import { shallow } from "zustand/shallow";
 import { call } from "../backend/call";
 import { problemsOf } from "../backend/failure";
+import { sleep } from "../backend/polling";
 import { applyPendingText } from "../controls/focus";
+import type { Kind } from "../document/drawing";
 import { useDocument } from "../document/store";
-import { currentSubject, essenceOf } from "../document/subject";
+import { currentDrawn, essenceOf, pipelineSubject, workflowSubject, type Drawn } from "../document/subject";
 import { useEnvironment } from "../environments/store";
-import type { Commands, Problem, Report, Subject } from "../generated/api";
+import type { Commands, Problem, Report, RunRecord } from "../generated/api";
 import { reportFailure } from "../problems/report";
+import { kindOf } from "../project/paths";
 import { refreshProject } from "../project/store";
 import { showPane } from "../shell/panes";
 
 /** Drawing takes time from the run, so counts change this seldom. Asking is cheap, so the end shows at once. */
-const SHOW_MS = 400;
-const POLL_MS = 20;
+export const SHOW_MS = 400;
+const POLL_MS = { pipeline: 20, workflow: 100 };
 const STARTING: Report = {
   status: "running",
   elapsed_ms: 0,
@@ -29,9 +33,11 @@ const STARTING: Report = {
 
 interface Run {
   path: string;
-  /** As it was run. */
-  subject: Subject;
-  id: Promise<string>;
+  /** As it was run. Undefined if it was resumed from its file. */
+  drawn: Drawn | undefined;
+  started: Promise<string>;
+  /** Known once the run has started. */
+  id?: string;
   report: Report;
   stopping: boolean;
 }
@@ -45,55 +51,79 @@ export function isRunning({ run }: { run?: Run }): boolean {
 /** Selects from the report that belongs on the canvas: of a run under way, or of one that no edit has outdated. */
 export function useCurrentReport<T>(selector: (report: Report | undefined) => T): T {
   const path = useDocument((state) => state.path);
-  const ran = useRun((state) => state.run?.subject);
+  const ran = useRun((state) => state.run?.drawn);
   const environment = useEnvironment();
   const unedited = useDocument(
-    (state) => shallow(essenceOf(state.pipeline), ran?.pipeline) && environment === ran?.environment,
+    (state) => shallow(essenceOf(state.drawing), ran?.drawing) && environment === ran?.environment,
   );
   return useRun((state) =>
     selector(state.run?.path === path && (unedited || isRunning(state)) ? state.run?.report : undefined),
   );
 }
 
-/** Changes the run with this id. False if another has taken its place. */
-function update(id: Run["id"], change: (run: Run) => Partial<Run>): boolean {
+/** Changes the run that began this way. False if another has taken its place. */
+function update(started: Run["started"], change: (run: Run) => Partial<Run>): boolean {
   const { run } = useRun.getState();
-  if (run?.id !== id) return false;
+  if (run?.started !== started) return false;
   useRun.setState({ run: { ...run, ...change(run) } });
   return true;
 }
 
-/** Runs the pipeline as it is on the canvas, saved or not. */
+/** Runs the document as it is on the canvas, saved or not. */
 export async function startRun(how: Omit<Commands["start"]["arguments"], "subject"> = {}): Promise<void> {
   applyPendingText();
-  const subject = currentSubject();
-  const { path, pipeline } = subject;
-  if (path === undefined || pipeline.steps.length === 0 || isRunning(useRun.getState())) return;
-  const id = call("start", { subject, ...how });
-  useRun.setState({ run: { path, subject, id, report: STARTING, stopping: false } });
+  const drawn = currentDrawn();
+  if (drawn.path === undefined || drawn.drawing.steps.length === 0 || isRunning(useRun.getState())) return;
+  const started =
+    drawn.kind === "workflow"
+      ? call("start_workflow", { subject: workflowSubject(drawn), mode: how.mode })
+      : call("start", { subject: pipelineSubject(drawn), ...how });
   showPane("run");
+  await follow(drawn.path, drawn, started);
+}
 
+export type Resumption = Omit<Commands["resume"]["arguments"], "run" | "workflow">;
+
+/** Continues a workflow's run, as drawn if it is the open document. Rejects if the backend refuses. */
+export async function resumeRun({ id, document, environment }: RunRecord, how: Resumption): Promise<void> {
+  applyPendingText();
+  const drawn = useDocument.getState().path === document ? { ...currentDrawn(), environment } : undefined;
+  await call("resume", { run: id, workflow: drawn && workflowSubject(drawn).workflow, ...how });
+  void follow(document, drawn, Promise.resolve(id));
+}
+
+async function reportOf(kind: Kind, run: string): Promise<Report> {
+  if (kind === "pipeline") return call("status", { run });
+  const { status, elapsed_ms, problems } = await call("run_record", { run });
+  const isUnreported = status === "interrupted" || status === "skipped";
+  return { ...STARTING, status: isUnreported ? "cancelled" : status, elapsed_ms, problems };
+}
+
+async function follow(path: string, drawn: Drawn | undefined, started: Promise<string>): Promise<void> {
+  const kind = kindOf(path);
+  useRun.setState({ run: { path, drawn, started, report: STARTING, stopping: false } });
   const end = (status: Report["status"], problems: Problem[]) =>
-    update(id, ({ report }) => {
+    update(started, ({ report }) => {
       const steps = report.steps.map((step) =>
         step.state === "running" ? { ...step, state: "stopped" as const } : step,
       );
       return { report: { ...report, status, steps, problems } };
     });
-  let run: string | undefined;
+  let id: string | undefined;
   try {
-    run = await id;
+    id = await started;
+    update(started, () => ({ id }));
     for (let shownAt = 0; ;) {
-      const report = await call("status", { run });
+      const report = await reportOf(kind, id);
       const hasEnded = report.status !== "running";
       if (hasEnded || report.elapsed_ms >= shownAt + SHOW_MS) {
         shownAt = report.elapsed_ms;
-        if (!update(id, () => ({ report })) || hasEnded) break;
+        if (!update(started, () => ({ report })) || hasEnded) break;
       }
-      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+      await sleep(POLL_MS[kind]);
     }
   } catch (thrown) {
-    end(run === undefined ? "invalid" : "failed", problemsOf(thrown));
+    end(id === undefined ? "invalid" : "failed", problemsOf(thrown));
     return;
   }
   await refreshProject().catch(reportFailure);
@@ -102,11 +132,11 @@ export async function startRun(how: Omit<Commands["start"]["arguments"], "subjec
 export async function stopRun(): Promise<void> {
   const { run } = useRun.getState();
   if (!run) return;
-  update(run.id, () => ({ stopping: true }));
+  update(run.started, () => ({ stopping: true }));
   try {
-    await call("stop", { run: await run.id });
+    await call("stop", { run: await run.started });
   } catch (thrown) {
-    update(run.id, () => ({ stopping: false }));
+    update(run.started, () => ({ stopping: false }));
     reportFailure(thrown);
   }
 }

@@ -5,10 +5,11 @@ import { QuestionDialog } from "../controls/Dialog";
 import { Notices } from "../controls/Notices";
 import { useDocument } from "../document/store";
 import { Inspector } from "../inspector/Inspector";
+import { useContinuousLastRun } from "../ledger/lastRun";
 import { Palette } from "../palette/Palette";
 import { useContinuousCheck } from "../problems/outline";
 import { useContinuousProgress } from "../progress/store";
-import { NewPipelineDialog } from "../project/NewPipelineDialog";
+import { NewDocumentDialog } from "../project/NewDocumentDialog";
 import { NoDocument } from "../project/NoDocument";
 import { ProjectPane } from "../project/ProjectPane";
 import { useProject } from "../project/store";
@@ -22,6 +23,7 @@ import "./shell.css";
 function Checker() {
   useContinuousCheck();
   useContinuousProgress();
+  useContinuousLastRun();
   return null;
 }
 
@@ -36,7 +38,7 @@ export function App() {
       <Group className="workspace">
         <Panel defaultSize={208} minSize={160} maxSize={420} groupResizeBehavior="preserve-pixel-size">
           <Group orientation="vertical" className="sidebar">
-            <Panel defaultSize="42%" minSize={96}>
+            <Panel defaultSize="48%" minSize={96}>
               <Guarded>
                 <ProjectPane />
               </Guarded>
@@ -70,7 +72,7 @@ export function App() {
           </Guarded>
         </Panel>
       </Group>
-      {naming && <NewPipelineDialog />}
+      {naming && <NewDocumentDialog kind={naming} />}
       <QuestionDialog />
       <Notices />
     </ReactFlowProvider>

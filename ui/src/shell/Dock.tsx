@@ -1,7 +1,10 @@
 import { useState, type ComponentType } from "react";
 import { BadRowsPane } from "../bad-rows/BadRowsPane";
+import { useDocument } from "../document/store";
+import { HistoryPane } from "../history/HistoryPane";
 import { useText } from "../i18n/language";
 import { PreviewPane } from "../preview/PreviewPane";
+import { useShownTable } from "../preview/table";
 import { useProblems, worstSeverity } from "../problems/outline";
 import { ProblemsPane } from "../problems/ProblemsPane";
 import { RunPane } from "../runs/RunPane";
@@ -12,17 +15,28 @@ const PANES: Record<Pane, ComponentType> = {
   preview: PreviewPane,
   run: RunPane,
   badRows: BadRowsPane,
+  history: HistoryPane,
   problems: ProblemsPane,
 };
 
+/** A workflow has no rows of its own. It has a preview only while a table of the project tree is on show. */
+function useOfferedPanes(): Pane[] {
+  const kind = useDocument((state) => state.kind);
+  const showsTable = useShownTable((table) => table.name !== undefined);
+  const all = Object.keys(PANES) as Pane[];
+  return kind === "pipeline" ? all : all.filter((pane) => pane !== "badRows" && (pane !== "preview" || showsTable));
+}
+
 export function Dock() {
   const text = useText();
-  const shown = usePane();
+  const offered = useOfferedPanes();
+  const shown = usePane((pane) => (offered.includes(pane) ? pane : "run"));
   const [slot, setSlot] = useState<HTMLElement | null>(null);
   const titles = {
     preview: text.preview.title,
     run: text.runs.title,
     badRows: text.badRows.title,
+    history: text.history.title,
     problems: text.problems.title,
   };
   const Content = PANES[shown];
@@ -30,7 +44,7 @@ export function Dock() {
     <section className="pane dock">
       <header className="dock-header">
         <div role="tablist">
-          {(Object.keys(PANES) as Pane[]).map((pane) => (
+          {offered.map((pane) => (
             <button key={pane} type="button" role="tab" aria-selected={pane === shown} onClick={() => showPane(pane)}>
               {titles[pane]}
               {pane === "problems" && <ProblemCount />}

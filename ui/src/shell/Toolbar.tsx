@@ -7,7 +7,7 @@ import { isDirty, NOTHING, redo, select, undo, useDocument } from "../document/s
 import { EnvironmentPicker } from "../environments/EnvironmentPicker";
 import type { Language } from "../generated/api";
 import { setLanguage, useLanguage, useText } from "../i18n/language";
-import { RUN_VALUES_ID } from "../inspector/PipelineInspector";
+import { RUN_VALUES_ID } from "../inspector/DocumentInspector";
 import { requestRun } from "../progress/interruption";
 import { saveDocument } from "../project/documents";
 import { documentName } from "../project/paths";
@@ -67,7 +67,7 @@ function RunButton() {
   const text = useText().toolbar;
   const running = useRun(isRunning);
   const stopping = useRun((state) => state.run?.stopping);
-  const empty = useDocument((state) => state.pipeline.steps.length === 0);
+  const empty = useDocument((state) => state.drawing.steps.length === 0);
   if (running) {
     return (
       <button type="button" className="button danger run-button" disabled={stopping} onClick={() => void stopRun()}>

@@ -34,7 +34,9 @@ function actionFor(event: KeyboardEvent): (() => unknown) | undefined {
 export function useShortcuts(): void {
   useEffect(() => {
     function onKeyDown(event: KeyboardEvent) {
-      const action = event.isComposing || document.querySelector("dialog[open]") ? undefined : actionFor(event);
+      const isBlocked =
+        document.querySelector("dialog[open]") && !document.activeElement?.closest("[data-edits-document]");
+      const action = event.isComposing || isBlocked ? undefined : actionFor(event);
       if (!action) return;
       event.preventDefault();
       event.stopPropagation();

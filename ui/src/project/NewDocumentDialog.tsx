@@ -1,6 +1,7 @@
 import { useState } from "react";
 import { problemsOf } from "../backend/failure";
 import { Dialog } from "../controls/Dialog";
+import type { Kind } from "../document/drawing";
 import type { Problem } from "../generated/api";
 import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
@@ -8,15 +9,15 @@ import { createDocument } from "./documents";
 import { documentName, documentPath } from "./paths";
 import { setNaming } from "./store";
 
-export function NewPipelineDialog() {
+export function NewDocumentDialog({ kind }: { kind: Kind }) {
   const text = useText();
   const [name, setName] = useState("");
   const [problems, setProblems] = useState<Problem[]>([]);
-  const path = documentPath(name);
+  const path = documentPath(name, kind);
   const named = documentName(path) !== "";
-  const close = () => setNaming(false);
+  const close = () => setNaming(undefined);
   return (
-    <Dialog title={text.project.newPipeline} onCancel={close}>
+    <Dialog title={text.kinds[kind].create} onCancel={close}>
       <form
         onSubmit={(event) => {
           event.preventDefault();

@@ -1,30 +1,34 @@
-import { Workflow } from "lucide-react";
 import { lookUp, withKey } from "../backend/records";
 import { useControls } from "../catalog/store";
 import { focusedTextControl } from "../controls/focus";
+import type { Drawing } from "../document/drawing";
 import { BIZDATE, setParameterValue, useParameterNames, useParameterValues } from "../document/parameters";
 import { edit, useDocument } from "../document/store";
+import { useKindText } from "../document/wording";
 import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries } from "../form/entries";
 import { RowList } from "../form/RowList";
 import { asText } from "../form/schema";
 import { isWithin } from "../form/scope";
-import type { Parameter, Pipeline } from "../generated/api";
+import type { Parameter } from "../generated/api";
 import { useText } from "../i18n/language";
 import { useProblems } from "../problems/outline";
 import { ProblemNotes } from "../problems/ProblemList";
 import { Watermarks } from "../progress/Watermarks";
+import { KindIcon } from "../project/KindIcon";
 import { RunControls } from "./RunControls";
 import { useScrolling } from "./useScrolling";
 
 export const RUN_VALUES_ID = "run-values";
 
-function set(key: keyof Pipeline, value: unknown): void {
-  edit((pipeline) => withKey(pipeline, key, value), { group: focusedTextControl() });
+function set(key: keyof Drawing, value: unknown): void {
+  edit((drawing) => withKey(drawing, key, value), { group: focusedTextControl() });
 }
 
-export function PipelineInspector() {
-  const text = useText().pipeline;
-  const description = useDocument((state) => state.pipeline.description);
+export function DocumentInspector() {
+  const text = useText().document;
+  const words = useKindText();
+  const kind = useDocument((state) => state.kind);
+  const description = useDocument((state) => state.drawing.description);
   const problems = useProblems().filter((problem) => problem.step === undefined);
   const controls = Object.keys(useControls().properties ?? {});
   const general = problems.filter((problem) => !controls.some((key) => isWithin(problem, key)));
@@ -33,11 +37,11 @@ export function PipelineInspector() {
     <>
       <header className="inspector-header">
         <span className="step-icon">
-          <Workflow size={17} />
+          <KindIcon kind={kind} size={17} />
         </span>
         <div>
-          <h2>{text.title}</h2>
-          <p className="hint">{text.hint}</p>
+          <h2>{words.title}</h2>
+          <p className="hint">{words.hint}</p>
         </div>
       </header>
       <div ref={body} className="scroll">
@@ -64,11 +68,11 @@ export function PipelineInspector() {
 
 function Parameters() {
   const text = useText();
-  const declared = useDocument((state) => state.pipeline.parameters);
+  const declared = useDocument((state) => state.drawing.parameters);
   const [entries, setEntries] = useEntries(declared, (value) => set("parameters", value), { emptyValue: {} });
   return (
     <div className="setting" data-setting="parameters">
-      <span className="setting-title">{text.pipeline.parameters}</span>
+      <span className="setting-title">{text.document.parameters}</span>
       <RowList rows={entries} onChange={setEntries} blank={BLANK_ENTRY}>
         {(entry, change) => {
           const parameter = (entry.value ?? {}) as Parameter;
@@ -93,21 +97,21 @@ function Parameters() {
                 onChange={(event) => change(retyped(entries, entry, event.target.value))}
                 onBlur={() => change(settled(entry))}
               />
-              <input className="input mono" {...bind("default", text.pipeline.defaultValue)} />
-              <input className="input" {...bind("description", text.pipeline.description)} />
+              <input className="input mono" {...bind("default", text.document.defaultValue)} />
+              <input className="input" {...bind("description", text.document.description)} />
               {duplicate && <p className="problem-note error">{text.form.duplicateKey}</p>}
             </div>
           );
         }}
       </RowList>
-      <p className="hint">{text.pipeline.parametersHint}</p>
+      <p className="hint">{text.document.parametersHint}</p>
     </div>
   );
 }
 
 function RunValues() {
-  const text = useText().pipeline;
-  const declared = useDocument((state) => state.pipeline.parameters);
+  const text = useText().document;
+  const declared = useDocument((state) => state.drawing.parameters);
   const names = useParameterNames();
   const values = useParameterValues();
   return (
