@@ -29,7 +29,20 @@ function settingRows(schema, prefix = "") {
 
 /** @param {Schema} schema */
 const settingsTable = (schema) =>
+ settingRows(schema).length === 0 ? "It has no settings." :
   ["| setting | default | meaning |", "|---|---|---|", ...settingRows(schema)].join("\n");
+
+/**
+ * Those that every action has, or else the others.
+ * @param {Schema | undefined} schema
+ * @param {boolean} common
+ * @returns {Schema}
+ */
+function someSettings(schema, common) {
+  const settings = Object.entries(schema?.properties ?? {});
+  const isCommon = (/** @type {string} */ name) => actions.every((action) => action.schema.properties?.[name]);
+  return { description: "", ...schema, properties: Object.fromEntries(settings.filter(([name]) => isCommon(name) === common)) };
+}
 
 /** @param {Step} step */
 function stepSection({ type, description, ports, inputs, schema }) {
@@ -40,8 +53,8 @@ function stepSection({ type, description, ports, inputs, schema }) {
 
 nodePackages();
 const { compile } = await import("json-schema-to-typescript");
-/** @type {{ api: object, steps: Step[], controls: Schema, functions: { title: string, usages: string[] }[] }} */
-const { api, steps, controls, functions } = JSON.parse(
+/** @type {{ api: object, steps: Step[], actions: Step[], controls: Schema, functions: { title: string, usages: string[] }[] }} */
+const { api, steps, actions, controls, functions } = JSON.parse(
   ask(build("samovar", "debug"), "reference") ?? fail("samovar failed"),
 );
 
@@ -54,6 +67,11 @@ const files = {
     `# Steps\n\n<!-- ${NOTICE} -->\n`,
     ...steps.map(stepSection),
     `## Run controls\n\nKeys of the pipeline itself. [Run controls](run-controls.md) explains them.\n\n${settingsTable(controls)}\n`,
+  ].join("\n"),
+  "docs/actions.md": [
+    `# Actions\n\n<!-- ${NOTICE} -->\n\nThe actions of a [workflow](workflows.md). Every one has these settings:\n`,
+    `${settingsTable(someSettings(actions[0]?.schema, true))}\n`,
+    ...actions.map(({ type, description, schema }) => `## ${type}\n\n${description}\n\n${settingsTable(someSettings(schema, false))}\n`),
   ].join("\n"),
   "docs/functions.md": [
     `# Functions\n\n<!-- ${NOTICE} -->\n`,

@@ -14,6 +14,10 @@ use tokio::sync::{Mutex, oneshot};
 /// The project that the window shows. The lock is never held during a command, so `stop` cannot wait behind another.
 type Current = Arc<Mutex<App>>;
 
+fn open(folder: &std::path::Path) -> Result<App, Problems> {
+    App::open(folder).and_then(|app| app.start_schedules().map(|()| app))
+}
+
 /// Answers with JSON text: the webview's own parsing would reorder numeric keys and round long integers.
 #[tauri::command]
 async fn call(current: State<'_, Current>, name: String, arguments: Value) -> Result<String, Problems> {
@@ -29,7 +33,7 @@ async fn open_project(window: Window, current: State<'_, Current>, title: String
         let _ = answer.send(folder.and_then(|folder| folder.into_path().ok()));
     });
     let Ok(Some(folder)) = answered.await else { return Ok(false) };
-    let opened = App::open(&folder)?;
+    let opened = open(&folder)?;
     let previous = std::mem::replace(&mut *current.lock().await, opened);
     previous.shut_down().await;
     Ok(true)
@@ -38,7 +42,7 @@ async fn open_project(window: Window, current: State<'_, Current>, title: String
 fn main() -> anyhow::Result<()> {
     samovar_app::set_up_process(false);
     let folder = std::env::args_os().nth(1).map_or_else(|| PathBuf::from("."), PathBuf::from);
-    let current: Current = Arc::new(Mutex::new(tauri::async_runtime::block_on(async { App::open(&folder) })?));
+    let current: Current = Arc::new(Mutex::new(tauri::async_runtime::block_on(async { open(&folder) })?));
 
     let status = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())

@@ -49,6 +49,14 @@ class Project:
         (self / "p.pipeline.yaml").write_text(json.dumps({"version": 1, **keys(controls), "steps": chained}, indent=1))
         return "p.pipeline.yaml"
 
+    def workflow(self, *actions, name="w", **more):
+        """Each action follows the one before, unless it says otherwise."""
+        names = [action.get("name", f"a{index}") for index, action in enumerate(actions)]
+        chained = [{"name": names[index], **({"after": names[index - 1]} if index else {}), **keys(action)} for index, action in enumerate(actions)]
+        chained = [{key: value for key, value in action.items() if value != []} for action in chained]
+        (self / f"{name}.workflow.yaml").write_text(json.dumps({"version": 1, **keys(more), "actions": chained}, indent=1))
+        return f"{name}.workflow.yaml"
+
     def samovar(self, *arguments, status=0):
         done = subprocess.run([SAMOVAR, *arguments], cwd=self.folder, capture_output=True, text=True, timeout=600)
         assert done.returncode == status, done.stderr

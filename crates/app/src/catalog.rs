@@ -2,37 +2,75 @@
 
 use samovar_model::controls::Controls;
 use samovar_model::{Language, Result, yaml};
-use samovar_step::StepKind;
+use samovar_step::{Inputs, StepKind};
+use samovar_workflow::ActionKind;
 use serde_json::Value;
 
 use crate::steps::{CODES, kinds};
-use crate::views::{Catalog, StepType};
+use crate::views::{Catalog, Category, StepType};
 
 pub fn catalog(language: Language) -> Result<Catalog> {
     let texts = language
         .pick(Ok(Value::Null), yaml::parse(include_str!("../texts/zh.yaml"), "zh.yaml").map(|(texts, _)| texts))?;
     let messages = CODES.iter().copied().flatten().map(|code| (code.id, language.pick(code.en, code.zh)));
     let mut controls = Controls::schema().clone();
-    word(&mut controls, "Run controls", "step", &texts["controls"]);
+    word(&mut controls, "Run controls", ".", &texts["controls"]);
     Ok(Catalog {
         controls,
         steps: kinds().iter().map(|kind| step_type(kind, &texts[kind.name])).collect(),
+        actions: samovar_workflow::kinds().iter().map(|kind| action_type(kind, &texts)).collect(),
         messages: messages.collect(),
     })
 }
 
 fn step_type(kind: &StepKind, texts: &Value) -> StepType {
-    let mut schema = kind.schema.clone();
-    word(&mut schema, kind.title, "step", texts);
+    entry(
+        kind.name,
+        kind.title,
+        Category::Step(kind.category),
+        kind.aliases,
+        (kind.inputs, &kind.ports),
+        &kind.schema,
+        texts,
+    )
+}
+
+/// The settings that every action has are worded once, as `action`.
+fn action_type(kind: &ActionKind, texts: &Value) -> StepType {
+    let both = [&texts["action"], &texts["actions"][kind.name]].into_iter().filter_map(Value::as_object).flatten();
+    let (texts, inputs) = (both.map(|(path, text)| (path, text.clone())).collect(), Inputs { min: 0, max: None });
+    entry(
+        kind.name,
+        kind.title,
+        Category::Action(kind.category),
+        kind.aliases,
+        (inputs, kind.ports),
+        &kind.schema,
+        &texts,
+    )
+}
+
+fn entry(
+    name: &'static str,
+    title: &'static str,
+    category: Category,
+    aliases: &[&'static str],
+    (inputs, ports): (Inputs, &[&'static str]),
+    schema: &Value,
+    texts: &Value,
+) -> StepType {
+    let mut schema = schema.clone();
+    word(&mut schema, title, ".", texts);
     let text = |key: &str| schema[key].as_str().unwrap_or_default().to_owned();
+    let aliases = [title].into_iter().chain(aliases.iter().copied()).collect();
     StepType {
-        name: kind.name,
-        category: kind.category,
+        name,
+        category,
         title: text("title"),
         description: text("description"),
-        aliases: [kind.title].into_iter().chain(kind.aliases.iter().copied()).collect(),
-        inputs: kind.inputs,
-        ports: kind.ports.clone(),
+        aliases,
+        inputs,
+        ports: ports.to_vec(),
         schema,
     }
 }
@@ -42,7 +80,7 @@ fn word(schema: &mut Value, english: &str, path: &str, texts: &Value) {
     let described = schema["description"].as_str().unwrap_or_default().replace('\n', " ");
     schema["title"] = texts[path][0].as_str().unwrap_or(english).into();
     schema["description"] = texts[path][1].as_str().unwrap_or(&described).into();
-    let below = |key: &str| if path == "step" { key.to_owned() } else { format!("{path}/{key}") };
+    let below = |key: &str| if path == "." { key.to_owned() } else { format!("{path}/{key}") };
     for (key, setting) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
         word(setting, &title(key), &below(key), texts);
     }
@@ -56,7 +94,13 @@ fn word(schema: &mut Value, english: &str, path: &str, texts: &Value) {
 fn title(key: &str) -> String {
     let words: Vec<_> = key
         .split('-')
-        .map(|word| if ["null", "sql", "crlf", "ddl"].contains(&word) { word.to_uppercase() } else { word.to_owned() })
+        .map(|word| {
+            if ["null", "sql", "crlf", "ddl", "url", "json"].contains(&word) {
+                word.to_uppercase()
+            } else {
+                word.to_owned()
+            }
+        })
         .collect();
     let mut title = words.join(" ");
     title.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);

@@ -2,11 +2,15 @@
 
 samovar_model::codes! {
     BAD_CALL: "This is not a valid call: {cause}.", "调用无效：{cause}。";
-    BAD_DOCUMENT_PATH: "A pipeline must be inside the project, with a name that ends in .pipeline.yaml, which `{path}` is not.",
-        "管道文件必须位于项目内且以 .pipeline.yaml 结尾，`{path}` 不符合要求。";
+    BAD_DOCUMENT_PATH: "A document must be inside the project, with a name that ends in {ending}, which `{path}` is not.",
+        "文档必须位于项目内且以 {ending} 结尾，`{path}` 不符合要求。";
     CANNOT_LISTEN: "Cannot listen on port {port}: {cause}. Choose another with --port.", "无法监听端口 {port}：{cause}。请用 --port 指定其他端口。";
     BAD_NAME: "A name is letters, digits, `_`, `-`, `.` and spaces.", "名称只能包含中文、字母、数字、`_`、`-`、`.` 和空格。";
     CONNECTION_EXISTS: "There is a connection `{name}` already. Choose another name.", "连接 `{name}` 已存在，请换一个名称。";
+    SCHEDULE_EXISTS: "There is a schedule `{name}` already. Choose another name.", "调度 `{name}` 已存在，请换一个名称。";
+    PASSWORD_IN_SCHEDULE: "`{name}` holds a password, which would be shared with the project. Name a connection instead.", "`{name}` 中含有密码，会随项目一起泄露。请改用连接名。";
+    NOT_OUR_RUN: "The run `{name}` was not started by this program, or not lately. Stop it where it runs.", "运行 `{name}` 不是本程序最近启动的。请在启动它的程序中停止。";
+    NEEDS_A_PIPELINE: "This works on a pipeline, and {path} is a workflow.", "该操作只适用于管道，而 {path} 是工作流。";
     OUTSIDE_PROJECT: "{path} is not inside the project.", "{path} 不在项目内。";
     PUSH_FAILED: "The metrics did not reach the Pushgateway at {url}: {cause}.", "指标未能发送到 Pushgateway（{url}）：{cause}。";
     NOT_PENDING: "The rows of {path} have been replayed, or come from a run that committed nothing. Replaying them would load them twice.",

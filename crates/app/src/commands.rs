@@ -7,24 +7,27 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use samovar_databases::browse::{self, DatabaseColumn, TableName};
 use samovar_engine::{Context, Mode, Options, Previewed, Progress, Run};
-use samovar_model::pipeline::Pipeline;
-use samovar_model::report::{Report, Status};
+use samovar_model::pipeline::{self, Pipeline};
+use samovar_model::report::Report;
+use samovar_model::workflow::{self, Workflow};
 use samovar_model::{Language, Problem, Result};
 use samovar_step::convert::text::{self, Style};
+use samovar_workflow::history::{Folder, LogPiece, RunRecord};
+use samovar_workflow::ledger::LedgerPiece;
+use samovar_workflow::scheduler::Timer;
+use samovar_workflow::{Document, Job, Launch, Rerun};
 use schemars::{JsonSchema, SchemaGenerator};
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::connections::{self, Connection};
 use crate::replay::{self, BadRowFile};
-use crate::subject::Subject;
-use crate::views::{self, Catalog, Outline, ProjectTree, Sample};
+use crate::schedules::{self, Schedule};
+use crate::subject::{Subject, WorkflowSubject};
+use crate::views::{self, Catalog, Outline, ProjectTree, Sample, WorkflowOutline};
 use crate::{App, QUERY_STEP, codes, context, documents, query_pipeline};
 
 const MAX_SAMPLE_ROWS: usize = 10_000;
-
-/// How many runs keep their reports.
-const KEPT_RUNS: usize = 50;
 
 /// A stream may save files of bad rows for months.
 const LISTED_FILES: usize = 200;
@@ -34,6 +37,22 @@ const LISTED_FILES: usize = 200;
 pub enum StartMode {
     Resume,
     Restart,
+}
+
+impl StartMode {
+    fn apply(this: Option<Self>, cx: Context) -> Context {
+        Context {
+            mode: this
+                .map_or(Mode::Plain, |mode| if matches!(mode, Self::Resume) { Mode::Resume } else { Mode::Restart }),
+            ..cx
+        }
+    }
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Only {
+    Failed,
 }
 
 macro_rules! commands {
@@ -82,11 +101,11 @@ commands! {
     }
 
     fn open(app, path: String) -> Pipeline {
-        documents::open(&path, &app.project()?)
+        Ok(Pipeline::read(&documents::place(&path, pipeline::SUFFIX, &app.project()?)?)?.0)
     }
 
     fn save(app, path: String, pipeline: Pipeline, create: Option<bool>) -> () {
-        documents::save(&path, &pipeline, create.unwrap_or(false), &app.project()?)
+        documents::save(&path, pipeline::SUFFIX, &pipeline, create.unwrap_or(false), &app.project()?)
     }
 
     fn check(app, subject: Subject) -> Outline {
@@ -105,20 +124,80 @@ commands! {
 
     fn start(app, subject: Subject, mode: Option<StartMode>, replay: Option<String>) -> String {
         let (pipeline, cx) = subject.resolve(app.project()?)?;
-        app.start(match (replay, mode) {
-            (Some(file), _) => replay::replay(&pipeline, &cx, &documents::data_file(&file, &cx.project)?)?,
-            (None, Some(StartMode::Resume)) => (pipeline, Context { mode: Mode::Resume, ..cx }),
-            (None, Some(StartMode::Restart)) => (pipeline, Context { mode: Mode::Restart, ..cx }),
-            (None, None) => (pipeline, cx),
-        })
+        let (pipeline, cx) = match replay {
+            Some(file) => replay::replay(&pipeline, &cx, &documents::data_file(&file, &cx.project)?)?,
+            None => (pipeline, StartMode::apply(mode, cx)),
+        };
+        app.start(Job::new(Document::Pipeline(pipeline), cx, Launch::default())?)
+    }
+
+    fn open_workflow(app, path: String) -> Workflow {
+        Ok(Workflow::read(&documents::place(&path, workflow::SUFFIX, &app.project()?)?)?.0)
+    }
+
+    fn save_workflow(app, path: String, workflow: Workflow, create: Option<bool>) -> () {
+        documents::save(&path, workflow::SUFFIX, &workflow, create.unwrap_or(false), &app.project()?)
+    }
+
+    fn check_workflow(app, subject: WorkflowSubject) -> WorkflowOutline {
+        let (workflow, cx) = subject.resolve(app.project()?)?;
+        Ok(WorkflowOutline { problems: samovar_workflow::check(&workflow, &cx)?.problems })
+    }
+
+    fn start_workflow(app, subject: WorkflowSubject, mode: Option<StartMode>) -> String {
+        let (workflow, cx) = subject.resolve(app.project()?)?;
+        app.start(Job::new(Document::Workflow(workflow), StartMode::apply(mode, cx), Launch::default())?)
+    }
+
+    fn resume(app, run: String, only: Option<Only>, key: Option<String>, parameters: Option<BTreeMap<String, String>>, workflow: Option<Workflow>) -> String {
+        let rerun = key.map(Rerun::One).or(only.map(|Only::Failed| Rerun::Failed)).unwrap_or_default();
+        let (document, given) = (workflow.map(Document::Workflow), parameters.unwrap_or_default());
+        app.start(crate::resume(&run, document, rerun, given, app.project()?, Launch::default())?)
+    }
+
+    fn history(app, document: Option<String>, schedule: Option<String>, limit: usize) -> Vec<RunRecord> {
+        let fits = |run: &RunRecord| document.iter().all(|path| *path == run.document) && (schedule.is_none() || schedule == run.schedule);
+        Ok(samovar_workflow::history::records(&app.project()?).filter(fits).take(limit).collect())
+    }
+
+    fn run_record(app, run: String) -> RunRecord {
+        Folder::of(&run, &app.project()?)?.record()
+    }
+
+    fn run_log(app, run: String, from: u64) -> LogPiece {
+        Folder::of(&run, &app.project()?)?.log(from)
+    }
+
+    fn ledger(app, run: String, from: u64) -> LedgerPiece {
+        Folder::of(&run, &app.project()?)?.ledger(from)
+    }
+
+    fn save_schedule(app, schedule: Schedule, replaces: Option<String>) -> () {
+        schedules::save(schedule, replaces.as_deref(), app.project()?)
+    }
+
+    fn delete_schedule(app, name: String) -> () {
+        schedules::delete(&name, app.project()?)
+    }
+
+    fn next_times(app, cron: String, time_zone: Option<String>) -> Vec<String> {
+        schedules::next_times(&cron, time_zone.as_deref(), &app.project()?)
+    }
+
+    fn backfill(app, schedule: String, from: String, to: String, dry: Option<bool>) -> Vec<String> {
+        let day = |text: &str| text.parse().map_err(|_| Problem::new(samovar_model::codes::NOT_A_TIME).value(text));
+        let timer = Timer::new(&schedule, app.bare_context()?)?;
+        let times = timer.backlog(day(&from)?, day(&to)?)?;
+        let shown = times.iter().map(|(time, _)| timer.cron.shown(*time)).collect();
+        if dry == Some(true) { Ok(shown) } else { app.backfill(timer, times).map(|()| shown) }
     }
 
     fn status(app, run: String) -> Report {
-        Ok(app.run(&run)?.report())
+        Ok(app.job(&run)?.report())
     }
 
     fn stop(app, run: String) -> () {
-        app.run(&run).map(|run| run.stop())
+        app.job(&run).map(|run| run.stop())
     }
 
     fn progress(app, subject: Subject) -> Progress {
@@ -193,27 +272,5 @@ impl App {
             rows,
             problems: previewed.report.problems,
         })
-    }
-
-    fn start(&self, (pipeline, cx): (Pipeline, Context)) -> Result<String> {
-        let (id, run) = (uuid::Uuid::new_v4().to_string(), Arc::new(Run::new(pipeline, cx, Options::default())));
-        let started = run.clone();
-        std::thread::Builder::new().spawn(move || started.execute()).map_err(Problem::internal)?;
-        let mut runs = self.runs.lock();
-        if let Some(oldest) =
-            runs.values().position(|run| runs.len() >= KEPT_RUNS && run.report().status != Status::Running)
-        {
-            runs.shift_remove_index(oldest);
-        }
-        runs.insert(id.clone(), run);
-        Ok(id)
-    }
-
-    fn run(&self, id: &str) -> Result<Arc<Run>> {
-        self.runs
-            .lock()
-            .get(id)
-            .cloned()
-            .ok_or_else(|| Problem::because(codes::BAD_CALL, format!("there is no run `{id}`")).into())
     }
 }

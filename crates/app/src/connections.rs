@@ -3,12 +3,12 @@
 use indexmap::IndexMap;
 use samovar_databases::browse;
 use samovar_model::project::{self, Environment, Project};
-use samovar_model::{Problem, Result, names, secrets, yaml};
+use samovar_model::{Problem, Result, names, secrets};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
-use crate::{codes, documents};
+use crate::codes;
+use crate::project_file::{self, word, write};
 
 #[derive(Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -55,15 +55,9 @@ impl Connection {
             return Err(Problem::new(codes::CONNECTION_EXISTS).arg("name", name).at("name").into());
         }
         browse::register(name, &self.stored(), password.filter(|_| self.keyring), &scope)?;
-        let place = all.keys().position(is_replaced).inspect(|place| drop(all.shift_remove_index(*place)));
-        all.shift_insert(place.unwrap_or(all.len()), name.to_owned(), self.stored());
+        project_file::put(all, name, replaces, self.stored())?;
         write(&project)
     }
-}
-
-fn word(name: &str) -> Result<&str> {
-    let is_plain = names::is_word(&name.replace(['-', '.', ' '], "_")) && name.trim() == name;
-    if is_plain { Ok(name) } else { Err(Problem::new(codes::BAD_NAME).value(name).at("name").into()) }
 }
 
 fn connections_of<'a>(
@@ -106,53 +100,4 @@ pub fn delete_environment(name: &str, mut project: Project) -> Result<()> {
     project.environments.shift_remove(name);
     project.default_environment.take_if(|default| names::same(default, name));
     write(&project)
-}
-
-/// Rewrites only the keys that have changed, so that the comments elsewhere stay.
-fn write(project: &Project) -> Result<()> {
-    let path = project.root.join(project::FILE);
-    let mut text = match std::fs::read_to_string(&path) {
-        Err(_) if !path.exists() => yaml::write(&json!({ "version": 1, "time-zone": project.zone.name() }))?,
-        text => text.map_err(|cause| Problem::cannot_read(&path, cause))?,
-    };
-    let read =
-        |text: &str| yaml::parse(text, project::FILE).map(|(value, _)| value.as_object().cloned().unwrap_or_default());
-    let mut whole = read(&text)?;
-    let values = [
-        ("connections", json!(project.connections)),
-        ("environments", json!(project.environments)),
-        ("default-environment", json!(project.default_environment)),
-    ];
-    for (key, value) in values {
-        let value = Some(value).filter(|value| !value.is_null() && *value != json!({}));
-        if whole.get(key) == value.as_ref() {
-            continue;
-        }
-        text = with_block(
-            &text,
-            key,
-            &value.as_ref().map_or(Ok(String::new()), |value| yaml::write(&json!({ key: value })))?,
-        );
-        match value {
-            Some(value) => whole.insert(key.to_owned(), value),
-            None => whole.shift_remove(key),
-        };
-    }
-    if read(&text).ok().as_ref() != Some(&whole) {
-        text = yaml::write(&Value::Object(whole))?;
-    }
-    documents::replace(&path, &text, false).map_err(|cause| Problem::cannot_write(&path, cause).into())
-}
-
-/// `text` with `block` in the place of a top-level key's lines, or else after them all.
-fn with_block(text: &str, key: &str, block: &str) -> String {
-    let mut lines: Vec<_> = text.lines().collect();
-    let start = lines
-        .iter()
-        .position(|line| line.strip_prefix(key).is_some_and(|rest| rest.starts_with(':')))
-        .unwrap_or(lines.len());
-    let length =
-        lines.iter().skip(start + 1).take_while(|line| line.is_empty() || line.starts_with([' ', '\t'])).count();
-    lines.splice(start..lines.len().min(start + 1 + length), block.lines());
-    lines.join("\n") + "\n"
 }

@@ -4,9 +4,9 @@ use std::fs;
 use std::io::Write;
 use std::path::{Component, Path, PathBuf};
 
-use samovar_model::pipeline::{self, Pipeline};
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result, yaml};
+use samovar_model::{pipeline, workflow};
 use samovar_warehouse::catalog::{self, Column, Table};
 
 use crate::codes;
@@ -29,7 +29,7 @@ pub fn tree(project: &Project) -> ProjectTree {
                 continue;
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push_back(path);
-            } else if name.ends_with(pipeline::SUFFIX) {
+            } else if name.ends_with(pipeline::SUFFIX) || name.ends_with(workflow::SUFFIX) {
                 documents.push(project.shown(&path));
             } else if files.len() < MAX_FILES
                 && name.rsplit_once('.').is_some_and(|(_, extension)| DATA_EXTENSIONS.contains(&extension))
@@ -61,14 +61,15 @@ pub fn tree(project: &Project) -> ProjectTree {
         files,
         tables: tables.collect(),
         connections: crate::connections::list(project),
+        schedules: crate::schedules::list(project),
         environments: environments.collect(),
         default_environment: project.default_environment.clone(),
     }
 }
 
-pub fn place(path: &str, project: &Project) -> Result<PathBuf> {
-    let found = inside(path, project).filter(|_| path.ends_with(pipeline::SUFFIX));
-    found.ok_or_else(|| Problem::new(codes::BAD_DOCUMENT_PATH).arg("path", path).into())
+pub fn place(path: &str, ending: &str, project: &Project) -> Result<PathBuf> {
+    let found = inside(path, project).filter(|_| path.ends_with(ending));
+    found.ok_or_else(|| Problem::new(codes::BAD_DOCUMENT_PATH).arg("path", path).arg("ending", ending).into())
 }
 
 pub fn data_file(path: &str, project: &Project) -> Result<PathBuf> {
@@ -83,10 +84,6 @@ fn inside(path: &str, project: &Project) -> Option<PathBuf> {
     (is_plain && real?.starts_with(&project.root)).then(|| full.canonicalize().unwrap_or(full))
 }
 
-pub fn open(path: &str, project: &Project) -> Result<Pipeline> {
-    Ok(Pipeline::read(&place(path, project)?)?.0)
-}
-
 /// A crash leaves the old file or the new.
 pub fn replace(path: &Path, text: &str, is_new: bool) -> std::io::Result<()> {
     let folder = path.parent().unwrap_or(path);
@@ -99,8 +96,8 @@ pub fn replace(path: &Path, text: &str, is_new: bool) -> std::io::Result<()> {
 }
 
 /// With `create`, one that exists is an error.
-pub fn save(path: &str, pipeline: &Pipeline, create: bool, project: &Project) -> Result<()> {
-    let (full, text) = (place(path, project)?, yaml::write(pipeline)?);
+pub fn save(path: &str, ending: &str, document: &impl serde::Serialize, create: bool, project: &Project) -> Result<()> {
+    let (full, text) = (place(path, ending, project)?, yaml::write(document)?);
     match replace(&full, &text, create) {
         Ok(()) => Ok(()),
         Err(_) if create && full.exists() => Err(Problem::new(codes::DOCUMENT_EXISTS).arg("path", path).into()),

@@ -7,8 +7,11 @@ mod connections;
 mod documents;
 mod metrics;
 mod process;
+mod project_file;
 mod reference;
 pub mod replay;
+mod runs;
+mod schedules;
 mod steps;
 mod subject;
 pub mod views;
@@ -24,13 +27,15 @@ pub use samovar_model::Problems;
 use samovar_model::Result;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
-use samovar_model::report::Status;
+use samovar_workflow::Job;
 use serde_json::json;
+use tokio_util::sync::CancellationToken;
 
 pub use self::process::set_up_process;
 pub use self::reference::reference;
+pub use self::schedules::next_times;
 pub use self::steps::kinds;
-pub use self::subject::context;
+pub use self::subject::{context, resume};
 
 /// The step of a [`query_pipeline`] that gives its rows.
 pub const QUERY_STEP: &str = "query";
@@ -39,27 +44,24 @@ pub const QUERY_STEP: &str = "query";
 #[derive(Clone)]
 pub struct App {
     root: PathBuf,
-    runs: Arc<Mutex<IndexMap<String, Arc<Run>>>>,
+    runs: Arc<Mutex<IndexMap<String, Arc<Job>>>>,
     preview: Arc<Mutex<Option<Arc<Run>>>>,
+    closing: CancellationToken,
 }
 
 impl App {
     pub fn open(folder: &Path) -> Result<Self> {
-        Ok(Self { root: Project::around(folder)?.root, runs: Arc::default(), preview: Arc::default() })
+        Ok(Self {
+            root: Project::around(folder)?.root,
+            runs: Arc::default(),
+            preview: Arc::default(),
+            closing: CancellationToken::new(),
+        })
     }
 
     /// Read afresh each time, since `samovar.yaml` may have been edited.
     fn project(&self) -> Result<Project> {
         Project::around(&self.root)
-    }
-
-    /// Stops every run, and waits until each has cleaned up or committed.
-    pub async fn shut_down(&self) {
-        let runs: Vec<_> = self.runs.lock().values().cloned().chain(self.preview.lock().take()).collect();
-        runs.iter().for_each(|run| run.stop());
-        while runs.iter().any(|run| run.report().status == Status::Running) {
-            tokio::time::sleep(std::time::Duration::from_millis(10)).await;
-        }
     }
 }
 

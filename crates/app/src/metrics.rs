@@ -124,9 +124,7 @@ fn store(connection: &str, table: &str, job: &str, all: &[Metric], cx: &Context)
         { "name": "metrics", "type": "rows", "fields": fields, "rows": rows },
         { "name": "table", "type": "table-output", "from": "metrics", "connection": literal(connection), "table": literal(table), "create": {} },
     ]);
-    // Every value is declared, since the connection's URL may use any.
-    let parameters: serde_json::Map<_, _> = cx.given.keys().map(|name| (name.clone(), json!({}))).collect();
-    let pipeline = Pipeline::from_value(json!({ "version": 1, "parameters": parameters, "steps": steps }))?;
+    let pipeline = Pipeline::from_value(json!({ "version": 1, "steps": steps }))?.declaring(cx.given.keys());
     let report = Run::new(pipeline, crate::context(cx.project.clone(), cx.given.clone()), Options::default()).execute();
     Problems::from(report.problems.into_iter().filter(Problem::is_error).collect::<Vec<_>>()).or(())
 }

@@ -20,7 +20,7 @@ pub fn reference() -> Result<Value> {
     let functions = SECTIONS.iter().map(|section| json!({ "title": section.0, "usages": overloads(section).map(|overload| overload.usage()).collect::<Vec<_>>() }));
     let catalog = catalog::catalog(Language::En)?;
     Ok(
-        json!({ "api": api, "steps": catalog.steps, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
+        json!({ "api": api, "steps": catalog.steps, "actions": catalog.actions, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
     )
 }
 

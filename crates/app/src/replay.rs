@@ -92,11 +92,7 @@ pub fn replay(pipeline: &Pipeline, cx: &Context, file: &Path) -> Result<(Pipelin
     let reached = (0..steps.len()).map(|step| graph.leading_to(step)).filter(|leading| leading[start]);
     let kept: HashSet<_> = reached.flat_map(|leading| (0..leading.len()).filter(move |step| leading[*step])).collect();
     let steps = steps.into_iter().enumerate().filter(|(index, _)| kept.contains(index)).map(|(_, step)| step).collect();
-    let mut replay = Pipeline { steps, restore: None, ..pipeline.clone() };
-    // Some are used only by the steps that are left out.
-    for name in cx.given.keys().filter(|name| !pipeline.parameters.keys().any(|known| names::same(known, name))) {
-        replay.parameters.insert(name.clone(), Default::default());
-    }
+    let replay = Pipeline { steps, restore: None, ..pipeline.clone() }.declaring(cx.given.keys());
     Ok((replay, Context { mode: Mode::Replay(file), ..cx }))
 }
 

@@ -16,11 +16,15 @@ static KINDS: LazyLock<Arc<[StepKind]>> = LazyLock::new(|| {
         StepKind::of::<warehouse::HiveInput>(),
         StepKind::of::<transforms::TypedRows>(),
         StepKind::of::<files::BadRowsInput>(),
+        StepKind::of::<transforms::TimeSpans>(),
+        StepKind::of::<transforms::ResultInput>(),
+        StepKind::of::<transforms::GetVariables>(),
         StepKind::of::<transforms::Formulas>(),
         StepKind::of::<transforms::Select>(),
         StepKind::of::<transforms::Sort>(),
         StepKind::of::<transforms::Group>(),
         StepKind::of::<transforms::Query>(),
+        StepKind::of::<samovar_script::Script>(),
         StepKind::of::<databases::TableLookup>(),
         StepKind::of::<databases::TableJoin>(),
         StepKind::of::<transforms::Filter>(),
@@ -31,6 +35,8 @@ static KINDS: LazyLock<Arc<[StepKind]>> = LazyLock::new(|| {
         StepKind::of::<files::CsvOutput>(),
         StepKind::of::<files::ParquetOutput>(),
         StepKind::of::<databases::ExecuteSql>(),
+        StepKind::of::<transforms::ResultOutput>(),
+        StepKind::of::<transforms::SetVariables>(),
     ])
 });
 
@@ -46,5 +52,7 @@ pub const CODES: &[&[&samovar_model::Code]] = &[
     files::codes::ALL,
     databases::codes::ALL,
     warehouse::codes::ALL,
+    samovar_script::codes::ALL,
+    samovar_workflow::codes::ALL,
     crate::codes::ALL,
 ];

@@ -1,11 +1,15 @@
 //! A document with what it is checked or run against.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use samovar_engine::{Context, Mode};
 use samovar_model::Result;
-use samovar_model::pipeline::Pipeline;
+use samovar_model::pipeline::{self, Pipeline};
 use samovar_model::project::Project;
+use samovar_model::workflow::{self, Workflow};
+use samovar_workflow::history::Folder;
+use samovar_workflow::{Document, Job, Launch, Rerun};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -21,19 +25,75 @@ pub struct Subject {
     pub environment: Option<String>,
 }
 
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct WorkflowSubject {
+    pub workflow: Workflow,
+    /// The document's path in the project. Its runs are kept under that.
+    pub path: Option<String>,
+    pub parameters: Option<BTreeMap<String, String>>,
+    pub environment: Option<String>,
+}
+
 impl Subject {
     pub fn resolve(self, project: Project) -> Result<(Pipeline, Context)> {
-        let document = self
-            .path
-            .map(|path| crate::documents::place(&path, &project).map(|full| project.shown(&full)))
-            .transpose()?;
-        let cx = context(project.within(self.environment.as_deref())?, self.parameters.unwrap_or_default());
-        Ok((self.pipeline, Context { document: document.unwrap_or_default(), ..cx }))
+        Ok((self.pipeline, resolve(self.path, pipeline::SUFFIX, self.parameters, self.environment, project)?))
     }
+}
+
+impl WorkflowSubject {
+    pub fn resolve(self, project: Project) -> Result<(Workflow, Context)> {
+        Ok((self.workflow, resolve(self.path, workflow::SUFFIX, self.parameters, self.environment, project)?))
+    }
+}
+
+fn resolve(
+    path: Option<String>,
+    ending: &str,
+    given: Option<BTreeMap<String, String>>,
+    environment: Option<String>,
+    project: Project,
+) -> Result<Context> {
+    let document = path
+        .map(|path| crate::documents::place(&path, ending, &project).map(|full| project.shown(&full)))
+        .transpose()?;
+    Ok(Context {
+        document: document.unwrap_or_default(),
+        ..context(project.within(environment.as_deref())?, given.unwrap_or_default())
+    })
+}
+
+/// Continues the run `id` in its own environment: with `document`, or else with its document as that is now.
+pub fn resume(
+    id: &str,
+    document: Option<Document>,
+    rerun: Rerun,
+    given: BTreeMap<String, String>,
+    project: Project,
+    launch: Launch,
+) -> Result<Arc<Job>> {
+    let record = Folder::of(id, &project)?.record()?;
+    let document = document
+        .map_or_else(|| Document::read(&project.root.join(&record.document)).map(|(document, _)| document), Ok)?;
+    let project = if record.environment.is_some() { project.within(record.environment.as_deref())? } else { project };
+    Job::resume(id, document, context(project, given), rerun, launch)
 }
 
 /// For a pipeline that is in no document.
 pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
     let (now, send_metrics) = (chrono::Utc::now(), crate::metrics::send);
-    Context { project, kinds: kinds(), given, now, document: String::new(), mode: Mode::Plain, send_metrics }
+    let (once, received, log, stop) = Default::default();
+    Context {
+        project,
+        kinds: kinds(),
+        given,
+        now,
+        document: String::new(),
+        mode: Mode::Plain,
+        send_metrics,
+        once,
+        received,
+        log,
+        stop,
+    }
 }

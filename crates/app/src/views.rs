@@ -3,7 +3,8 @@
 use arrow::datatypes::Schema;
 use indexmap::IndexMap;
 use samovar_model::Problem;
-use samovar_step::{Category, Inputs, types};
+use samovar_step::{Inputs, types};
+use samovar_workflow::ActionCategory;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::Value;
@@ -32,6 +33,7 @@ pub struct ProjectTree {
     pub files: Vec<String>,
     pub tables: Vec<Table>,
     pub connections: Vec<crate::connections::Connection>,
+    pub schedules: Vec<crate::schedules::Schedule>,
     pub environments: Vec<Environment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default_environment: Option<String>,
@@ -53,12 +55,21 @@ pub struct Table {
 #[derive(Serialize, JsonSchema)]
 pub struct Catalog {
     pub steps: Vec<StepType>,
+    pub actions: Vec<StepType>,
     /// The JSON Schema of a pipeline's run controls.
     pub controls: Value,
     /// The template of each problem's code.
     pub messages: IndexMap<&'static str, &'static str>,
 }
 
+#[derive(Serialize, JsonSchema)]
+#[serde(untagged)]
+pub enum Category {
+    Step(samovar_step::Category),
+    Action(ActionCategory),
+}
+
+/// A kind of step or action.
 #[derive(Serialize, JsonSchema)]
 pub struct StepType {
     #[serde(rename = "type")]
@@ -90,6 +101,11 @@ impl From<samovar_engine::Outline> for Outline {
             .map(|(step, ports)| (step, ports.into_iter().map(|(port, schema)| (port, fields(&schema))).collect()));
         Self { problems: outline.problems.problems, steps: steps.collect(), proposals: outline.proposals }
     }
+}
+
+#[derive(Serialize, JsonSchema)]
+pub struct WorkflowOutline {
+    pub problems: Vec<Problem>,
 }
 
 #[derive(Serialize, JsonSchema)]

@@ -1,6 +1,6 @@
-# For each step type, and for the run controls: `step`, each setting and each choice, as [title, description].
+# For each step type, each action and the run controls: `.`, each setting and each choice, as [title, description].
 table-input:
-  step: [表输入, 从数据库读取表或查询结果。]
+  .: [表输入, 从数据库读取表或查询结果。]
   connection: [连接, "`samovar.yaml` 中的连接名，或 `mysql://用户@主机/库`、`postgresql://用户@主机/库`、`sqlite:文件` 这样的 URL。"]
   table: [表, "表或视图，写成 `表名` 或 `模式.表名`。只读取后续步骤用到的列，不保证行的顺序。"]
   where: [过滤条件, 对表中的行进行过滤，使用数据库自己的 SQL 语法。]
@@ -12,7 +12,7 @@ table-input:
   split-key: [切分键, 按此整数列分段并行读取。不设置时使用主键的第一列。]
   readers: [读取并发数, 同时读取一张表的连接数。不设置时按管道的速度设置。]
 csv-input:
-  step: [CSV 输入, 读取 CSV 等带分隔符的文本文件。]
+  .: [CSV 输入, 读取 CSV 等带分隔符的文本文件。]
   path: [文件, "单个文件，或 `in/**/*.csv` 这样的通配符。多个文件按路径顺序读取，`.gz` 文件自动解压。"]
   delimiter: [分隔符, '可以是任意文本，`\t`、`\u0001` 表示对应的字符。留空时在逗号、制表符、分号、`|` 和 `\u0001` 中自动识别。']
   encoding: [编码, 例如 utf-8、gbk、gb18030、big5、utf-16le。文件带 BOM 时以 BOM 为准。]
@@ -27,43 +27,43 @@ csv-input:
   file-field: [文件名字段, 以此名称添加一个字段，记录每行来自哪个文件。]
   line-field: [行号字段, 以此名称添加一个字段，记录每行在文件中的起始行号。]
 parquet-input:
-  step: [Parquet 输入, 读取 Parquet 文件。]
+  .: [Parquet 输入, 读取 Parquet 文件。]
   path: [文件, "单个文件，或 `in/**/*.parquet` 这样的通配符。类型以第一个文件为准，所有文件的字段必须一致。"]
   cut-nanoseconds: [舍弃纳秒, 把时间戳截断到微秒。不启用时，精度更高的值会成为错误行。]
 hive-input:
-  step: [Hive 输入, 读取项目数仓中的 Hive 表，分区键排在字段最后。]
+  .: [Hive 输入, 读取项目数仓中的 Hive 表，分区键排在字段最后。]
   table: [表, "格式为 `库名.表名`。"]
   partition: [分区, "只读取指定的分区，例如 `dt=${bizdate}`。留空则读取全部。"]
 rows:
-  step: [常量数据, 手动输入或从电子表格粘贴的数据。]
+  .: [常量数据, 手动输入或从电子表格粘贴的数据。]
   fields: [字段, 各字段及其类型。]
   rows: [数据, "每行的值按字段顺序排列，`null` 表示 NULL。"]
 formula:
-  step: [公式, 用 SQL 表达式计算字段。]
+  .: [公式, 用 SQL 表达式计算字段。]
   fields: [字段, 各字段及其公式，按顺序计算，后面的公式可以引用前面的结果。与已有字段同名时会替换它。]
 select:
-  step: [选择字段, 保留、删除、重命名字段或转换类型。各项设置都使用输入时的字段名。]
+  .: [选择字段, 保留、删除、重命名字段或转换类型。各项设置都使用输入时的字段名。]
   fields: [保留, 要保留的字段及其顺序。留空则全部保留。]
   drop: [删除, 要去掉的字段。]
   rename: [重命名, 字段及其新名称。]
   cast: [转换类型, 字段及其新类型，必要时附上日期或数字格式。转换会改变取值的行将成为错误行。]
 sort:
-  step: [排序, 对行排序。相等的行保持原有顺序，文本按 Unicode 码点比较。]
+  .: [排序, 对行排序。相等的行保持原有顺序，文本按 Unicode 码点比较。]
   by: [排序依据, "字段或公式，后面可加 `desc` 以及 `nulls first` 或 `nulls last`。NULL 视为最小值。"]
 group:
-  step: [分组汇总, 把每组行汇总为一行，输入无需事先排序。]
+  .: [分组汇总, 把每组行汇总为一行，输入无需事先排序。]
   by: [分组字段, 同一组的行在这些字段上取值相同。留空则所有行为一组。]
   fields: [汇总字段, "新字段及其汇总公式，例如 `sum(amount)`。留空则得到分组字段去重后的结果。"]
   keep-order: [保持顺序, 按各组首次出现的顺序输出。不启用时，每次运行的顺序可能不同。]
 sql:
-  step: [SQL 查询, 对输入执行一条 SELECT 查询。]
+  .: [SQL 查询, 对输入执行一条 SELECT 查询。]
   sql: [SQL, "Spark SQL 语法。每个输入是一张以步骤名命名的表；`check.rest` 这样的端口对应表 `check_rest`。"]
   tables: [表别名, 按输入顺序为这些表另起名称。]
 filter:
-  step: [过滤, 保留满足条件的行。]
+  .: [过滤, 保留满足条件的行。]
   condition: [条件, "结果为假或 NULL 的行从 `rest` 端口输出。"]
 join:
-  step: [连接, 按相等的键连接两个输入。输入无需排序，NULL 键不与任何行匹配。]
+  .: [连接, 按相等的键连接两个输入。输入无需排序，NULL 键不与任何行匹配。]
   kind: [连接方式, 决定输出哪些行。第一个输入是左表。]
   kind/inner: [内连接, 只输出匹配的行。]
   kind/left: [左连接, 匹配的行，以及左表中没有匹配的行。]
@@ -74,12 +74,12 @@ join:
   keys: [连接键, "左表的键及右表中与之相等的键。两边同名的键只输出一次，其他重名字段加上 `_2`。"]
   keep-order: [保持顺序, 先按左表、再按右表的顺序输出。不启用时，每次运行的顺序可能不同。]
 union:
-  step: [合并, 依次输出各个输入的全部行。]
+  .: [合并, 依次输出各个输入的全部行。]
   mapping: [字段对齐, 各输入的字段如何对应。字段会采用能容纳所有输入值的类型。]
   mapping/by-name: [按名称, 同名字段相互对应；缺少该字段的输入取 NULL。]
   mapping/by-position: [按位置, 按先后顺序对应，字段名取自第一个输入。]
 hive-output:
-  step: [Hive 输出, 写入项目数仓中的 Hive 表。整个运行成功后表才会改变。]
+  .: [Hive 输出, 写入项目数仓中的 Hive 表。整个运行成功后表才会改变。]
   table: [表, "格式为 `库名.表名`。"]
   create: [自动建表, 表不存在时按输入字段创建。]
   create/format: [存储格式, 表中文件的格式。]
@@ -95,7 +95,7 @@ hive-output:
   load/overwrite: [覆盖, 替换整表或静态分区的数据；动态分区只替换有新数据写入的分区。]
   mapping: [字段映射, 每一列由哪个字段填充：同名映射、同行映射或手动指定（未指定的列按同名映射）。写入会改变取值的行将成为错误行。]
 csv-output:
-  step: [CSV 输出, 写出 CSV 等带分隔符的文本。整个运行成功后才会替换文件。]
+  .: [CSV 输出, 写出 CSV 等带分隔符的文本。整个运行成功后才会替换文件。]
   path: [文件, "目标文件，所需文件夹会自动创建；以 `.gz` 结尾时自动压缩。"]
   delimiter: [分隔符, '可以是任意文本，`\t`、`\u0001` 表示对应的字符。含分隔符、引号或换行的值会加上引号。']
   encoding: [编码, 例如 utf-8、gbk、gb18030。含有该编码无法表示的字符的行将成为错误行。]
@@ -104,7 +104,7 @@ csv-output:
   crlf: [Windows 换行, 使用 CRLF 作为行尾。]
   for-spreadsheet: [供 Excel 打开, "为 UTF-8 文件添加 BOM，并在会被当作公式的文本前加 `'`。"]
 parquet-output:
-  step: [Parquet 输出, 写出 Parquet 文件。整个运行成功后才会替换文件。]
+  .: [Parquet 输出, 写出 Parquet 文件。整个运行成功后才会替换文件。]
   path: [文件, 目标文件，所需文件夹会自动创建。]
   compression: [压缩格式, 数据页的压缩方式。]
   compression/snappy: *snappy
@@ -112,14 +112,14 @@ parquet-output:
   compression/gzip: *gzip
   compression/none: *none
 bad-rows-input:
-  step: [已保存的错误行, 读取管道的脏数据设置所保存的错误行文件。]
+  .: [已保存的错误行, 读取管道的脏数据设置所保存的错误行文件。]
   path: [文件, 错误行文件。]
   fields: [字段类型, 为部分字段另行指定类型。输入步骤的错误行全部以文本保存。]
   reasons: [附带原因, 以文本形式给出每一行，并在前面加上出错的字段、取值、原因和位置。原因使用所选的语言。]
   reasons/en: [英文, 使用英文。]
   reasons/zh: [中文, 使用中文。]
 table-lookup:
-  step: [数据库查询, 为每一行添加数据库表中匹配行的列。一次查询多个键，并缓存结果。]
+  .: [数据库查询, 为每一行添加数据库表中匹配行的列。一次查询多个键，并缓存结果。]
   connection: &connection [连接, "`samovar.yaml` 中的连接名，或一个 URL。"]
   table: [表, "表或视图，写成 `表名` 或 `模式.表名`。"]
   keys: [查询键, 表中的列及与之相等的字段。由数据库进行比较，NULL 不与任何行匹配。]
@@ -132,14 +132,14 @@ table-lookup:
   order-by: [排序, "有多行匹配时按此顺序取第一行，例如 `updated desc`。不设置时，多行匹配会成为错误行。"]
   fields: &added [字段类型, 为部分新增字段另行指定类型。]
 table-join:
-  step: [数据库关联, 为每一行执行一次查询，并与查询结果的每一行关联。]
+  .: [数据库关联, 为每一行执行一次查询，并与查询结果的每一行关联。]
   connection: *connection
   sql: [SQL, "一条 SELECT 语句（数据库自己的语法），每个参数对应一个 `?`。重名的列加上 `_2`。"]
   arguments: &arguments [参数, "依次对应各个 `?` 的字段或公式。"]
   outer: [外连接, 保留查询结果为空的行，新增字段为 NULL。]
   fields: *added
 table-output:
-  step: [表输出, 写入数据库表。整个运行成功后才会提交事务。]
+  .: [表输出, 写入数据库表。整个运行成功后才会提交事务。]
   connection: *connection
   table: [表, "写成 `表名` 或 `模式.表名`。"]
   mode: [写入方式, 每一行对表执行的操作。被数据库拒绝的行将成为错误行。]
@@ -155,12 +155,12 @@ table-output:
   pre-sql: [前置 SQL, 写入第一行之前执行的语句，与写入在同一事务中。]
   post-sql: [后置 SQL, 写入最后一行之后执行的语句，与写入在同一事务中。]
 execute-sql:
-  step: [执行 SQL, 在本次运行的事务中执行 SQL：每个输入行执行一次；没有输入时在写入任何行之前执行一次。预览时不会执行。]
+  .: [执行 SQL, 在本次运行的事务中执行 SQL：每个输入行执行一次；没有输入时在写入任何行之前执行一次。预览时不会执行。]
   connection: *connection
   sql: [SQL, "使用数据库自己的语法。有输入时只能是一条语句，每个参数对应一个 `?`。"]
   arguments: *arguments
 controls:
-  step: [运行控制, 管道的运行方式。]
+  .: [运行控制, 管道的运行方式。]
   speed: [速度, 读写的并发数与速率。]
   speed/channels: [并发数, 未单独设置时，同时作为读取和写入的并发数。]
   speed/readers: [读取并发数, 同时读取一张表的连接数。不设置时，大表每个 CPU 核心一个连接，最多 4 个。]
@@ -191,3 +191,145 @@ controls:
   metrics/connection: [连接, 把每个指标写成一行的数据库。]
   metrics/table: [表, "该数据库中的表，不存在时自动创建。须有文本列 `metric_name` 和 `metric_value`。"]
   metrics/job: [作业名, 指标归属的名称。不设置时使用管道名。]
+script:
+  .: [脚本, 对每一行执行 JavaScript。字段即变量，变量的值在各行之间保留。]
+  code: [代码, "`skipRow()` 跳过当前行，`putRow({ ... })` 额外输出一行。抛出异常的行将成为错误行。"]
+  fields: [输出字段, 要输出为字段的变量及其类型。与输入字段同名时会替换它。]
+  start: [开始脚本, 在第一行之前执行一次。]
+  end: [结束脚本, 在最后一行之后执行一次。]
+  time-limit-seconds: [时间上限（秒）, 脚本处理一行最多可用的时间。]
+time-spans:
+  .: [时间段, "把一段时间切分为若干时间段，每段输出一行，包含 `start` 和不含在内的 `end`。"]
+  start: &start [开始, "第一段的开始时间，写成 `2024-01-01`、`20240101` 或 `2024-01-01 08:00:00`。"]
+  end: &end [结束, 最后一段的结束时间，该时刻不属于任何一段。]
+  step: &length [步长, "每段的长度，例如 `6 hours`、`1 day`、`1 week`、`3 months` 或 `1 year`。"]
+result-input:
+  .: [从结果获取记录, 输出工作流中前面的动作传来的结果行。在工作流之外没有任何行。]
+  fields: [字段, 要获取的字段及其类型。]
+result-output:
+  .: [复制记录到结果, 把输入行作为结果行传给工作流中后续的动作。]
+get-variables:
+  .: [获取变量, 把变量和参数输出为字段：添加到每个输入行，没有输入时输出一行。]
+  fields: [变量, 各变量及对应字段的类型。]
+set-variables:
+  .: [设置变量, 根据唯一的一行输入，为工作流中后续的动作设置变量。本管道的步骤看不到这些变量。]
+  variables: [变量, 各变量及提供其取值的字段或公式。不设置时每个字段设置同名变量。NULL 视为空文本。]
+action:
+  when: [执行条件, 有多条连线进入时何时执行。所有上游都结束后只执行一次。]
+  when/all: [全部到达, 所有实际经过的分支都已到达。]
+  when/any: [任一到达, 任意一个分支已到达。]
+  retry: [重试, 失败后再次尝试。]
+  retry/times: [次数, 最多再尝试几次。]
+  retry/wait-seconds: [等待（秒）, 第一次重试前的等待时间。]
+  retry/factor: [倍数, 每次等待时间是上一次的多少倍，最长一小时。]
+  timeout-seconds: [超时（秒）, 每次尝试最多可用的时间，超时即停止并失败。]
+actions:
+  pipeline:
+    .: [运行管道, 运行一个管道。它的结果行和变量会传给后续动作。]
+    run: &document [文档, 文档的路径。]
+    parameters: &given [参数, 传给它的参数值。本工作流的参数和变量只要被它用到，也会一并传入。]
+  workflow:
+    .: [运行工作流, 运行另一个工作流。它最后的结果行和所设置的变量会传给后续动作。]
+    run: *document
+    parameters: *given
+  loop:
+    .: [循环, 反复运行一个文档，每次使用不同的取值。凭借台账，继续运行时既不重复也不遗漏。]
+    each: [遍历, "要遍历的对象，任选其一。每次迭代的序号（从 1 开始）为 `${index}`。"]
+    each/time-span: [时间段, "各时间段，取值为 `${start}` 和不含在内的 `${end}`。"]
+    each/time-span/start: *start
+    each/time-span/end: *end
+    each/time-span/step: *length
+    each/result-row: [结果行, 上一个动作的结果行，每个字段是一个变量。]
+    each/file: [文件, "按顺序遍历与此通配符匹配的文件，取值为 `${file}` 和 `${file_name}`。"]
+    each/table: [表, "数据库中与通配符匹配的表，取值为 `${table}`。"]
+    each/table/connection: *connection
+    each/table/pattern: [通配符, "例如 `orders_*` 或 `sales.*`，不区分大小写。"]
+    each/while: [条件, 关于变量的条件，在每次迭代之前判断。]
+    run: [文档, 每次迭代运行的管道或工作流。]
+    parameters: [参数, 传给它的参数值，可以引用本次迭代的取值。这些取值只要被它用到，也会原样传入。]
+    parallel: [并行数, 同时运行的迭代数。为 1 时，每次迭代都能看到之前的迭代设置的变量。]
+    on-failure: [失败时, 某次迭代失败后如何处理。无论哪种方式，循环最终都会失败。]
+    on-failure/stop: [停止, 不再开始新的迭代。]
+    on-failure/continue: [继续, 继续运行其他迭代。]
+  script:
+    .: [脚本, 执行 JavaScript。最后一个值为假时，工作流沿失败连线继续。]
+    code: [代码, "与 Kettle 一样，可以使用 `previous_result.getRows()`、`parent_job.getVariable` 和 `setVariable`。"]
+    time-limit-seconds: [时间上限（秒）, 脚本最多可用的时间。]
+  set-variables:
+    .: [设置变量, 为后续动作设置变量。]
+    variables: [变量, "各变量及其取值，例如 `month: ${bizdate - 1 month:yyyyMM}`。"]
+  wait:
+    .: [等待, 等待一段时间。]
+    seconds: [秒数, 等待多久。]
+  wait-for-file:
+    .: [等待文件, 等到文件出现且不再变化。可设置超时以放弃等待。]
+    path: &pattern [路径, "路径，或 `in/*.csv` 这样的通配符。"]
+    poll-seconds: [检查间隔（秒）, 两次检查之间的等待时间。连续两次结果相同即视为不再变化。]
+  success:
+    .: [成功, 把通向此处的失败标记为已处理，使其不导致工作流失败。]
+  abort:
+    .: [中止, 停止所有分支，并使工作流失败。]
+    message: [原因, 中止的原因。]
+  condition:
+    .: [条件, 公式为真时沿成功连线继续，否则沿失败连线继续。]
+    condition: [条件, "例如 `${i} <= ${size}` 或 `'${mode}' = 'full'`。NULL 视为假。"]
+  table-exists:
+    .: [表是否存在, 数据库中有该表或视图时为真。]
+    connection: *connection
+    table: [表, "写成 `表名` 或 `模式.表名`。"]
+  table-condition:
+    .: [表条件, 查询结果中有满足条件的行时为真。]
+    connection: *connection
+    sql: [SQL, "一条 SELECT 语句（数据库自己的语法），例如 `select count(*) as n from orders`。"]
+    condition: [条件, "关于查询各列的公式，例如 `n > 1000`。不设置时，有任意一行即为真。"]
+  file-exists:
+    .: [文件是否存在, 文件或文件夹存在时为真。]
+    path: *pattern
+  sql:
+    .: [SQL, 在数据库中执行语句。]
+    connection: *connection
+    sql: [SQL, 使用数据库自己的语法，多条语句用分号分隔。]
+    autocommit: [自动提交, "在事务之外执行（例如 `vacuum` 需要如此）。失败时，之前的语句不会回滚。"]
+  files:
+    .: [文件操作, 复制、移动、删除或创建文件。]
+    operation: [操作, 要执行的操作。]
+    operation/copy: [复制, 复制文件。副本写完后才会出现。]
+    operation/move: [移动, 移动或重命名文件。]
+    operation/delete: [删除, 删除文件。没有文件不算失败。]
+    operation/make-folder: [创建文件夹, 创建文件夹及其上级文件夹。]
+    operation/write: [写入, 写出一个文本文件。]
+    path: [路径, "路径；复制、移动、删除时也可以是 `in/*.csv` 这样的通配符。参数的取值不会被当作通配符。"]
+    to: [目标, "复制或移动的目标：文件；如果它是文件夹或以 `/` 结尾，则放入其中。"]
+    text: [内容, 要写入的文本。]
+    overwrite: [覆盖, 替换已存在的文件。]
+    folders: [包含文件夹, 连同文件夹及其中的全部内容一起移动或删除。]
+  shell:
+    .: [Shell, 用系统的 shell 执行命令。退出状态不为 0 即失败。]
+    command: [命令, "参数的取值无论内容如何都只是一个词，除非写成 `${名称:raw}`。shell 自己的变量写成 `$NAME`。"]
+    folder: [工作目录, 执行命令的文件夹，默认为项目文件夹。]
+    output: [输出变量, 用于保存命令输出的变量。不设置时输出写入日志。]
+  http:
+    .: [HTTP 请求, 发送一个请求。响应状态不是 2xx 即失败。]
+    url: [地址, "主机名之后的参数取值会进行 URL 编码，除非写成 `${名称:raw}`。"]
+    method: [方法, 不设置时为 GET，有请求体时为 POST。]
+    headers: [请求头, 各请求头及其取值。]
+    authorization-env: [认证环境变量, "保存完整 `Authorization` 请求头的环境变量。"]
+    json: [JSON 请求体, 以 JSON 发送的请求体。其中的参数始终是文本。]
+    body: [文本请求体, 或原样发送的请求体。]
+    output: [输出变量, 用于保存响应的变量。]
+    file: [输出文件, 或用于保存响应的文件。]
+  mail:
+    .: [发送邮件, 发送纯文本邮件。]
+    server: [服务器, "写成 `smtps://主机:465`，或 `smtp://主机:587`（尽可能升级为 TLS）。密码只会通过 TLS 发送，或发给本机。"]
+    user: [用户名, 服务器要求登录时使用的用户名。]
+    password-env: [密码环境变量, 保存密码的环境变量。]
+    from: [发件人, 发件人的地址。]
+    to: [收件人, 收件人的地址。]
+    cc: [抄送, 抄送的地址。]
+    subject: [主题, 邮件的主题。]
+    body: [正文, "邮件的正文。失败之后可用 `${error}` 说明原因。"]
+    attachments: [附件, 要附带的文件的路径或通配符。]
+  log:
+    .: [写日志, 在运行日志中写一条消息。]
+    message: [消息, 消息的文本。]
+    warning: [作为警告, 把它标记为警告。]

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use chrono::NaiveDate;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
 const LEAST_MEMORY: u64 = 1 << 20;
 
-/// Runs and inspects Samovar pipelines.
+/// Runs and inspects Samovar pipelines and workflows.
 ///
 /// Exit status: 0 done, 1 the run failed, 2 the document or the call is invalid.
 #[derive(Parser)]
@@ -28,9 +29,9 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Run a pipeline
+    /// Run a pipeline or a workflow
     Run(RunArguments),
-    /// List every problem of a pipeline, without running it
+    /// List every problem of a document, without running it
     Check {
         file: PathBuf,
         #[command(flatten)]
@@ -99,7 +100,57 @@ pub enum Command {
         #[arg(long, value_name = "FOLDER", default_value = ".")]
         project: PathBuf,
     },
-    /// Serve the designer to a browser on this machine
+    /// List the project's runs, or show one
+    History {
+        /// A run, whose ledger is shown, or else its log
+        run: Option<String>,
+        #[arg(long, requires = "run")]
+        log: bool,
+        #[arg(long, value_name = "N|all", default_value = "20", value_parser = row_limit)]
+        rows: RowLimit,
+        #[arg(long)]
+        json: bool,
+        #[arg(long, value_name = "FOLDER", default_value = ".")]
+        project: PathBuf,
+    },
+    /// Continue a run of the history
+    Resume {
+        run: String,
+        /// Of a loop, run only the iterations that failed
+        #[arg(long, conflicts_with = "only")]
+        failed: bool,
+        /// Run only this entry of the ledger, even if it is done
+        #[arg(long, value_name = "KEY")]
+        only: Option<String>,
+        #[command(flatten)]
+        given: Given,
+        #[command(flatten)]
+        memory: Memory,
+        #[arg(long, value_name = "FOLDER", default_value = ".")]
+        project: PathBuf,
+    },
+    /// List the schedules, each with its next five times
+    Schedules {
+        #[arg(long, value_name = "FOLDER", default_value = ".")]
+        project: PathBuf,
+    },
+    /// Run a schedule's past times on a range of days, but for those that are done
+    Backfill {
+        schedule: String,
+        #[arg(long, value_name = "yyyy-MM-dd")]
+        from: NaiveDate,
+        /// The last day
+        #[arg(long, value_name = "yyyy-MM-dd")]
+        to: NaiveDate,
+        /// Only list the times
+        #[arg(long)]
+        dry: bool,
+        #[command(flatten)]
+        memory: Memory,
+        #[arg(long, value_name = "FOLDER", default_value = ".")]
+        project: PathBuf,
+    },
+    /// Fire the project's schedules, and serve the designer to a browser on this machine
     Serve {
         #[arg(long, value_name = "FOLDER", default_value = ".")]
         project: PathBuf,
@@ -119,10 +170,10 @@ pub struct RunArguments {
     pub given: Given,
     #[command(flatten)]
     pub memory: Memory,
-    /// Continue an interrupted copy, with its parameters
+    /// Continue an interrupted copy, or a workflow's last run, with its parameters
     #[arg(long, group = "mode")]
     pub resume: bool,
-    /// Give an interrupted copy up, and start over
+    /// Give that up, and start over
     #[arg(long, group = "mode")]
     pub restart: bool,
     /// Load saved bad rows: those of this file, or all that wait
@@ -151,6 +202,12 @@ pub struct Memory {
     /// What sorts, groups and joins may hold before they spill to disk [default: 1G]
     #[arg(long, value_name = "SIZE", value_parser = size)]
     pub memory: Option<usize>,
+}
+
+impl From<Memory> for samovar_engine::Options {
+    fn from(Memory { memory }: Memory) -> Self {
+        Self { memory: memory.unwrap_or(Self::default().memory), ..Self::default() }
+    }
 }
 
 #[derive(Clone, Copy)]

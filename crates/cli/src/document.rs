@@ -1,21 +1,21 @@
-//! A pipeline as the command line has found it: in a file, or made of a query.
+//! A document as the command line has found it: in a file, or made of a query.
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
 
-use samovar_engine::{Context, Options, Run};
+use samovar_engine::{Context, Run};
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
 use samovar_model::report::Status;
 use samovar_model::yaml::Places;
 use samovar_model::{Language, Problem, Result};
+use samovar_workflow::Document as Content;
 
 use crate::arguments::{Format, Memory};
 use crate::{FAILED, exit_status, print, tell};
 
 pub struct Document {
-    pub pipeline: Pipeline,
+    pub content: Content,
     /// `None` for a query, which is in no file.
     places: Option<Places>,
     pub cx: Context,
@@ -23,7 +23,7 @@ pub struct Document {
 
 impl Document {
     pub fn read(file: &Path, given: BTreeMap<String, String>, environment: Option<&str>) -> Result<Self> {
-        let (pipeline, places) = Pipeline::read(file)?;
+        let (content, places) = Content::read(file)?;
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let project = Project::around(folder)?.within(environment)?;
         let full = folder
@@ -31,11 +31,11 @@ impl Document {
             .map_err(|cause| Problem::cannot_read(folder, cause))?
             .join(file.file_name().unwrap_or_default());
         let cx = Context { document: project.shown(&full), ..samovar_app::context(project, given) };
-        Ok(Self { pipeline, places: Some(places), cx })
+        Ok(Self { content, places: Some(places), cx })
     }
 
     pub fn made(pipeline: Pipeline, project: Project) -> Self {
-        Self { pipeline, places: None, cx: samovar_app::context(project, BTreeMap::new()) }
+        Self { content: Content::Pipeline(pipeline), places: None, cx: samovar_app::context(project, BTreeMap::new()) }
     }
 
     pub fn query(sql: &str, connection: Option<&str>, project: Project) -> Result<Self> {
@@ -45,16 +45,25 @@ impl Document {
         Ok(Self::made(samovar_app::query_pipeline(sql, connection)?, project))
     }
 
+    pub fn pipeline(&self) -> Result<&Pipeline> {
+        match &self.content {
+            Content::Pipeline(pipeline) => Ok(pipeline),
+            Content::Workflow(_) => {
+                Err(Problem::new(samovar_app::codes::NEEDS_A_PIPELINE).arg("path", &self.cx.document).into())
+            }
+        }
+    }
+
     pub fn locate(&self, problems: Vec<Problem>) -> Vec<Problem> {
         let locate = |problem| match &self.places {
-            Some(places) => self.pipeline.locate(problem, places),
+            Some(places) => self.content.locate(problem, places),
             None => Problem { step: None, at: None, ..problem },
         };
         problems.into_iter().map(locate).collect()
     }
 
     pub fn print(&self, step: &str, rows: usize, format: Format, memory: Memory, language: Language) -> Result<u8> {
-        let mut previewed = new_run(self.pipeline.clone(), self.cx.clone(), memory).preview(step, rows);
+        let mut previewed = Run::new(self.pipeline()?.clone(), self.cx.clone(), memory.into()).preview(step, rows);
         let has_rows = previewed.report.status == Status::Done || matches!(format, Format::Table);
         // A program that reads our output gets all the rows or none.
         if let Some(schema) = previewed.schema.clone().filter(|_| has_rows)
@@ -67,9 +76,4 @@ impl Document {
         tell(&self.locate(previewed.report.problems), language);
         Ok(status)
     }
-}
-
-pub fn new_run(pipeline: Pipeline, cx: Context, memory: Memory) -> Arc<Run> {
-    let usual = Options::default();
-    Arc::new(Run::new(pipeline, cx, Options { memory: memory.memory.unwrap_or(usual.memory), ..usual }))
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod document;
+mod history;
 mod print;
 mod progress;
 mod run;
@@ -16,6 +17,7 @@ use samovar_app::views::Outline;
 use samovar_model::project::Project;
 use samovar_model::report::{Report, Status};
 use samovar_model::{Language, Problem, Problems, Result};
+use samovar_workflow::{Document as Content, Rerun};
 
 use self::arguments::{Arguments, Command, Memory};
 use self::document::Document;
@@ -52,15 +54,32 @@ fn perform(command: Command, environment: Option<&str>, language: Language) -> R
             viewer.print(QUERY_STEP, rows.0, format, Memory { memory: None }, language)
         }
         Command::Watermark { file, given, step, set, reset } => {
-            let Document { pipeline, cx, .. } = Document::read(&file, given.into(), environment)?;
+            let document = Document::read(&file, given.into(), environment)?;
+            let (pipeline, cx) = (document.pipeline()?, &document.cx);
             if reset || set.is_some() {
-                samovar_engine::set_watermark(&pipeline, &cx, step.as_deref(), set.as_deref())?;
+                samovar_engine::set_watermark(pipeline, cx, step.as_deref(), set.as_deref())?;
             }
-            print::text(&format!("{:#}\n", serde_json::json!(samovar_engine::progress(&pipeline, &cx)?))).map(|()| 0)
+            print::text(&format!("{:#}\n", serde_json::json!(samovar_engine::progress(pipeline, cx)?))).map(|()| 0)
         }
         Command::Password { connection, project: folder } => {
             let project = project(&folder)?;
             samovar_app::store_password(&connection, &password(language)?, &project).map(|()| 0)
+        }
+        Command::History { run: None, rows, json, project, .. } => {
+            history::list(rows.0, json, &Project::around(&project)?, language)
+        }
+        Command::History { run: Some(id), log, json, project, .. } => {
+            history::show(&id, log, json, &Project::around(&project)?, language)
+        }
+        Command::Resume { run: id, failed, only, given, memory, project } => {
+            let rerun = only.map_or(if failed { Rerun::Failed } else { Rerun::Rest }, Rerun::One);
+            let job =
+                samovar_app::resume(&id, None, rerun, given.into(), Project::around(&project)?, run::launch(memory))?;
+            run::watch(&job, |problems| problems, language).map(|report| exit_status(&report))
+        }
+        Command::Schedules { project } => history::schedules(&Project::around(&project)?, language),
+        Command::Backfill { schedule, from, to, dry, memory, project } => {
+            history::backfill(&schedule, [from, to], dry, run::launch(memory), Project::around(&project)?, language)
         }
         Command::Serve { project, port } => serve::serve(&project, port).map(|()| 0),
         Command::Reference => print::text(&format!("{}\n", samovar_app::reference()?)).map(|()| 0),
@@ -99,7 +118,12 @@ fn exit_status(report: &Report) -> u8 {
 
 fn check(document: Result<Document>, json: bool, language: Language) -> Result<u8> {
     let outline = document.and_then(|document| {
-        let outline = Outline::from(samovar_engine::outline(&document.pipeline, &document.cx)?);
+        let outline = match &document.content {
+            Content::Pipeline(pipeline) => samovar_engine::outline(pipeline, &document.cx)?.into(),
+            Content::Workflow(workflow) => {
+                Outline { problems: samovar_workflow::check(workflow, &document.cx)?.problems, ..Outline::default() }
+            }
+        };
         Ok(Outline { problems: document.locate(outline.problems), ..outline })
     });
     let outline = outline.unwrap_or_else(|Problems { problems }| Outline { problems, ..Outline::default() });

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use comfy_table::{CellAlignment, Table, presets};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressStyle};
-use samovar_engine::Run;
 use samovar_model::report::{Location, Report, Status, StepState};
 use samovar_model::{Language, Problem, Result};
+use samovar_workflow::Job;
 
 /// Resolves at Ctrl-C, or when the system asks the process to end.
 pub async fn interrupted() {
@@ -22,7 +22,7 @@ pub async fn interrupted() {
 }
 
 /// Runs to the end, with a live table where standard error is a terminal, and prints the last one anywhere.
-pub fn watch(run: &Arc<Run>, language: Language) -> Result<Report> {
+pub fn watch(run: &Arc<Job>, language: Language) -> Result<Report> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(Problem::internal)?;
     let live = ProgressBar::new_spinner().with_style(ProgressStyle::with_template("{msg}").map_err(Problem::internal)?);
     let report = runtime.block_on(async {
@@ -85,11 +85,16 @@ fn seconds(milliseconds: u64) -> String {
     format!("{:.2} s", milliseconds as f64 / 1000.0)
 }
 
-pub fn verdict(report: &Report, language: Language) -> String {
+/// `workflow` is the id of a workflow's run.
+pub fn verdict(report: &Report, workflow: Option<&str>, language: Language) -> String {
     let took = seconds(report.elapsed_ms);
     let commits = report.commits;
     match report.status {
         Status::Done | Status::Running => language.pick(format!("Done in {took}."), format!("完成，用时 {took}。")),
+        Status::Failed | Status::Cancelled if let Some(id) = workflow => language.pick(
+            format!("Not finished. `samovar history {id}` shows what is done, and --resume goes on from there."),
+            format!("未完成。`samovar history {id}` 可查看已完成的部分，--resume 可从中断处继续。"),
+        ),
         Status::Failed if commits > 0 => language.pick(
             format!("Failed, with {commits} commit(s) begun or made."),
             format!("运行失败，此前已发起 {commits} 次提交。"),

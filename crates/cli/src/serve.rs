@@ -46,6 +46,7 @@ pub fn serve(project: &std::path::Path, port: u16) -> Result<()> {
             .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
             .layer(middleware::from_fn_with_state(server.clone(), require_own_page))
             .with_state(server);
+        app.start_schedules()?;
         // After the `#`, the token reaches the page but no log.
         crate::print::text(&format!("Open http://127.0.0.1:{port}/#token={token}\n"))?;
         tokio::select! {

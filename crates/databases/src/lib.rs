@@ -2,6 +2,7 @@
 //! has a read-only session. Those that write to one database share one transaction, which only the engine commits.
 
 mod address;
+pub mod ask;
 mod blame;
 mod bound;
 pub mod browse;
@@ -17,4 +18,5 @@ mod wire;
 mod write;
 
 pub use read::{TableInput, TableJoin, TableLookup};
+pub use settings::Sql;
 pub use write::{ExecuteSql, TableOutput};

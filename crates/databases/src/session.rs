@@ -49,7 +49,7 @@ impl Session {
         let code = if address.dialect == Dialect::Sqlite { codes::CANNOT_OPEN } else { codes::CANNOT_CONNECT };
         let (driver, dialect) = connected.map_err(|cause| address.problem(code, cause))?;
         let mut session = Self { driver, runtime, stop: stop.clone(), access, address: address.clone(), dialect };
-        call!(session.begin(access)).map_err(|failure| session.problem(failure))?;
+        session.begin()?;
         Ok(session)
     }
 
@@ -114,9 +114,15 @@ impl Session {
         committed.map_err(|failure| self.address.problem(codes::COMMIT_FAILED, failure))
     }
 
+    /// After a commit.
+    pub fn begin(&mut self) -> Result<()> {
+        call!(self.begin(self.access)).map_err(|failure| self.problem(failure))
+    }
+
     /// Rolls back, and begins again.
     pub fn restart(&mut self) -> Result<()> {
-        call!(self.end(false)).and_then(|()| call!(self.begin(self.access))).map_err(|failure| self.problem(failure))
+        call!(self.end(false)).map_err(|failure| self.problem(failure))?;
+        self.begin()
     }
 
     /// All of `work`, or if it fails none.

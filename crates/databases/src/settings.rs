@@ -1,6 +1,7 @@
 //! The settings that the database steps share.
 
 use arrow::datatypes::DataType;
+use samovar_model::parameters::Parameters;
 use samovar_model::{Problems, Result};
 use samovar_step::{Formula, PlanContext, Rows};
 use schemars::JsonSchema;
@@ -19,10 +20,15 @@ pub struct ColumnName(pub String);
 
 impl Sql {
     /// With its parameters, and without a closing semicolon unless it ends a block.
-    pub fn fill(&self, dialect: Dialect, at: &str, cx: &PlanContext) -> Result<String> {
+    pub(crate) fn filled(&self, dialect: Dialect, parameters: &Parameters) -> Result<String> {
         let bare = self.0.trim_end_matches(|c: char| c == ';' || c.is_whitespace());
         let is_block = dialect.is_odbc() && bare.to_lowercase().ends_with("end");
-        cx.parameters.fill(if is_block { &self.0 } else { bare }, dialect.quoting()).map_err(|problems| problems.at(at))
+        parameters.fill(if is_block { &self.0 } else { bare }, dialect.quoting())
+    }
+
+    /// For a step's setting `at`.
+    pub(crate) fn fill(&self, dialect: Dialect, at: &str, cx: &PlanContext) -> Result<String> {
+        self.filled(dialect, cx.parameters).map_err(|problems| problems.at(at))
     }
 }
 

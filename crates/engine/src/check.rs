@@ -10,6 +10,7 @@ use datafusion::logical_expr::Expr;
 use indexmap::IndexMap;
 use samovar_model::controls::{Controls, Dirty, Metrics};
 use samovar_model::graph::{ERRORS, Graph, MAIN, Port};
+use samovar_model::handover::ResultRows;
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{self, Pipeline, StepEntry};
 use samovar_model::project::Project;
@@ -19,7 +20,9 @@ use samovar_step::jobs::guarded;
 use samovar_step::plan::{Hop, Notes, Setting};
 use samovar_step::{Plan, PlanContext, Rows, StepKind};
 
-use crate::log::Pattern;
+use tokio_util::sync::CancellationToken;
+
+use crate::log::{Pattern, RunLog};
 use crate::operate::Slot;
 use crate::{bad_rows, codes, lineage, progress, rowwise, threads};
 
@@ -37,6 +40,13 @@ pub struct Context {
     pub document: String,
     pub mode: Mode,
     pub send_metrics: fn(&Metrics, &Report, &Context) -> Result<()>,
+    /// Work that must be committed only once, however often it is run: the name of a series, and of this part of it.
+    pub once: Option<(String, String)>,
+    /// The result rows of the workflow's action before.
+    pub received: Arc<ResultRows>,
+    /// Besides the one that the pipeline may ask for.
+    pub log: Option<Arc<RunLog>>,
+    pub stop: CancellationToken,
 }
 
 #[derive(Clone, Default, PartialEq)]
@@ -54,7 +64,9 @@ pub enum Mode {
 impl Context {
     /// The document's path without its ending.
     fn stem(&self) -> &str {
-        Some(self.document.trim_end_matches(pipeline::SUFFIX)).filter(|stem| !stem.is_empty()).unwrap_or("pipeline")
+        Some(self.document.trim_end_matches(pipeline::SUFFIX).trim_end_matches(samovar_model::workflow::SUFFIX))
+            .filter(|stem| !stem.is_empty())
+            .unwrap_or("pipeline")
     }
 
     pub fn name(&self) -> &str {
@@ -95,6 +107,10 @@ pub struct Checked {
 }
 
 impl Checked {
+    pub fn writes_files(&self) -> bool {
+        self.controls.dirty.is_some() || self.plans().any(|(_, plan)| matches!(plan, Plan::Sink { .. }))
+    }
+
     /// In the document's order.
     pub fn plans(&self) -> impl Iterator<Item = (usize, &Plan)> {
         self.steps.iter().enumerate().filter_map(|(index, step)| Some((index, &step.as_ref()?.plan)))
@@ -173,8 +189,14 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         controls.log = None;
     }
     let being_read = &Arc::default();
-    let setting =
-        Setting { project: &cx.project, parameters: &parameters, controls: &controls, now: cx.now, being_read };
+    let setting = Setting {
+        project: &cx.project,
+        parameters: &parameters,
+        controls: &controls,
+        now: cx.now,
+        received: &cx.received,
+        being_read,
+    };
     let graph = Graph::new(entries, &mut problems);
     let wanted = last.map_or_else(|| vec![true; entries.len()], |last| graph.leading_to(last));
     let index_of = |problem: &Problem| entries.iter().position(|entry| Some(&entry.name) == problem.step.as_ref());

@@ -41,6 +41,8 @@ samovar_model::codes! {
         "{document} 的步骤 `{other}` 已把该来源截至 {position} 的数据写入 {target}，而此步骤会全部重新写入。请设置它的水位线；如确需从头开始，请重置水位线。";
     NO_WATERMARK: "Name a step that reads incrementally; `{name}` is none.", "请指定一个增量读取的步骤，`{name}` 不是。";
     EMPTY_WATERMARK: "A watermark cannot be empty. To start from the beginning, reset it.", "水位线不能为空。如需从头开始，请重置。";
+    COMMIT_UNKNOWN: "This was cut short while it committed to a database that keeps no receipts, so its rows may or may not be there. Look, and if they are not, rerun just this one.",
+        "此项在向不保存提交凭据的数据库提交时中断，无法确定数据是否已写入。请先核对；如果没有写入，请单独重跑此项。";
     COMMIT_IN_DOUBT: "A run of {document} ended while it committed to a database and to this target. Run it again, which learns what happened.",
         "{document} 的一次运行在向数据库和该目标提交时中断。请重新运行它，以确认提交结果。";
     RESPELLED: "This field is read as {type} and later turned into text, which may not be spelled as in the file. Declare its type to say which is meant.",

@@ -10,6 +10,7 @@ use arrow::array::RecordBatch;
 use parking_lot::Mutex;
 use samovar_model::Result;
 use samovar_model::controls::Level;
+use samovar_model::handover::Handover;
 use samovar_step::codes::stopped;
 use samovar_step::jobs::{self, Jobs, guarded, timed};
 use samovar_step::operator::{WorkContext, Worker};
@@ -21,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::bad_rows::ErrorLimit;
 use crate::dirty::Saver;
-use crate::log::RunLog;
+use crate::log::Logs;
 use crate::meters::{self, StepMeter};
 use crate::operate::Operating;
 use crate::preview::Gathered;
@@ -55,7 +56,8 @@ pub struct Attempt {
     /// Whether rows should go on at once, however few: in a preview, or under a speed limit.
     pub is_trickling: bool,
     pub saver: OnceLock<Saver>,
-    pub log: Option<Arc<RunLog>>,
+    pub logs: Logs,
+    pub handover: Arc<Mutex<Handover>>,
 }
 
 impl Attempt {
@@ -106,6 +108,9 @@ impl Attempt {
             remotes: self.remotes.clone(),
             has_receipt: self.has_receipt,
             bytes: ports.meter.bytes.clone(),
+            busy_nanos: ports.meter.busy_nanos.clone(),
+            handover: self.handover.clone(),
+            say: self.logs.say(&ports.meter.name),
             stop: self.stop.clone(),
         };
         operated.operator.clone().open(&cx).map(Some).map_err(|problems| problems.step(&ports.meter.name))
@@ -205,9 +210,7 @@ impl Attempt {
     }
 
     pub fn deliver(&self, harvest: Harvest) -> Result<()> {
-        for (log, problem) in self.log.iter().flat_map(|log| harvest.bad.iter().map(move |problem| (log, problem))) {
-            log.write(Level::Debug, problem.step.as_deref(), problem);
-        }
+        harvest.bad.iter().for_each(|problem| self.logs.write(Level::Debug, problem.step.as_deref(), problem));
         for (saver, (from, rows, range)) in self.saver.get().into_iter().cycle().zip(&harvest.saved) {
             saver.save(&from.name, rows, &harvest.bad[range.clone()])?;
         }

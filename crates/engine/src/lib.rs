@@ -27,6 +27,9 @@ mod wiring;
 
 pub use check::{Context, Mode, Outline, outline};
 pub use commit::recover;
+pub use log::{Logs, RunLog};
 pub use preview::Previewed;
-pub use progress::{Interrupted, Progress, Watermark, progress, set_watermark};
+pub use progress::{Interrupted, Progress, Watermark, forget, progress, set_watermark};
 pub use run::{Options, Run};
+pub use state::{make_state_folder, open_lock};
+pub use threads::{apart, sleep};

@@ -1,13 +1,17 @@
 //! A run's log file, in the form that a log4j pattern gives.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::Write;
+use std::path::Path;
+use std::sync::Arc;
 
 use chrono::{Offset, Utc};
 use chrono_tz::Tz;
 use samovar_model::controls::{Level, Log};
 use samovar_model::date_mask::DateMask;
 use samovar_model::{Problem, Result, secrets};
+use samovar_step::operator::Say;
 
 use crate::check::Context;
 use crate::codes;
@@ -61,21 +65,65 @@ pub struct RunLog {
     file: File,
     level: Level,
     pattern: Pattern,
-    pipeline: String,
     zone: Tz,
+    /// Whether users' own messages also go to standard error.
+    echoes: bool,
+}
+
+/// The logs of one document's run.
+#[derive(Clone, Default)]
+pub struct Logs {
+    pub files: Vec<Arc<RunLog>>,
+    pub document: String,
+}
+
+impl Logs {
+    pub fn of(cx: &Context) -> Self {
+        Self { files: cx.log.iter().cloned().collect(), document: cx.name().to_owned() }
+    }
+
+    pub fn write(&self, level: Level, step: Option<&str>, message: impl Display) {
+        self.files.iter().for_each(|log| log.write(level, &self.document, step, &message));
+    }
+
+    pub fn problem(&self, problem: &Problem) {
+        self.write(if problem.is_error() { Level::Error } else { Level::Warn }, problem.step.as_deref(), problem);
+    }
+
+    /// For the messages that a step or an action writes on the user's behalf.
+    pub fn say(&self, step: &str) -> Say {
+        let (logs, step) = (self.clone(), step.to_owned());
+        Arc::new(move |level, message| {
+            logs.write(level, Some(&step), message);
+            if level >= Level::Info && logs.files.iter().any(|log| log.echoes) {
+                let _ = writeln!(std::io::stderr(), "{step}: {}", one_line(message));
+            }
+        })
+    }
+}
+
+/// A value must not pass for a line of the log.
+fn one_line(message: impl Display) -> String {
+    secrets::masked(&message.to_string()).replace(char::is_control, " ")
 }
 
 impl RunLog {
     pub fn open(log: &Log, cx: &Context) -> Result<Self> {
-        let (folder, pipeline) = (cx.project.root.join(&log.folder), cx.name().to_owned());
-        let path = folder.join(format!("{pipeline}-{}.log", cx.stamp()));
-        let file = fs::create_dir_all(&folder).and_then(|()| File::options().create(true).append(true).open(&path));
-        let file = file.map_err(|cause| Problem::cannot_write(&path, cause).at("log/folder"))?;
-        Ok(Self { file, level: log.level, pattern: Pattern::new(&log.pattern)?, pipeline, zone: cx.project.zone })
+        let path = cx.project.root.join(&log.folder).join(format!("{}-{}.log", cx.name(), cx.stamp()));
+        Self::append(&path, log, cx.project.zone, false).map_err(|problems| problems.at("log/folder"))
+    }
+
+    pub fn append(path: &Path, log: &Log, zone: Tz, echoes: bool) -> Result<Self> {
+        let file = path
+            .parent()
+            .map_or(Ok(()), fs::create_dir_all)
+            .and_then(|()| File::options().create(true).append(true).open(path));
+        let file = file.map_err(|cause| Problem::cannot_write(path, cause))?;
+        Ok(Self { file, level: log.level, pattern: Pattern::new(&log.pattern)?, zone, echoes })
     }
 
     /// A log that cannot be written does not stop a load.
-    pub fn write(&self, level: Level, step: Option<&str>, message: impl std::fmt::Display) {
+    fn write(&self, level: Level, document: &str, step: Option<&str>, message: impl Display) {
         if level < self.level {
             return;
         }
@@ -86,10 +134,9 @@ impl RunLog {
                 Piece::Text(fixed) => text.push_str(fixed),
                 Piece::Time(mask) => mask.write(now.naive_local(), || now.offset().fix().local_minus_utc(), &mut text),
                 Piece::Level => text = format!("{level:?}").to_uppercase(),
-                Piece::Step => text.push_str(step.unwrap_or(&self.pipeline)),
-                Piece::Pipeline => text.push_str(&self.pipeline),
-                // A value must not pass for a line of the log.
-                Piece::Message => text = secrets::masked(&message.to_string()).replace(char::is_control, " "),
+                Piece::Step => text.push_str(step.unwrap_or(document)),
+                Piece::Pipeline => text.push_str(document),
+                Piece::Message => text = one_line(&message),
             }
             let size = width.unsigned_abs();
             line += &if *width < 0 { format!("{text:<size$}") } else { format!("{text:>size$}") };

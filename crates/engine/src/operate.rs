@@ -2,8 +2,9 @@
 //! thread does the work of one, so a database never waits for us.
 
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
-use arrow::array::{ArrayRef, AsArray, RecordBatch, UInt32Array, UInt64Array};
+use arrow::array::{ArrayRef, AsArray, RecordBatch, UInt32Array, UInt64Array, new_null_array};
 use arrow::compute::{concat_batches, take};
 use arrow::datatypes::UInt64Type;
 use samovar_model::{Problem, Result};
@@ -58,6 +59,7 @@ pub struct Operating<'a> {
     is_wanted: &'a dyn Fn() -> bool,
     batch: Option<Batch>,
     sequence: i64,
+    busy: Arc<AtomicU64>,
 }
 
 impl<'a> Operating<'a> {
@@ -67,11 +69,14 @@ impl<'a> Operating<'a> {
         ports: &'a Ports,
         is_wanted: &'a dyn Fn() -> bool,
     ) -> Self {
-        Self { attempt, operated, ports, is_wanted, batch: None, sequence: 0 }
+        Self { attempt, operated, ports, is_wanted, batch: None, sequence: 0, busy: ports.meter.busy_nanos.clone() }
     }
 
     pub fn run(mut self, worker: Arc<dyn Worker>) -> Result<()> {
-        let (attempt, busy) = (self.attempt, self.ports.meter.busy_nanos.clone());
+        if worker.times_itself() {
+            self.busy = Arc::default();
+        }
+        let (attempt, busy) = (self.attempt, self.busy.clone());
         let mut batches: Box<dyn Iterator<Item = Result<RecordBatch>>> = match &self.operated.input {
             Some(input) => Box::new(std::iter::from_fn(|| next_batch(attempt, input.queue).transpose()).fuse()),
             None => Box::new(std::iter::empty()),
@@ -82,7 +87,7 @@ impl<'a> Operating<'a> {
             batches = Box::new(parked.into_iter().map(Parked::take));
         }
         timed(&busy, || worker.start(&mut self))?;
-        let mut jobs = Jobs::new(samovar_step::jobs::cores() + 1, busy.clone());
+        let mut jobs = Jobs::new(samovar_step::jobs::cores() * 2, self.ports.meter.busy_nanos.clone());
         while (self.is_wanted)() {
             let next = match jobs.ready()? {
                 Some(next) => next,
@@ -103,12 +108,20 @@ impl<'a> Operating<'a> {
         Ok(())
     }
 
+    fn pass(&mut self, columns: Vec<ArrayRef>, positions: UInt64Array) -> Result<bool> {
+        let rows = source::batch(self.ports.main.schema.clone(), columns, positions.len())?;
+        let decoded = Decoded { bytes: source::bytes_of(&rows) as u64, rows, positions, bad: Vec::new() };
+        self.sequence += 1;
+        self.attempt.deliver(self.ports.pass(self.sequence, vec![decoded], &self.attempt.origins)?)?;
+        Ok((self.is_wanted)())
+    }
+
     fn work(&mut self, (batch, work): (Batch, Option<Work>)) -> Result<()> {
         if self.attempt.stop.is_cancelled() {
             return Err(stopped());
         }
         self.batch = Some(batch);
-        let busy = self.ports.meter.busy_nanos.clone();
+        let busy = self.busy.clone();
         work.map_or(Ok(()), |work| timed(&busy, || work(self)))?;
         let Some((Batch { rows, mut bad, .. }, input)) = self.batch.take().zip(self.operated.input.as_ref()) else {
             return Ok(());
@@ -153,7 +166,14 @@ impl Input {
 
 impl Outlet for Operating<'_> {
     fn emit(&mut self, rows: &UInt32Array, fields: Vec<ArrayRef>) -> Result<bool> {
-        let batch = self.batch.as_ref().ok_or_else(|| Problem::internal("rows were made of no input"))?;
+        let Some(batch) = &self.batch else {
+            let columns =
+                self.operated.slots.iter().zip(self.ports.main.schema.fields()).map(|(slot, field)| match slot {
+                    Slot::Input(_) => new_null_array(field.data_type(), rows.len()),
+                    Slot::Added(index) => fields[*index].clone(),
+                });
+            return self.pass(columns.collect(), UInt64Array::from_value(0, rows.len()));
+        };
         let indices = batch.kept.as_ref().map(|kept| take(kept, rows, None)).transpose().map_err(codes::arrow)?;
         let indices = indices.as_ref().map_or(rows, |indices| indices.as_primitive());
         let is_all = indices.values().iter().copied().eq(0..batch.rows.num_rows() as u32);
@@ -164,12 +184,8 @@ impl Outlet for Operating<'_> {
             Slot::Input(index) => taken(batch.rows.column(*index)),
             Slot::Added(index) => Ok(fields[*index].clone()),
         });
-        let made = source::batch(self.ports.main.schema.clone(), columns.collect::<Result<_>>()?, rows.len())?;
         let positions = taken(batch.rows.column(batch.rows.num_columns() - 1))?.as_primitive().clone();
-        let decoded = Decoded { bytes: source::bytes_of(&made) as u64, rows: made, positions, bad: Vec::new() };
-        self.sequence += 1;
-        self.attempt.deliver(self.ports.pass(self.sequence, vec![decoded], &self.attempt.origins)?)?;
-        Ok((self.is_wanted)())
+        self.pass(columns.collect::<Result<_>>()?, positions)
     }
 
     fn wrote(&mut self, written: usize, filtered: usize) {

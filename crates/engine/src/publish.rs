@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 use samovar_model::controls::Level;
 use samovar_model::dirty::State;
-use samovar_model::report::Status;
+use samovar_model::report::{Status, Yield};
 use samovar_model::{Problem, Problems, Result, secrets};
 use samovar_step::Plan;
 use samovar_step::codes::{STOPPED, WIDENED};
@@ -57,7 +57,7 @@ impl Run {
             if told.is_none_or(|told| told.elapsed() > METRICS_PERIOD) {
                 self.send_metrics(&self.report_as(Status::Running, Vec::new()))
                     .iter()
-                    .for_each(|problem| self.log(problem));
+                    .for_each(|problem| self.logs.lock().problem(problem));
                 told = Some(Instant::now());
             }
             threads::sleep(wait, &self.stop)?;
@@ -89,7 +89,8 @@ impl Run {
         });
         let prepared = self.prepare(checked, cx, &attempt, &mut transaction, series.rows_read);
         let (mut changes, rows_read) = prepared.inspect_err(|problems| self.abandon(&attempt, problems))?;
-        let records = claim.advanced(&attempt.cursors)?;
+        let yielded = self.yielded(checked, &attempt);
+        let records = claim.advanced(&attempt.cursors, &yielded)?;
         let (is_end, restore) = (records.iter().all(|record| record.is_done), checked.controls.restore.as_ref());
         series.is_stream = checked.controls.is_stream();
         if series.is_stream || !is_end {
@@ -111,6 +112,8 @@ impl Run {
             remotes: &attempt.remotes,
             records: records.clone(),
             witness: claim.witness.as_ref().map(|witness| witness.system()),
+            is_unproven: claim.is_unproven,
+            is_passing: claim.is_passing(),
             is_last: series.next.is_none(),
             stop: &self.stop,
             count: &self.commits,
@@ -125,6 +128,7 @@ impl Run {
         claim.committed(records);
         (series.rows_read, series.bad_rows) = (rows_read, Some(attempt.error_limit.clone()));
         let mut tally = self.tally.lock();
+        tally.yielded = yielded;
         tally.carry(claim.locations(), saved.iter().map(|change| cx.project.shown(&change.to)));
         let ends = tally
             .locations
@@ -138,8 +142,9 @@ impl Run {
     fn claim(&self, checked: &Checked, cx: &Context, resumed: Option<&str>) -> Result<Option<Claim>, Failure> {
         self.note(Level::Info, None, format_args!("started with {:?}", secrets::masked_values(&cx.given)));
         let mut claim = Claim::take(&self.pipeline, checked, cx)?;
-        let has_work = claim.begin(checked, cx, resumed).map_err(Failure::Invalid)?;
-        let mut tally = self.tally.lock();
+        let earlier = claim.begin(checked, cx, resumed).map_err(Failure::Invalid)?;
+        let (has_work, mut tally) = (earlier.is_none(), self.tally.lock());
+        tally.yielded = earlier.unwrap_or_default();
         tally.locations = claim.locations();
         if cx.mode == Mode::Resume && has_work && tally.locations.is_empty() {
             tally.notes.push(Problem::new(codes::NOT_RESUMABLE).warning());
@@ -177,6 +182,25 @@ impl Run {
         }
         attempt.error_limit.judge(read)?;
         Ok((changes, read))
+    }
+
+    /// With what the epochs before have given.
+    fn yielded(&self, checked: &Checked, attempt: &Attempt) -> Yield {
+        let tally = self.tally.lock();
+        let rows = |is_counted: fn(&Plan) -> bool| {
+            let counted = checked.plans().zip(&tally.steps).filter(|((_, plan), _)| is_counted(plan));
+            counted.map(|(_, meter)| meter.rows_out.load(Relaxed)).reduce(|sum, rows| sum + rows)
+        };
+        let written = rows(|plan| {
+            matches!(plan, Plan::Sink { .. })
+                || matches!(plan, Plan::Operate { operator, .. } if operator.target().is_some())
+        });
+        Yield {
+            rows: tally.yielded.rows + written.or(rows(|plan| matches!(plan, Plan::Source(_)))).unwrap_or(0),
+            bad_rows: tally.yielded.bad_rows
+                + tally.steps.iter().map(|meter| meter.rows_bad.load(Relaxed)).sum::<u64>(),
+            handover: Some(attempt.handover.lock().clone()),
+        }
     }
 
     /// Rolls back at once, and keeps the bad rows that may explain a failure.

@@ -21,7 +21,7 @@ use tokio_util::sync::CancellationToken;
 use crate::bad_rows::ErrorLimit;
 use crate::check::{Checked, Context, Widened, check};
 use crate::execute::Attempt;
-use crate::log::RunLog;
+use crate::log::{Logs, RunLog};
 use crate::meters::StepMeter;
 use crate::query::Resources;
 use crate::spill::Spill;
@@ -56,7 +56,7 @@ pub struct Run {
     pub(crate) commits: AtomicU64,
     /// Set at the first check of a run that writes.
     controls: OnceLock<Controls>,
-    log: OnceLock<Arc<RunLog>>,
+    pub(crate) logs: Mutex<Logs>,
     ended: OnceLock<Report>,
 }
 
@@ -74,8 +74,9 @@ impl From<Problems> for Failure {
 
 impl Run {
     pub fn new(pipeline: Pipeline, cx: Context, options: Options) -> Self {
-        let (stop, tally, commits, controls, log, ended) = Default::default();
-        Self { pipeline, cx, options, started: Instant::now(), stop, tally, commits, controls, log, ended }
+        let (tally, commits, controls, ended) = Default::default();
+        let (stop, logs) = (cx.stop.child_token(), Logs::of(&cx).into());
+        Self { pipeline, cx, options, started: Instant::now(), stop, tally, commits, controls, logs, ended }
     }
 
     /// Runs to the end and commits. Blocks.
@@ -116,7 +117,7 @@ impl Run {
             for step in &report.steps {
                 self.note(Level::Info, Some(&step.name), step.balance());
             }
-            report.problems.iter().for_each(|problem| self.log(problem));
+            report.problems.iter().for_each(|problem| self.logs.lock().problem(problem));
             self.note(Level::Info, None, format_args!("{:?} after {} ms", report.status, report.elapsed_ms));
         }
         let report = self.ended.get_or_init(|| report).clone();
@@ -138,12 +139,7 @@ impl Run {
 
     pub(crate) fn note(&self, level: Level, step: Option<&str>, message: impl std::fmt::Display) {
         tracing::debug!(step, "{message}");
-        self.log.get().inspect(|log| log.write(level, step, message));
-    }
-
-    pub(crate) fn log(&self, problem: &Problem) {
-        let level = if problem.is_error() { Level::Error } else { Level::Warn };
-        self.log.get().inspect(|log| log.write(level, problem.step.as_deref(), problem));
+        self.logs.lock().write(level, step, message);
     }
 
     /// Checks the steps up to `last`, or all, and does `work`; again whenever a source finds that an inferred type must
@@ -159,7 +155,7 @@ impl Run {
             let checked = check(&self.pipeline, cx, last, widened).map_err(Failure::Invalid)?;
             if last.is_none() && self.controls.set(checked.controls.clone()).is_ok() {
                 let log = checked.controls.log.as_ref().map(|log| RunLog::open(log, cx)).transpose();
-                log.map_err(Failure::Invalid)?.map(|log| self.log.set(Arc::new(log)));
+                self.logs.lock().files.extend(log.map_err(Failure::Invalid)?.map(Arc::new));
             }
             if checked.problems.has_errors() {
                 return Err(Failure::Invalid(checked.problems));
@@ -197,7 +193,8 @@ impl Run {
             throttle: None,
             is_trickling: false,
             saver: OnceLock::new(),
-            log: self.log.get().cloned(),
+            logs: self.logs.lock().clone(),
+            handover: Arc::default(),
         }
     }
 

@@ -36,18 +36,20 @@ pub fn open_lock(path: &Path) -> io::Result<File> {
     File::options().create(true).append(true).read(true).open(path)
 }
 
+/// Makes `.samovar`, and keeps it out of git.
+pub fn make_state_folder(project: &Project) -> Result<PathBuf> {
+    let (folder, ignore) = (project.state_folder(), project.state_folder().join(".gitignore"));
+    let made =
+        if ignore.exists() { Ok(()) } else { fs::create_dir_all(&folder).and_then(|()| fs::write(ignore, "*\n")) };
+    made.map_err(|cause| Problem::cannot_write(&folder, cause))?;
+    Ok(folder)
+}
+
 /// Waits for the project's turn, which lasts until the file is dropped.
 pub fn lock_project(project: &Project) -> Result<File> {
-    let folder = project.state_folder();
-    let lock = || {
-        let file = open_lock(&folder.join("lock"))?;
-        file.lock()?;
-        if !folder.join(".gitignore").exists() {
-            fs::write(folder.join(".gitignore"), "*\n")?;
-        }
-        Ok(file)
-    };
-    lock().map_err(|cause: io::Error| Problem::cannot_write(&folder, cause).into())
+    let folder = make_state_folder(project)?;
+    let lock = open_lock(&folder.join("lock")).and_then(|file| file.lock().map(|()| file));
+    lock.map_err(|cause| Problem::cannot_write(&folder, cause).into())
 }
 
 impl State {

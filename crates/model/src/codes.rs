@@ -25,6 +25,10 @@ crate::codes! {
     UNKNOWN_ENVIRONMENT: "There is no environment `{name}`. The environments in samovar.yaml are: {known}.", "环境 `{name}` 不存在。samovar.yaml 中的环境：{known}。";
     GIVE_SECRET_AGAIN: "The parameter `{name}` held a password, which is never stored. Give it again.", "参数 `{name}` 中含有密码，因此未被保存。请重新传入。";
     NOT_BAD_ROWS: "{path} is not a file of saved bad rows. Its first line must stay as Samovar wrote it.", "{path} 不是已保存的错误行文件。其第一行必须保持原样。";
+    NOT_A_TIME: "This is not a time. Write it as 2024-01-31, 20240131 or 2024-01-31 08:00:00.", "这不是有效的时间。请写成 2024-01-31、20240131 或 2024-01-31 08:00:00。";
+    NOT_A_STEP: "This is not a length of time. Write a count of hours, days, weeks, months or years, such as `1 month`.", "这不是有效的时长。请写成若干 hours、days、weeks、months 或 years，例如 `1 month`。";
+    END_BEFORE_START: "The end lies before the start.", "结束时间早于开始时间。";
+    TOO_MANY_SPANS: "There would be more than {limit} spans. Take longer steps.", "时间段将超过 {limit} 个，请加大步长。";
     UNKNOWN_ZONE: "`{name}` is not a time zone. Use a name such as Asia/Shanghai or UTC.", "`{name}` 不是有效的时区。请使用 Asia/Shanghai、UTC 等名称。";
     BAD_STEP_NAME: "A step's name is 1 to 64 letters, digits and `_`. Put free text in `label`.",
         "步骤名称只能包含中文、字母、数字和下划线，且不超过 64 个字符。其他文字请写在 `label` 中。";
@@ -35,7 +39,7 @@ crate::codes! {
     AMBIGUOUS_NAME: "`{name}` could be any of {known}. Spell it with the exact case.", "`{name}` 可能指 {known} 中的任意一个，请按准确的大小写书写。";
     MISSING_PARAMETER: "The parameter `{name}` has no value. Give it one (-p {name}=VALUE) or a default.",
         "参数 `{name}` 没有值。请传入（-p {name}=值）或设置默认值。";
-    UNUSED_PARAMETER: "This pipeline has no parameter `{name}`. Check the spelling.", "此管道没有参数 `{name}`，请检查拼写。";
+    UNUSED_PARAMETER: "This document has no parameter `{name}`. Check the spelling.", "此文档没有参数 `{name}`，请检查拼写。";
     CIRCULAR_PARAMETER: "The default of `{name}` depends on itself. Give it a plain value.", "参数 `{name}` 的默认值引用了自身，请改为固定值。";
     PARAMETER_TOO_LONG: "With its parameters this text is over {limit} MB. Shorten them.", "代入参数后文本超过 {limit} MB，请缩短参数。";
     BAD_REFERENCE: "`{text}` is not a parameter reference. The forms are ${…}, ${… - 1 month} and ${…:yyyyMM}; a literal `${` is written `$${`.",

@@ -122,6 +122,12 @@ pub struct Metrics {
     pub job: Option<String>,
 }
 
+impl Default for Log {
+    fn default() -> Self {
+        Self { level: Level::default(), folder: log_folder(), pattern: log_pattern() }
+    }
+}
+
 fn dirty_folder() -> String {
     "bad-rows".to_owned()
 }

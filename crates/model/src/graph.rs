@@ -37,18 +37,24 @@ pub struct Graph {
     pub inputs: Vec<Option<Vec<Port>>>,
 }
 
+/// Of a pipeline's steps, or a workflow's actions.
+pub fn name_problems<'a>(all: impl Iterator<Item = &'a String>) -> Vec<Problem> {
+    let mut seen = HashSet::new();
+    let problem = |name: &'a String| {
+        let is_word = names::is_word(name) && name.chars().count() <= MAX_NAME_CHARACTERS;
+        let code = if is_word { (!seen.insert(name)).then_some(codes::DUPLICATE_STEP)? } else { codes::BAD_STEP_NAME };
+        Some(Problem::new(code).step(name).at("name"))
+    };
+    all.filter_map(problem).collect()
+}
+
 impl Graph {
     pub fn new(steps: &[StepEntry], problems: &mut Problems) -> Self {
         let mut graph = DiGraph::<(), ()>::new();
         let nodes: Vec<NodeIndex> = steps.iter().map(|_| graph.add_node(())).collect();
-        let mut seen = HashSet::new();
+        problems.add(name_problems(steps.iter().map(|step| &step.name)));
         let mut inputs = Vec::new();
         for (step, node) in steps.iter().zip(&nodes) {
-            if !names::is_word(&step.name) || step.name.chars().count() > MAX_NAME_CHARACTERS {
-                problems.add(Problem::new(codes::BAD_STEP_NAME).step(&step.name).at("name"));
-            } else if !seen.insert(&step.name) {
-                problems.add(Problem::new(codes::DUPLICATE_STEP).step(&step.name).at("name"));
-            }
             let mut ports: Vec<Port> = Vec::new();
             for reference in step.upstream() {
                 match Port::find(reference, steps) {

@@ -42,7 +42,7 @@ impl Parameters {
     }
 
     /// `text` is the document's, to see which parameters it uses without declaring them.
-    fn declared(
+    pub fn declared(
         declared: &IndexMap<String, Parameter>,
         text: &str,
         project: &Project,
@@ -98,10 +98,27 @@ impl Parameters {
     }
 
     pub fn fill(&self, text: &str, quoting: Quoting) -> Result<String> {
-        template::fill(text, quoting, |reference| self.value(reference))
+        template::fill(text, quoting, |reference, _| self.value(reference))
     }
 
-    fn value(&self, reference: &Reference) -> Result<String> {
+    pub fn get(&self, name: &str) -> Result<String> {
+        self.value(&Reference { name, shifts: Vec::new(), mask: None, raw: false })
+    }
+
+    /// Those that have a value.
+    pub fn all(&self) -> BTreeMap<String, String> {
+        self.values.iter().filter_map(|(name, value)| Some((name.clone(), value.clone().ok()?))).collect()
+    }
+
+    /// With these in the place of any of the same names.
+    pub fn with(&self, variables: &BTreeMap<String, String>) -> Self {
+        let mut values = self.values.clone();
+        values.retain(|name, _| !variables.keys().any(|other| names::same(name, other)));
+        values.extend(variables.iter().map(|(name, value)| (name.clone(), Ok(value.clone()))));
+        Self { values, zone: self.zone }
+    }
+
+    pub fn value(&self, reference: &Reference) -> Result<String> {
         let index = names::find(reference.name, self.values.keys().map(String::as_str), codes::MISSING_PARAMETER)?;
         let value = self.values[index].clone()?;
         if reference.shifts.is_empty() && reference.mask.is_none() {
@@ -120,7 +137,7 @@ impl Parameters {
     }
 }
 
-fn as_date(value: &str) -> Option<(NaiveDateTime, DateMask)> {
+pub fn as_date(value: &str) -> Option<(NaiveDateTime, DateMask)> {
     DATE_FORMS
         .iter()
         .filter_map(|form| DateMask::new(form).ok())
@@ -128,14 +145,14 @@ fn as_date(value: &str) -> Option<(NaiveDateTime, DateMask)> {
 }
 
 /// `text` is in lower case.
-fn is_referred_to(name: &str, text: &str) -> bool {
+pub fn is_referred_to(name: &str, text: &str) -> bool {
     let name = name.to_lowercase();
     let ends_there = |rest: &str| rest.trim_start().starts_with(['}', ':', '+', '-']);
     text.split("${").skip(1).any(|reference| reference.trim_start().strip_prefix(&name).is_some_and(ends_there))
 }
 
 /// A month after 31 January is the last day of February.
-fn shift(time: NaiveDateTime, shift: &Shift) -> Option<NaiveDateTime> {
+pub(crate) fn shift(time: NaiveDateTime, shift: &Shift) -> Option<NaiveDateTime> {
     match *shift {
         Shift::Seconds(seconds) => time.checked_add_signed(TimeDelta::try_seconds(seconds)?),
         Shift::Months(months) if months < 0 => time.checked_sub_months(Months::new(u32::try_from(-months).ok()?)),

@@ -2,6 +2,7 @@
 //! a broken setting still opens, and saves without losing it.
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -84,13 +85,19 @@ pub(crate) fn check_version(version: Option<u64>) -> Result<()> {
     }
 }
 
+impl Upstream {
+    pub fn names(this: &Option<Self>) -> &[String] {
+        match this {
+            None => &[],
+            Some(Self::One(name)) => std::slice::from_ref(name),
+            Some(Self::Many(names)) => names,
+        }
+    }
+}
+
 impl StepEntry {
     pub fn upstream(&self) -> &[String] {
-        match &self.from {
-            None => &[],
-            Some(Upstream::One(name)) => std::slice::from_ref(name),
-            Some(Upstream::Many(names)) => names,
-        }
+        Upstream::names(&self.from)
     }
 }
 
@@ -106,7 +113,8 @@ impl Pipeline {
         // A bare `dirty:` asks for the defaults.
         let controls = value.as_object_mut().into_iter().flatten().filter(|(key, _)| CONTROLS.contains(&key.as_str()));
         controls.filter(|(_, control)| control.is_null()).for_each(|(_, control)| *control = Map::new().into());
-        settings::read(value, &settings::schema::<Self>(), None)
+        static SCHEMA: LazyLock<Value> = LazyLock::new(settings::schema::<Pipeline>);
+        settings::read(value, &SCHEMA, None)
     }
 
     /// The keys that [`crate::controls::Controls`] reads.
@@ -115,17 +123,17 @@ impl Pipeline {
         CONTROLS.iter().zip(values).filter_map(|(key, value)| Some((key.to_string(), value.clone()?.into()))).collect()
     }
 
-    /// Points a problem that has no place in a data file at its place in this document.
-    pub fn locate(&self, problem: Problem, places: &Places) -> Problem {
-        if problem.file.is_some() || problem.row.is_some() {
-            return problem;
+    /// With `names` among its parameters, so that it may be given values that it does not use.
+    pub fn declaring<'a>(mut self, names: impl Iterator<Item = &'a String>) -> Self {
+        for name in names {
+            if !self.parameters.keys().any(|known| crate::names::same(known, name)) {
+                self.parameters.insert(name.clone(), Parameter::default());
+            }
         }
-        let step = self.steps.iter().rposition(|step| Some(&step.name) == problem.step.as_ref());
-        let path = match (step, &problem.at) {
-            (Some(index), at) => format!("steps/{index}/{}", at.as_deref().unwrap_or_default()),
-            (None, Some(at)) => at.clone(),
-            (None, None) => return problem,
-        };
-        places.locate(problem, &path)
+        self
+    }
+
+    pub fn locate(&self, problem: Problem, places: &Places) -> Problem {
+        places.locate_entry(problem, "steps", self.steps.iter().map(|step| &step.name))
     }
 }

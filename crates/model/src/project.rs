@@ -8,6 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::pipeline::check_version;
+use crate::schedule::{Retention, Schedule};
 use crate::{Problem, Result, codes, names, settings, yaml};
 
 pub const FILE: &str = "samovar.yaml";
@@ -21,6 +22,10 @@ pub struct Project {
     pub connections: IndexMap<String, Connection>,
     pub environments: IndexMap<String, Environment>,
     pub default_environment: Option<String>,
+    /// The one that has been applied.
+    pub environment: Option<String>,
+    pub schedules: IndexMap<String, Schedule>,
+    pub history: Retention,
 }
 
 /// What takes the place of the project's variables and connections of the same names.
@@ -58,6 +63,10 @@ struct ProjectFile {
     #[serde(default)]
     environments: IndexMap<String, Environment>,
     default_environment: Option<String>,
+    #[serde(default)]
+    schedules: IndexMap<String, Schedule>,
+    #[serde(default)]
+    history: Retention,
 }
 
 impl Project {
@@ -82,14 +91,26 @@ impl Project {
             None => machine_zone(),
         };
         let name = file.name.unwrap_or_else(|| root.file_name().unwrap_or_default().to_string_lossy().into_owned());
-        let ProjectFile { variables, connections, environments, default_environment, .. } = file;
-        Ok(Self { root: root.to_owned(), name, zone, variables, connections, environments, default_environment })
+        let ProjectFile { variables, connections, environments, default_environment, schedules, history, .. } = file;
+        Ok(Self {
+            root: root.to_owned(),
+            name,
+            zone,
+            variables,
+            connections,
+            environments,
+            default_environment,
+            environment: None,
+            schedules,
+            history,
+        })
     }
 
     /// With the variables and connections of that environment, or else of the default one.
     pub fn within(mut self, environment: Option<&str>) -> Result<Self> {
         let Some(name) = environment.or(self.default_environment.as_deref()) else { return Ok(self) };
         let index = names::find(name, self.environments.keys().map(String::as_str), codes::UNKNOWN_ENVIRONMENT)?;
+        self.environment = self.environments.get_index(index).map(|(name, _)| name.clone());
         let chosen = self.environments[index].clone();
         overlay(&mut self.variables, chosen.variables);
         overlay(&mut self.connections, chosen.connections);

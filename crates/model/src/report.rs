@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use schemars::JsonSchema;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::Problem;
+use crate::handover::Handover;
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]
 pub struct Report {
@@ -18,13 +19,25 @@ pub struct Report {
     pub commits: u64,
     pub locations: Vec<Location>,
     pub bad_row_files: Vec<String>,
+    #[serde(skip)]
+    pub yielded: Yield,
+}
+
+/// What a workflow keeps of a pipeline's run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Yield {
+    /// The rows that its outputs took, or with no output that its inputs gave.
+    pub rows: u64,
+    pub bad_rows: u64,
+    /// `None` where it held a secret, and so was not stored.
+    pub handover: Option<Handover>,
 }
 
 impl Report {
     /// Of a run in which no step has started.
     pub fn empty(status: Status, problems: Vec<Problem>) -> Self {
-        let (steps, hops, locations, bad_row_files) = Default::default();
-        Self { status, elapsed_ms: 0, steps, hops, problems, commits: 0, locations, bad_row_files }
+        let (steps, hops, locations, bad_row_files, yielded) = Default::default();
+        Self { status, elapsed_ms: 0, steps, hops, problems, commits: 0, locations, bad_row_files, yielded }
     }
 }
 
@@ -49,7 +62,7 @@ pub enum Status {
     Invalid,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 pub struct StepMetrics {
     pub name: String,
     /// For an input step, the rows that it read, good or bad.
@@ -100,9 +113,10 @@ impl StepMetrics {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum StepState {
+    #[default]
     Running,
     Done,
     Failed,

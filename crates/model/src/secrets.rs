@@ -11,7 +11,8 @@ pub const MASK: &str = "***";
 
 /// After `user:` in a URL, after `user/` in Oracle's, and after `password=` or `pwd=`.
 static PASSWORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?is)(://[^/:@]*:|thin:[^/@]*/).*(@)|(\b(?:password|pwd)\s*=)(?:\{(?:[^}]|\}\})*\}|[^&;]*)").ok()
+    Regex::new(r"(?is)(://[^/:@\s]*:|thin:[^/@\s]*/)[^\n]*(@)|(\b(?:password|pwd)\s*=)(?:\{(?:[^}]|\}\})*\}|[^&;]*)")
+        .ok()
 });
 
 /// `text` without the passwords of any URL or connection string in it.
@@ -20,10 +21,15 @@ pub fn masked(text: &str) -> String {
 }
 
 /// Also hides the whole value of a parameter whose name says that it is a secret.
+pub fn masked_value(name: &str, value: &str) -> String {
+    let name = name.to_lowercase();
+    let is_secret =
+        ["passw", "pwd", "secret", "token", "密码"].iter().any(|word| name.contains(word)) || name.ends_with("pass");
+    if is_secret { MASK.to_owned() } else { masked(value) }
+}
+
 pub fn masked_values(given: &BTreeMap<String, String>) -> BTreeMap<String, String> {
-    let is_secret = |name: &str| ["pass", "pwd", "secret", "token", "密码"].iter().any(|word| name.contains(word));
-    let value = |name: &str, value| if is_secret(&name.to_lowercase()) { MASK.to_owned() } else { masked(value) };
-    given.iter().map(|(name, text)| (name.clone(), value(name, text))).collect()
+    given.iter().map(|(name, value)| (name.clone(), masked_value(name, value))).collect()
 }
 
 /// The values of an earlier run, for one that continues it. Those that were masked must be `given` again.

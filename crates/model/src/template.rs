@@ -24,13 +24,38 @@ pub enum Shift {
     Seconds(i64),
 }
 
+impl Shift {
+    /// Such as `- 2 days`.
+    pub fn parse(term: &str) -> Option<Self> {
+        let (count, unit) = term.split_at(term.find(char::is_alphabetic)?);
+        let count = i64::from(count.replace(' ', "").parse::<i32>().ok()?);
+        Some(match unit.trim() {
+            "y" | "year" | "years" => Shift::Months(count * 12),
+            "M" | "month" | "months" => Shift::Months(count),
+            "w" | "week" | "weeks" => Shift::Seconds(count * 7 * 86_400),
+            "d" | "day" | "days" => Shift::Seconds(count * 86_400),
+            "h" | "hour" | "hours" => Shift::Seconds(count * 3_600),
+            "minute" | "minutes" => Shift::Seconds(count * 60),
+            "s" | "second" | "seconds" => Shift::Seconds(count),
+            _ => return None,
+        })
+    }
+
+    pub fn times(self, count: i64) -> Option<Self> {
+        match self {
+            Self::Months(months) => months.checked_mul(count).map(Self::Months),
+            Self::Seconds(seconds) => seconds.checked_mul(count).map(Self::Seconds),
+        }
+    }
+}
+
 /// `${name - 1 month + 2 days:mask}`, or `${name:raw}`.
 #[derive(Debug, PartialEq)]
 pub struct Reference<'a> {
     pub name: &'a str,
     pub shifts: Vec<Shift>,
     pub mask: Option<&'a str>,
-    raw: bool,
+    pub raw: bool,
 }
 
 impl<'a> Reference<'a> {
@@ -40,18 +65,7 @@ impl<'a> Reference<'a> {
         let mut shifts = Vec::new();
         while !rest.is_empty() {
             let (term, next) = rest.split_at(rest[1..].find(['+', '-']).map_or(rest.len(), |index| index + 1));
-            let (count, unit) = term.split_at(term.find(char::is_alphabetic)?);
-            let count = i64::from(count.replace(' ', "").parse::<i32>().ok()?);
-            shifts.push(match unit.trim() {
-                "y" | "year" | "years" => Shift::Months(count * 12),
-                "M" | "month" | "months" => Shift::Months(count),
-                "w" | "week" | "weeks" => Shift::Seconds(count * 7 * 86_400),
-                "d" | "day" | "days" => Shift::Seconds(count * 86_400),
-                "h" | "hour" | "hours" => Shift::Seconds(count * 3_600),
-                "minute" | "minutes" => Shift::Seconds(count * 60),
-                "s" | "second" | "seconds" => Shift::Seconds(count),
-                _ => return None,
-            });
+            shifts.push(Shift::parse(term)?);
             rest = next;
         }
         let (name, raw) = (name.trim(), format == Some("raw"));
@@ -69,8 +83,8 @@ enum Within {
     },
 }
 
-/// Replaces each reference in `text` by what `value` gives for it. References in SQL comments stay.
-pub fn fill(text: &str, quoting: Quoting, mut value: impl FnMut(&Reference) -> Result<String>) -> Result<String> {
+/// Replaces each reference in `text` by what `value` gives for it and for the text so far. References in SQL comments stay.
+pub fn fill(text: &str, quoting: Quoting, mut value: impl FnMut(&Reference, &str) -> Result<String>) -> Result<String> {
     let mut filled = String::with_capacity(text.len());
     let mut problems = crate::Problems::default();
     let (mut rest, mut within) = (text, Within::Code);
@@ -83,8 +97,9 @@ pub fn fill(text: &str, quoting: Quoting, mut value: impl FnMut(&Reference) -> R
                 || Problem::new(codes::BAD_REFERENCE).arg("text", rest.split_inclusive('}').next().unwrap_or(rest));
             let (inside, after) = after.split_once('}').ok_or_else(bad)?;
             let reference = Reference::parse(inside).ok_or_else(bad)?;
-            filled
-                .extend(problems.keep(value(&reference).and_then(|value| escape(value, &reference, quoting, within))));
+            filled.extend(
+                problems.keep(value(&reference, &filled).and_then(|value| escape(value, &reference, quoting, within))),
+            );
             if filled.len() > MAX_MEGABYTES << 20 {
                 return Err(Problem::new(codes::PARAMETER_TOO_LONG).arg("limit", MAX_MEGABYTES).into());
             }

@@ -35,6 +35,20 @@ impl Places {
         })
     }
 
+    /// Points a problem that has no place in a data file at its setting. Its step is one of `names`, in the list `list`.
+    pub fn locate_entry<'a>(&self, problem: Problem, list: &str, names: impl Iterator<Item = &'a String>) -> Problem {
+        if problem.file.is_some() || problem.row.is_some() {
+            return problem;
+        }
+        let entry = names.enumerate().filter(|(_, name)| Some(*name) == problem.step.as_ref()).last();
+        let path = match (entry, &problem.at) {
+            (Some((index, _)), at) => format!("{list}/{index}/{}", at.as_deref().unwrap_or_default()),
+            (None, Some(at)) => at.clone(),
+            (None, None) => return problem,
+        };
+        self.locate(problem, &path)
+    }
+
     /// Points `problem` at `path`, or at the nearest value that holds it.
     pub fn locate(&self, mut problem: Problem, mut path: &str) -> Problem {
         loop {

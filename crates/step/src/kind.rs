@@ -25,6 +25,7 @@ pub trait Step: DeserializeOwned + JsonSchema {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "StepCategory")]
 pub enum Category {
     Input,
     Transform,

@@ -6,6 +6,9 @@ use std::sync::atomic::AtomicU64;
 
 use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
 use arrow::datatypes::Fields;
+use parking_lot::Mutex;
+use samovar_model::controls::Level;
+use samovar_model::handover::Handover;
 use samovar_model::{Problem, Result};
 use tokio_util::sync::CancellationToken;
 
@@ -22,6 +25,11 @@ pub trait Operator: Send + Sync {
         None
     }
 
+    /// Whether it would give a wrong result on a part of its input, as in an epoch or a replay.
+    fn needs_all_rows(&self) -> bool {
+        false
+    }
+
     /// Every operator of a run is opened, in the document's order, before any starts.
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>>;
 }
@@ -33,12 +41,24 @@ pub struct WorkContext {
     /// Whether one of the remotes gets a receipt, and so must hold all of its system's rows in one transaction.
     pub has_receipt: bool,
     pub bytes: Arc<AtomicU64>,
+    pub busy_nanos: Arc<AtomicU64>,
+    /// What the run passes on to its workflow.
+    pub handover: Arc<Mutex<Handover>>,
+    pub say: Say,
     pub stop: CancellationToken,
 }
+
+/// Writes a user's own message to the run's log.
+pub type Say = Arc<dyn Fn(Level, &str) + Send + Sync>;
 
 pub trait Worker: Send + Sync {
     /// Whether the engine must hold all the input back until its end.
     fn waits_for_input(&self) -> bool {
+        false
+    }
+
+    /// Whether it only waits on the step's thread, and counts its own busy time.
+    fn times_itself(&self) -> bool {
         false
     }
 
@@ -61,7 +81,8 @@ pub type Work = Box<dyn FnOnce(&mut dyn Outlet) -> Result<()> + Send>;
 
 /// Takes the results of one batch. Rows are named by their index in its arguments.
 pub trait Outlet {
-    /// Passes `rows` on, with the values of the operator's fields. False when no more are wanted.
+    /// Passes `rows` on, with the values of the operator's fields. False when no more are wanted. Outside a batch
+    /// `rows` are NULL, and so are the incoming fields.
     fn emit(&mut self, rows: &UInt32Array, fields: Vec<ArrayRef>) -> Result<bool>;
 
     /// Counts the rows that the target has taken, and those that it had no use for.

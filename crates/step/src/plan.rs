@@ -11,6 +11,7 @@ use datafusion::logical_expr::Expr;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use samovar_model::controls::Controls;
+use samovar_model::handover::ResultRows;
 use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result};
@@ -61,6 +62,8 @@ pub struct Setting<'a> {
     pub parameters: &'a Parameters,
     pub controls: &'a Controls,
     pub now: DateTime<Utc>,
+    /// The result rows of the workflow's action before.
+    pub received: &'a ResultRows,
     /// The names of the databases that steps read. It is complete once all have planned.
     pub being_read: &'a Arc<Mutex<HashSet<String>>>,
 }
@@ -70,6 +73,7 @@ pub struct PlanContext<'a> {
     pub project: &'a Project,
     pub parameters: &'a Parameters,
     pub controls: &'a Controls,
+    pub received: &'a ResultRows,
     pub being_read: &'a Arc<Mutex<HashSet<String>>>,
     pub sql: Sql,
     hops: Option<Vec<Hop>>,
@@ -90,13 +94,24 @@ pub struct Notes {
 impl<'a> PlanContext<'a> {
     /// `hops` is `None` where a problem upstream leaves their fields unknown.
     pub fn new(
-        Setting { project, parameters, controls, now, being_read }: Setting<'a>,
+        Setting { project, parameters, controls, now, received, being_read }: Setting<'a>,
         step: &'a str,
         hops: Option<Vec<Hop>>,
         widened: Option<&'a HashMap<String, DataType>>,
     ) -> Self {
         let sql = Sql::new(project.zone, now);
-        Self { step, project, parameters, controls, being_read, sql, hops, widened, notes: RefCell::default() }
+        Self {
+            step,
+            project,
+            parameters,
+            controls,
+            received,
+            being_read,
+            sql,
+            hops,
+            widened,
+            notes: RefCell::default(),
+        }
     }
 
     pub(crate) fn has_inputs_known(&self) -> bool {

@@ -70,6 +70,9 @@ pub trait Remote: Any + Send + Sync {
 
     fn commit(&self) -> Result<()>;
 
+    /// After the commit: removes the receipts of a job that has ended for good.
+    fn forget(&self, job: &str) -> Result<()>;
+
     /// Whether a statement of the user's has committed by itself.
     fn has_committed(&self) -> bool;
 }

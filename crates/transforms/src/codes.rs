@@ -1,6 +1,9 @@
 //! Problems of the relational steps.
 
 samovar_model::codes! {
+    TWO_RESULTS: "A pipeline passes on one set of result rows. Merge them with a union step.", "一个管道只能传出一组结果行，请先用合并步骤合并。";
+    RESULT_TOO_LARGE: "Result rows may take at most {limit} MB. Write more than that to a file or a table.", "结果行不能超过 {limit} MB。更多的数据请写入文件或表。";
+    NOT_ONE_ROW: "Variables are set from exactly one row. Put a group step before this one.", "设置变量需要恰好一行输入。请在前面加一个分组汇总步骤。";
     NOT_EMPTY: "`{name}` needs at least one entry.", "`{name}` 至少需要一项。";
     NOT_AGGREGATED: "`{name}` has many values in a group. Put it in an aggregate such as sum or max, or add it to `by`.",
         "`{name}` 在一个分组中有多个值。请使用 sum、max 等聚合函数，或把它加入分组字段。";

@@ -5,12 +5,18 @@ mod filter;
 mod formula;
 mod group;
 mod join;
+mod results;
 mod rows;
 mod select;
 mod sort;
 mod sql;
+mod time_spans;
 mod union;
+mod variables;
 
+pub use self::results::{ResultInput, ResultOutput};
+pub use self::time_spans::TimeSpans;
+pub use self::variables::{GetVariables, SetVariables};
 pub use filter::Filter;
 pub use formula::Formulas;
 pub use group::Group;

@@ -37,26 +37,44 @@ impl Step for TypedRows {
     const ALIASES: &[&str] = &["Data grid", "Generate rows", "自定义常量数据", "生成记录"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        samovar_step::rows::unique(self.fields.keys().map(String::as_str)).map_err(|problems| problems.at("fields"))?;
-        if let Some((index, row)) = self.rows.iter().enumerate().find(|(_, row)| row.len() != self.fields.len()) {
+        if let Some((index, row)) =
+            self.rows.iter().enumerate().find(|(_, row)| !self.fields.is_empty() && row.len() != self.fields.len())
+        {
             let problem =
                 Problem::new(codes::WRONG_VALUE_COUNT).arg("found", row.len()).arg("expected", self.fields.len());
             return Err(problem.at(format!("rows/{index}")).into());
         }
-        let column = |(index, (name, cast)): (usize, (&String, &Cast))| {
-            let conversion =
-                cx.conversion_from_text(cast).map_err(|problems| problems.at(&format!("fields/{name}")))?;
-            let cells: StringArray = self.rows.iter().map(|row| text(&row[index])).collect();
-            let converted = conversion.parse(&Cells::of(&cells));
-            let faults = converted.faults.iter().take(REPORTED).map(|(row, fault)| {
-                conversion.problem(*fault, cells.value(*row).to_owned()).field(name).at(format!("rows/{row}/{index}"))
-            });
-            Problems::from(faults.collect::<Vec<_>>()).or(converted.array)
-        };
-        let columns = Problems::gather(self.fields.iter().enumerate().map(column))?;
-        let fields: Vec<_> = self.fields.iter().map(|(name, cast)| Field::new(name, cast.to.0.clone(), true)).collect();
-        Ok(Plan::Source(Arc::new(InMemory(source::batch(Arc::new(Schema::new(fields)), columns, self.rows.len())?))))
+        in_memory(
+            &self.fields,
+            self.rows.len(),
+            |row, field| text(&self.rows[row][field]),
+            |row, field| format!("rows/{row}/{field}"),
+            cx,
+        )
     }
+}
+
+/// A source of `count` rows, whose cells are `cell(row, field)`. `at` is the setting of one that is at fault.
+pub fn in_memory(
+    fields: &IndexMap<String, Cast>,
+    count: usize,
+    cell: impl Fn(usize, usize) -> Option<String>,
+    at: impl Fn(usize, usize) -> String,
+    cx: &PlanContext,
+) -> Result<Plan> {
+    samovar_step::rows::unique(fields.keys().map(String::as_str)).map_err(|problems| problems.at("fields"))?;
+    let column = |(index, (name, cast)): (usize, (&String, &Cast))| {
+        let conversion = cx.conversion_from_text(cast).map_err(|problems| problems.at(&format!("fields/{name}")))?;
+        let cells: StringArray = (0..count).map(|row| cell(row, index)).collect();
+        let converted = conversion.parse(&Cells::of(&cells));
+        let faults = converted.faults.iter().take(REPORTED).map(|(row, fault)| {
+            conversion.problem(*fault, cells.value(*row).to_owned()).field(name).at(at(*row, index))
+        });
+        Problems::from(faults.collect::<Vec<_>>()).or(converted.array)
+    };
+    let columns = Problems::gather(fields.iter().enumerate().map(column))?;
+    let fields: Vec<_> = fields.iter().map(|(name, cast)| Field::new(name, cast.to.0.clone(), true)).collect();
+    Ok(Plan::Source(Arc::new(InMemory(source::batch(Arc::new(Schema::new(fields)), columns, count)?))))
 }
 
 fn text(cell: &Value) -> Option<String> {

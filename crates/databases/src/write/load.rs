@@ -106,6 +106,10 @@ impl Remote for Load {
         self.with(Session::commit)
     }
 
+    fn forget(&self, job: &str) -> Result<()> {
+        self.with(|session| receipts::remove(job, session))
+    }
+
     fn has_committed(&self) -> bool {
         self.has_committed.load(Ordering::Relaxed)
     }

@@ -63,3 +63,9 @@ pub fn write(Receipt { job, commit, description }: &Receipt, session: &mut Sessi
         _ => Ok(()),
     }
 }
+
+pub fn remove(job: &str, session: &mut Session) -> Result<()> {
+    session.begin()?;
+    session.execute(&format!("delete from {TABLE} where job = {}", session.dialect.text(job)))?;
+    session.commit()
+}

@@ -22,6 +22,7 @@ pub struct Entry {
 /// A commit that happens if, and only if, another system holds this receipt.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Doubt {
+    /// Empty if no receipt is kept, so that nobody can tell.
     pub job: String,
     pub commit: String,
     /// The progress that it makes.

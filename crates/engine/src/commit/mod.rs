@@ -35,6 +35,10 @@ pub struct Commit<'a> {
     pub records: Vec<Record>,
     /// The system among the remotes that decides.
     pub witness: Option<&'a str>,
+    /// Whether one should, and none can.
+    pub is_unproven: bool,
+    /// Whether the receipt is to be removed once the commit is known here.
+    pub is_passing: bool,
     pub is_last: bool,
     pub stop: &'a CancellationToken,
     /// Goes up by one as soon as any target has changed, or may have.
@@ -98,7 +102,8 @@ impl<'a> Transaction<'a> {
         Ok(self.entry.staging.clone())
     }
 
-    pub fn commit(mut self, Commit { changes, remotes, records, witness, is_last, stop, count }: Commit) -> Result<()> {
+    pub fn commit(mut self, commit: Commit) -> Result<()> {
+        let Commit { changes, remotes, records, witness, is_unproven, is_passing, is_last, stop, count } = commit;
         let (mut remotes, before) = (remotes.take(), count.load(Ordering::Relaxed));
         let has_changed = || count.store(before + 1, Ordering::Relaxed);
         renames::sync_staged(&changes)?;
@@ -130,6 +135,11 @@ impl<'a> Transaction<'a> {
             if stop.is_cancelled() {
                 return Err(samovar_step::codes::stopped());
             }
+            if is_unproven {
+                let _turn = lock_project(self.project)?;
+                self.entry.doubt = Some(Doubt { job: String::new(), commit: String::new(), records: records.clone() });
+                self.promise(&[])?;
+            }
             // Also where COMMIT fails: its answer may be all that was lost.
             has_changed();
             remotes.values().try_for_each(|remote| remote.commit())?;
@@ -141,6 +151,11 @@ impl<'a> Transaction<'a> {
         renames::apply(&self.entry.changes)?;
         self.is_promised = false;
         drop(turn);
+        if let Some((remote, record)) =
+            witness.and_then(|system| remotes.get(system)).zip(records.first()).filter(|_| is_passing)
+        {
+            remote.forget(&record.job).unwrap_or_else(|problems| tracing::debug!(%problems));
+        }
         Ok(())
     }
 

@@ -90,6 +90,9 @@ pub fn recover(project: &Project) -> Result<()> {
 /// Asks `witness` about the commits in doubt that would move any of `keys`, and finishes or drops them. The caller has
 /// claimed those keys.
 pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -> Result<()> {
+    if runs(project).is_empty() {
+        return Ok(());
+    }
     let turn = lock_project(project)?;
     let mut state = State::open(project)?;
     let dead = dead_runs(project, &mut state)?;
@@ -98,8 +101,11 @@ pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -
         let is_ours =
             |doubt: &mut super::journal::Doubt| doubt.records.iter().any(|record| keys.contains(&&*record.key));
         let Some(mut doubt) = entry.doubt.take_if(is_ours) else { continue };
-        // With no witness the targets have become ones that can take the same rows again.
-        if witness.map(|witness| witness.last_commit(&doubt.job)).transpose()?.flatten() != Some(doubt.commit) {
+        if doubt.job.is_empty() {
+            entry.changes.clear();
+            doubt.records.iter_mut().for_each(|record| record.is_in_doubt = true);
+        } else if witness.map(|witness| witness.last_commit(&doubt.job)).transpose()?.flatten() != Some(doubt.commit) {
+            // Also with no witness: the targets have then become ones that can take the same rows again.
             entry.changes.clear();
             doubt.records.clear();
         }

@@ -5,9 +5,10 @@ use std::fs::{File, TryLockError};
 use std::sync::Arc;
 
 use chrono::Utc;
+use samovar_model::handover::Handover;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
-use samovar_model::report::Location;
+use samovar_model::report::{Location, Yield};
 use samovar_model::{Problem, Result, names, secrets};
 use samovar_step::progress::Cursor;
 use samovar_step::target::{Effect, Part, Witness};
@@ -22,6 +23,10 @@ pub struct Claim {
     /// The value of each record when the run began.
     starts: Vec<Option<String>>,
     pub witness: Option<Arc<dyn Witness>>,
+    /// Whether some database must not get the same rows twice, and there is no witness to it.
+    pub is_unproven: bool,
+    /// Whether the last record is that of [`Context::once`].
+    is_once: bool,
     _locks: Vec<File>,
 }
 
@@ -60,43 +65,64 @@ impl Claim {
         if let Mode::Replay(file) = &cx.mode {
             records.push(Record::new(&cx.document, "", &cx.project.shown(file), Vec::new()));
         }
-        let witness =
-            targets(checked).into_iter().find_map(|(_, target)| target.witness).filter(|_| !records.is_empty());
         let _locks = records.iter().map(|record| lock(record, &cx.project)).collect::<Result<_>>()?;
-        if !records.is_empty() {
-            let keys: Vec<_> = records.iter().map(|record| record.key.as_str()).collect();
-            commit::settle(&cx.project, &keys, witness.as_deref())?;
-            let mut state = State::open(&cx.project)?;
-            for record in &mut records {
-                if let Some(stored) = record.stored(&mut state)? {
-                    *record = Record { is_watermark: record.is_watermark, ..stored };
-                }
-            }
+        let (has_place, mut targets) = (!records.is_empty(), targets(checked));
+        let once = cx.once.as_ref().filter(|_| has_place || !targets.is_empty() || checked.writes_files());
+        records.extend(once.map(|(series, part)| Record::new(&cx.document, "", series, vec![part.clone()])));
+
+        // With no place to keep, a table that is replaced whole may as well be replaced twice.
+        targets.retain(|(_, target)| has_place || (once.is_some() && target.effect != Effect::Replaces));
+        let mut witnesses: Vec<_> = targets.into_iter().filter_map(|(_, target)| target.witness).collect();
+        witnesses.dedup_by(|one, other| one.system() == other.system());
+        let is_unproven = witnesses.len() > 1;
+        let witness = witnesses.pop().filter(|_| !is_unproven);
+        let mut claim = Self { starts: Vec::new(), records, witness, is_unproven, is_once: once.is_some(), _locks };
+        if !claim.records.is_empty() {
+            claim.settle(&cx.project)?;
         }
-        Ok(Self { starts: Vec::new(), records, witness, _locks })
+        Ok(claim)
     }
 
-    /// Decides where the run starts. False if there is nothing left for it to do.
-    pub fn begin(&mut self, checked: &Checked, cx: &Context, resumed: Option<&str>) -> Result<bool> {
-        let Some(first) = self.records.first_mut() else { return Ok(true) };
+    /// Decides where the run starts. Gives what was yielded before, if there is nothing left to do.
+    pub fn begin(&mut self, checked: &Checked, cx: &Context, resumed: Option<&str>) -> Result<Option<Yield>> {
+        if let Some(once) = self.records.last().filter(|_| self.is_once) {
+            if once.is_in_doubt {
+                return Err(Problem::new(codes::COMMIT_UNKNOWN).into());
+            } else if once.is_done {
+                return Ok(Some(once.yielded.clone().unwrap_or_default()));
+            }
+        }
+        let has_place = self.records.len() > usize::from(self.is_once);
+        let Some(first) = self.records.first_mut() else { return Ok(None) };
         if resumed.is_some_and(|key| key != first.key) {
             return Err(Problem::new(codes::RESUME_DIFFERS).into());
         }
         if first.is_done && (resumed.is_some() || matches!(cx.mode, Mode::Replay(_))) {
-            return Ok(false);
+            return Ok(Some(Yield::default()));
         }
         if checked.controls.restore.is_none() {
             self.records.iter_mut().for_each(|record| record.copy = None);
-        } else if resumed.is_none() {
+        } else if resumed.is_none()
+            && !first.interrupted().is_some_and(|copy| copy.once.is_some() && copy.once == cx.once)
+        {
             start_copy(first, checked, cx)?;
         }
-        let mut state = State::open(&cx.project)?;
         for record in self.records.iter().filter(|record| record.is_watermark && record.updated.is_none()) {
-            refuse_a_twin(record, &mut state)?;
+            refuse_a_twin(record, &mut State::open(&cx.project)?)?;
         }
         self.starts = self.records.iter().map(Record::value).collect();
-        self.witness.as_ref().map(|witness| witness.last_commit(&self.records[0].job)).transpose()?;
-        self.store(&cx.project).map(|()| true)
+        match self.witness.as_ref().map(|witness| witness.last_commit(&self.records[0].job)) {
+            Some(Err(problems)) if has_place => return Err(problems),
+            // Work that is merely done once goes ahead without receipts. A crash at its commit is then reported.
+            Some(Err(_)) => (self.witness, self.is_unproven) = (None, true),
+            _ => {}
+        }
+        if has_place { self.store(&cx.project).map(|()| None) } else { Ok(None) }
+    }
+
+    /// Whether its receipts are of no use after its one commit.
+    pub fn is_passing(&self) -> bool {
+        self.records.first().is_some_and(|record| record.step.is_empty())
     }
 
     pub(super) fn store(&self, project: &Project) -> Result<()> {
@@ -104,13 +130,16 @@ impl Claim {
         State::open(project)?.write(self.records.iter().map(Record::statement).collect::<Result<_>>()?)
     }
 
-    /// After a failed commit, learns what became of it, if the witness can be reached.
+    /// Learns what became of any commit in doubt, and takes the records as they are then stored.
     pub fn settle(&mut self, project: &Project) -> Result<()> {
         let keys: Vec<_> = self.records.iter().map(|record| record.key.as_str()).collect();
         commit::settle(project, &keys, self.witness.as_deref())?;
         let mut state = State::open(project)?;
         for record in &mut self.records {
-            record.stored(&mut state)?.into_iter().for_each(|stored| *record = stored);
+            record
+                .stored(&mut state)?
+                .into_iter()
+                .for_each(|stored| *record = Record { is_watermark: record.is_watermark, ..stored });
         }
         Ok(())
     }
@@ -133,13 +162,17 @@ impl Claim {
     }
 
     /// The records as a commit of that attempt would leave them.
-    pub fn advanced(&self, cursors: &HashMap<String, Arc<Cursor>>) -> Result<Vec<Record>> {
+    pub fn advanced(&self, cursors: &HashMap<String, Arc<Cursor>>, yielded: &Yield) -> Result<Vec<Record>> {
+        let is_done = cursors.values().all(|cursor| cursor.reached.get().is_some_and(|reached| reached.is_end));
         let advance = |record: &Record| {
-            let mut record = Record { updated: Some(Utc::now()), is_done: true, ..record.clone() };
+            let mut record = Record { updated: Some(Utc::now()), is_done, ..record.clone() };
             if let Some(cursor) = cursors.get(&record.step) {
                 let reached =
                     cursor.reached.get().ok_or_else(|| Problem::internal("a source did not reach its end"))?;
-                (record.mark, record.is_done) = (Some(reached.mark.clone()), reached.is_end);
+                record.mark = Some(reached.mark.clone());
+            } else {
+                record.yielded =
+                    Some(Yield { handover: yielded.handover.as_ref().and_then(Handover::storable), ..*yielded });
             }
             record.copy.iter_mut().for_each(|copy| copy.commits += 1);
             Ok(record)
@@ -182,7 +215,8 @@ fn start_copy(record: &mut Record, checked: &Checked, cx: &Context) -> Result<()
     }
     record.mark.take_if(|_| !record.is_watermark);
     let (id, parameters) = (uuid::Uuid::new_v4().as_fields().0, secrets::masked_values(&cx.given));
-    record.copy = Some(Copy { id, started: cx.now, parameters, from: record.mark.clone(), commits: 0 });
+    record.copy =
+        Some(Copy { id, started: cx.now, parameters, from: record.mark.clone(), commits: 0, once: cx.once.clone() });
     record.is_done = false;
     Ok(())
 }

@@ -10,6 +10,8 @@ use std::collections::BTreeMap;
 use chrono::{DateTime, Utc};
 use samovar_model::Result;
 use samovar_model::pipeline::Pipeline;
+use samovar_model::project::Project;
+use samovar_model::report::Yield;
 use samovar_step::Plan;
 use samovar_step::progress::{Mark, Tracked};
 use samovar_step::target::{Receipt, Target};
@@ -19,7 +21,7 @@ pub use self::claim::{Claim, resumed};
 pub use self::pieces::problems;
 pub use self::watermarks::{Interrupted, Progress, Watermark, marks, progress, set_watermark};
 use crate::check::{Checked, Context};
-use crate::state::{State, Statement, json};
+use crate::state::{State, Statement, json, lock_project};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -35,6 +37,12 @@ pub struct Record {
     pub updated: Option<DateTime<Utc>>,
     pub copy: Option<Copy>,
     pub is_done: bool,
+    /// Of work that is done once, what it gave.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub yielded: Option<Yield>,
+    /// Whether it was cut short while a database committed that keeps no receipts.
+    #[serde(default)]
+    pub is_in_doubt: bool,
 }
 
 /// A load in epochs.
@@ -46,6 +54,9 @@ pub struct Copy {
     pub parameters: BTreeMap<String, String>,
     pub from: Option<Mark>,
     pub commits: u64,
+    /// The work that it is part of, which goes on with it unasked.
+    #[serde(default)]
+    pub once: Option<(String, String)>,
 }
 
 impl Record {
@@ -64,6 +75,8 @@ impl Record {
             updated: None,
             copy: None,
             is_done: false,
+            yielded: None,
+            is_in_doubt: false,
         }
     }
 
@@ -90,6 +103,12 @@ impl Record {
     fn interrupted(&self) -> Option<&Copy> {
         self.copy.as_ref().filter(|copy| !self.is_done && copy.commits > 0)
     }
+}
+
+/// Drops what is known of the parts of a series that were done once.
+pub fn forget(project: &Project, series: &str) -> Result<()> {
+    let _turn = lock_project(project)?;
+    State::open(project)?.write(vec![("delete from progress where source = ?", vec![series.to_owned()])])
 }
 
 /// The tables that a pipeline writes, by step.

@@ -21,6 +21,7 @@ pub fn problems(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<Pro
                 (sources > 1 || source.tracked().is_none()).then(|| at(codes::RESTORE_NEEDS_ONE_TABLE, step))
             }
             Plan::Rows(rows) if !rowwise::is_rowwise(&rows.0) => Some(at(codes::NEEDS_ALL_ROWS, step)),
+            Plan::Operate { operator, .. } if operator.needs_all_rows() => Some(at(codes::NEEDS_ALL_ROWS, step)),
             Plan::Sink { sink, .. } if sink.table().is_none() => Some(at(codes::FILE_IN_PIECES, step)),
             _ => None,
         });

@@ -1,0 +1,74 @@
+//! Every action, in the palette's order.
+
+mod conditions;
+mod control;
+mod files;
+mod http;
+mod mail;
+mod repeat;
+mod run;
+mod script;
+mod shell;
+mod sql;
+
+use std::sync::LazyLock;
+use std::sync::mpsc::{RecvTimeoutError, sync_channel};
+use std::time::Duration;
+
+use samovar_model::{Problem, Result};
+use samovar_step::codes::stopped;
+use tokio_util::sync::CancellationToken;
+
+use crate::action::ActionKind;
+
+/// What a variable takes of a command's output or a server's answer.
+const MAX_OUTPUT_MEGABYTES: u64 = 1;
+
+static KINDS: LazyLock<Vec<ActionKind>> = LazyLock::new(|| {
+    vec![
+        ActionKind::of::<run::RunPipeline>(),
+        ActionKind::of::<run::RunWorkflow>(),
+        ActionKind::of::<repeat::Loop>(),
+        ActionKind::of::<script::Script>(),
+        ActionKind::of::<control::SetVariables>(),
+        ActionKind::of::<control::Wait>(),
+        ActionKind::of::<files::WaitForFile>(),
+        ActionKind::of::<control::Success>(),
+        ActionKind::of::<control::Abort>(),
+        ActionKind::of::<conditions::Condition>(),
+        ActionKind::of::<conditions::TableExists>(),
+        ActionKind::of::<conditions::TableCondition>(),
+        ActionKind::of::<files::FileExists>(),
+        ActionKind::of::<sql::RunSql>(),
+        ActionKind::of::<files::Files>(),
+        ActionKind::of::<shell::Shell>(),
+        ActionKind::of::<http::Http>(),
+        ActionKind::of::<mail::Mail>(),
+        ActionKind::of::<control::Log>(),
+    ]
+});
+
+pub fn kinds() -> &'static [ActionKind] {
+    &KINDS
+}
+
+/// Waits for a call that cannot be interrupted, but not past a stop.
+fn abandonable<T: Send + 'static>(
+    stop: &CancellationToken,
+    call: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let (sender, answer) = sync_channel(1);
+    std::thread::Builder::new().spawn(move || drop(sender.send(call()))).map_err(Problem::internal)?;
+    loop {
+        match answer.recv_timeout(Duration::from_millis(20)) {
+            Ok(answer) => return answer,
+            Err(RecvTimeoutError::Timeout) if !stop.is_cancelled() => {}
+            Err(RecvTimeoutError::Timeout) => return Err(stopped()),
+            Err(lost) => return Err(Problem::internal(lost).into()),
+        }
+    }
+}
+
+fn from_environment(variable: &str) -> Result<String> {
+    std::env::var(variable).map_err(|_| Problem::new(crate::codes::VARIABLE_NOT_SET).arg("variable", variable).into())
+}

@@ -1,0 +1,383 @@
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use indexmap::IndexMap;
+use parking_lot::Mutex;
+use samovar_model::handover;
+use samovar_model::parameters::Parameters;
+use samovar_model::project::Project;
+use samovar_model::time_spans::{MAX_SPANS, TimeSpans};
+use samovar_model::{Problem, Problems, Result, secrets};
+use samovar_step::codes::stopped;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::conditions::{self, Test};
+use super::files;
+use crate::action::{Action, ActionCategory, ActionContext, Outcome, Role};
+use crate::child::{self, Child, Template};
+use crate::codes;
+use crate::ledger::{Entry, State};
+use crate::perform::{self, Performed, Rerun};
+
+const MAX_PARALLEL: usize = 64;
+
+/// How many failed iterations the loop's own failure spells out.
+const REPORTED: usize = 3;
+
+type Values = BTreeMap<String, String>;
+
+/// Runs a document again and again, with other values each time. Its ledger lets a resume repeat no iteration and skip none.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(extend("x-initial" = { "each": { "time-span": { "step": "1 month" } } }))]
+pub struct Loop {
+    /// What it goes through: one of these. Each iteration also has its number, from 1, as `${index}`.
+    each: Each,
+    /// The pipeline or workflow that an iteration runs.
+    #[schemars(extend("format" = "document"))]
+    run: String,
+    /// Values for its parameters, which may use the iteration's. It also gets those as they are, where it uses their names.
+    #[serde(default)]
+    parameters: IndexMap<String, Template>,
+    /// How many iterations run at a time. With 1, each sees the variables that those before have set.
+    #[serde(default = "one")]
+    parallel: usize,
+    /// What follows a failed iteration. Either way the loop then fails.
+    #[serde(default)]
+    #[schemars(extend("default" = "stop"))]
+    on_failure: OnFailure,
+}
+
+fn one() -> usize {
+    1
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+struct Each {
+    /// Spans of time, each as `${start}` and the exclusive `${end}`.
+    time_span: Option<TimeSpans>,
+    /// The result rows of the action before, with each field as a variable.
+    #[serde(default)]
+    result_row: bool,
+    /// The files that match this pattern, in order, each as `${file}` and `${file_name}`.
+    file: Option<String>,
+    /// The tables of a database that match a pattern, each as `${table}`.
+    table: Option<Tables>,
+    /// A condition on variables, which is asked before each iteration.
+    r#while: Option<Test>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Tables {
+    /// A name from `samovar.yaml`, or a URL.
+    #[schemars(extend("format" = "connection"))]
+    connection: String,
+    /// Such as `orders_*` or `sales.*`, in any case of letters.
+    pattern: String,
+}
+
+#[derive(Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+enum OnFailure {
+    /// No further iteration starts.
+    #[default]
+    Stop,
+    /// The others run.
+    Continue,
+}
+
+fn values<const N: usize>(pairs: [(&str, String); N]) -> Values {
+    pairs.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+}
+
+impl Each {
+    fn verify(&self) -> Result<()> {
+        let given = [
+            self.time_span.is_some(),
+            self.result_row,
+            self.file.is_some(),
+            self.table.is_some(),
+            self.r#while.is_some(),
+        ];
+        let is_one = given.iter().filter(|is_given| **is_given).count() == 1;
+        if is_one {
+            Ok(())
+        } else {
+            Err(Problem::new(codes::ONE_OF).arg("known", "time-span, result-row, file, table, while").at("each").into())
+        }
+    }
+
+    fn spans(spans: &TimeSpans, project: &Project) -> Result<Vec<Values>> {
+        let placed =
+            |problem: Problem| Problem { at: problem.at.as_ref().map(|at| format!("each/time-span/{at}")), ..problem };
+        let boundaries = spans.boundaries(project.zone).map_err(|problems| problems.map(placed))?;
+        Ok(boundaries.spans().map(|[start, end]| values([("start", start), ("end", end)])).collect())
+    }
+
+    fn list(&self, cx: &ActionContext) -> Result<Vec<Values>> {
+        let all: Vec<_> = if let Some(spans) = &self.time_span {
+            Self::spans(spans, cx.project())?
+        } else if let Some(pattern) = &self.file {
+            let found = files::matching(pattern, cx.project())
+                .map_err(|problems| problems.at("each/file"))?
+                .into_iter()
+                .filter(|path| path.is_file());
+            let name = |path: &std::path::Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+            found.map(|path| values([("file", cx.project().shown(&path)), ("file_name", name(&path))])).collect()
+        } else if let Some(Tables { connection, pattern }) = &self.table {
+            let wanted = glob::Pattern::new(&pattern.to_lowercase())
+                .map_err(|cause| Problem::because(codes::BAD_GLOB, cause.msg).at("each/table/pattern"))?;
+            let tables = samovar_databases::ask::tables(connection, cx.project(), &cx.parameters)
+                .map_err(|problems| problems.at("each/table"))?;
+            let spelled = |table: &samovar_databases::browse::TableName| {
+                if pattern.contains('.') { format!("{}.{}", table.schema, table.name) } else { table.reference.clone() }
+            };
+            let names = tables
+                .iter()
+                .map(spelled)
+                .filter(|name| name.contains('.') == pattern.contains('.') && wanted.matches(&name.to_lowercase()));
+            names.filter(|name| !name.ends_with("samovar_commits")).map(|name| values([("table", name)])).collect()
+        } else {
+            let row = |cells: &Vec<Option<String>>| {
+                cx.received
+                    .fields
+                    .keys()
+                    .cloned()
+                    .zip(cells.iter().map(|cell| cell.clone().unwrap_or_default()))
+                    .collect()
+            };
+            cx.received.rows.iter().map(row).collect()
+        };
+        if all.len() > MAX_SPANS {
+            Err(Problem::new(codes::TOO_MANY_ITERATIONS).arg("limit", MAX_SPANS).at("each").into())
+        } else {
+            Ok(all)
+        }
+    }
+}
+
+impl Action for Loop {
+    const TYPE: &str = "loop";
+    const TITLE: &str = "Loop";
+    const CATEGORY: ActionCategory = ActionCategory::Run;
+    const ALIASES: &[&str] = &["for each", "backfill", "execute for every input row", "循环", "分批"];
+    const ROLE: Role = Role::Sets;
+
+    fn check(&self, project: &Project, parameters: &Parameters) -> Result<()> {
+        self.each.verify()?;
+        Child::read(&self.run, project)?.check(self.parameters.keys())?;
+        let first = self
+            .each
+            .time_span
+            .as_ref()
+            .map(|spans| Each::spans(spans, project))
+            .transpose()?
+            .and_then(|all| all.into_iter().next());
+        // Other iterations' values are unknown until it runs.
+        first.map_or(Ok(()), |mut first| {
+            first.insert("index".to_owned(), "1".to_owned());
+            child::values(&self.parameters, &parameters.with(&first)).map(drop)
+        })
+    }
+
+    fn run(&self, cx: &ActionContext) -> Result<Outcome> {
+        self.each.verify()?;
+        let looping =
+            Looping { settings: self, child: Child::read(&self.run, cx.project())?, cx, tally: Mutex::default() };
+        let count = match &self.each.r#while {
+            Some(test) => looping.as_long_as(test)?,
+            None => looping.through(&self.iterations(cx)?),
+        };
+        let Tally { outcome, done, failed, mut problems } = looping.tally.into_inner();
+        if done == count {
+            return Ok(outcome);
+        }
+        problems.add(
+            Problem::new(codes::LOOP_UNFINISHED)
+                .arg("done", done)
+                .arg("count", count)
+                .arg("failed", failed)
+                .step(&cx.entry.action),
+        );
+        Err(if cx.stop.is_cancelled() { stopped() } else { problems })
+    }
+}
+
+impl Loop {
+    /// Those that the ledger lists, whatever the files or tables are by now; or else new ones, which it then lists.
+    fn iterations(&self, cx: &ActionContext) -> Result<Vec<Values>> {
+        let ledger = &cx.scope.run.ledger;
+        let listed: Vec<_> = (1..).map_while(|number| ledger.earlier(&cx.entry.iteration(number).key)).collect();
+        let is_whole = listed.first().is_some_and(|first| first.of == Some(listed.len() as u64));
+        let listed: Vec<_> = listed.into_iter().map(|entry| entry.parameters).filter(|_| is_whole).collect();
+        if is_whole && !listed.iter().flat_map(Values::values).any(|value| value.contains(secrets::MASK)) {
+            return Ok(listed);
+        }
+        let all = self.each.list(cx)?;
+        if is_whole {
+            return if all.iter().map(secrets::masked_values).eq(listed) {
+                Ok(all)
+            } else {
+                Err(Problem::new(codes::LIST_CHANGED).into())
+            };
+        }
+        for (start, some) in (1..).step_by(1000).zip(all.chunks(1000)) {
+            ledger.write(
+                &(start..)
+                    .zip(some)
+                    .map(|(number, values)| entry(cx, number, values, Some(all.len())))
+                    .collect::<Vec<_>>(),
+            )?;
+        }
+        // A commit is known by its iteration's number, so the list must outlast whatever the commit outlasts.
+        ledger.sync().map(|()| all)
+    }
+}
+
+fn entry(cx: &ActionContext, number: u64, values: &Values, count: Option<usize>) -> Entry {
+    Entry {
+        parameters: secrets::masked_values(values),
+        of: count.map(|count| count as u64),
+        ..cx.entry.iteration(number)
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    outcome: Outcome,
+    done: usize,
+    failed: usize,
+    problems: Problems,
+}
+
+struct Looping<'a> {
+    settings: &'a Loop,
+    child: Child,
+    cx: &'a ActionContext<'a>,
+    tally: Mutex<Tally>,
+}
+
+impl<'a> Looping<'a> {
+    fn goes_on(&self) -> bool {
+        let stops = self.settings.on_failure == OnFailure::Stop && self.cx.scope.run.rerun == Rerun::Rest;
+        !self.cx.stop.is_cancelled() && !(stops && self.tally.lock().failed > 0)
+    }
+
+    fn through(&self, all: &[Values]) -> usize {
+        let next = AtomicUsize::new(0);
+        let work = || {
+            while let Some((index, values)) = self
+                .goes_on()
+                .then(|| next.fetch_add(1, Ordering::Relaxed))
+                .and_then(|index| Some((index, all.get(index)?)))
+            {
+                self.iterate(entry(self.cx, index as u64 + 1, values, Some(all.len())), values);
+            }
+        };
+        std::thread::scope(|threads| {
+            (1..self.settings.parallel.min(MAX_PARALLEL).min(all.len())).for_each(|_| _ = threads.spawn(work));
+            work();
+        });
+        all.len()
+    }
+
+    /// A failure ends it, since the condition would then never change.
+    fn as_long_as(&self, test: &Test) -> Result<usize> {
+        let (limit, mut count) = (self.cx.scope.workflow.rounds(), 0);
+        while self.tally.lock().done == count {
+            let next = entry(self.cx, count as u64 + 1, &Values::new(), None);
+            let has_begun = self.cx.scope.run.ledger.earlier(&next.key).is_some();
+            if !has_begun
+                && !conditions::holds(test, &self.context(next.clone(), &Values::new()))
+                    .map_err(|problems| problems.at("each/while"))?
+            {
+                break;
+            }
+            if count as u64 >= limit {
+                return Err(Problem::new(codes::TOO_MANY_ROUNDS).arg("limit", limit).into());
+            }
+            self.iterate(next, &Values::new());
+            count += 1;
+        }
+        Ok(count)
+    }
+
+    fn is_in_order(&self) -> bool {
+        self.settings.parallel <= 1 || self.settings.each.r#while.is_some()
+    }
+
+    fn context(&self, entry: Entry, values: &Values) -> ActionContext<'a> {
+        let (mut variables, index) =
+            (self.cx.variables.clone(), self::values([("index", entry.iteration.unwrap_or(0).to_string())]));
+        let set = if self.is_in_order() { self.tally.lock().outcome.handover.variables.clone() } else { Values::new() };
+        set.iter()
+            .chain(&index)
+            .chain(values)
+            .for_each(|(name, value)| handover::set(&mut variables, name, value.clone()));
+        // An iteration for a row gets just that row.
+        let row = entry
+            .iteration
+            .filter(|_| self.settings.each.result_row)
+            .and_then(|number| self.cx.received.rows.get(number as usize - 1));
+        let received = row.map_or(self.cx.received.clone(), |row| {
+            handover::ResultRows { fields: self.cx.received.fields.clone(), rows: vec![row.clone()] }.into()
+        });
+        ActionContext {
+            parameters: self.cx.parameters.with(&variables),
+            entry,
+            variables,
+            received,
+            stop: self.cx.stop.clone(),
+            ..*self.cx
+        }
+    }
+
+    fn iterate(&self, entry: Entry, values: &Values) {
+        let (run, number) = (self.cx.scope.run, entry.iteration.unwrap_or(0));
+        let earlier = run.ledger.earlier(&entry.key).map(|earlier| earlier.state).filter(|state| *state != State::Done);
+        let is_left_out = earlier.is_some_and(|state| match &run.rerun {
+            Rerun::Failed => self.cx.scope.depth == 0 && state != State::Failed,
+            Rerun::One(key) => {
+                *key != self.cx.entry.key
+                    && run.rerun.leads_into(&self.cx.entry.key)
+                    && !run.rerun.leads_into(&entry.key)
+            }
+            Rerun::Rest => false,
+        });
+        if is_left_out {
+            self.tally.lock().failed += usize::from(earlier == Some(State::Failed));
+            return;
+        }
+        let shown =
+            entry.parameters.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(", ");
+        let performed = perform::recorded(false, self.context(entry, values), |cx| {
+            self.child.run(child::values(&self.settings.parameters, &cx.parameters)?, cx)
+        });
+        let Tally { outcome: total, done, failed, problems: all } = &mut *self.tally.lock();
+        match performed {
+            Ok(Performed { outcome, .. }) => {
+                (total.rows, total.bad_rows, total.commits) =
+                    (total.rows + outcome.rows, total.bad_rows + outcome.bad_rows, total.commits + outcome.commits);
+                let set = outcome.handover.variables.into_iter().filter(|_| self.is_in_order());
+                set.for_each(|(name, value)| handover::set(&mut total.handover.variables, &name, value));
+                *done += 1;
+            }
+            Err(problems) if perform::is_stop(&problems) => {}
+            Err(problems) => {
+                *failed += 1;
+                if *failed <= REPORTED {
+                    all.add(
+                        Problem::new(codes::ITERATION_FAILED)
+                            .arg("number", number)
+                            .arg("values", shown)
+                            .step(&self.cx.entry.action),
+                    );
+                    all.add(problems.into_iter().filter(Problem::is_error).take(REPORTED).collect::<Vec<_>>());
+                }
+            }
+        }
+    }
+}

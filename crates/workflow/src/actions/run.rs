@@ -1,0 +1,68 @@
+//! The actions that run a document once.
+
+use indexmap::IndexMap;
+use samovar_model::parameters::Parameters;
+use samovar_model::project::Project;
+use samovar_model::{Problem, Result};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::action::{Action, ActionCategory, ActionContext, Outcome, Role};
+use crate::child::{self, Child, Template};
+use crate::codes;
+use crate::job::Document;
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Call {
+    /// The document's path.
+    #[schemars(extend("format" = "document"))]
+    run: String,
+    /// Values for its parameters. It also gets this workflow's parameters and variables, where it uses their names.
+    #[serde(default)]
+    parameters: IndexMap<String, Template>,
+}
+
+impl Call {
+    fn child(&self, kind: &str, project: &Project) -> Result<Child> {
+        let child = Child::read(&self.run, project)?;
+        if matches!(child.document, Document::Workflow(_)) != (kind == RunWorkflow::TYPE) {
+            return Err(Problem::new(codes::OTHER_DOCUMENT).arg("path", &self.run).arg("kind", kind).at("run").into());
+        }
+        child.check(self.parameters.keys()).map(|()| child)
+    }
+}
+
+macro_rules! calls {
+    ($(#[$help:meta])* $name:ident, $kind:literal, $title:literal, $aliases:expr) => {
+        $(#[$help])*
+        #[derive(Deserialize, JsonSchema)]
+        pub struct $name(Call);
+
+        impl Action for $name {
+            const TYPE: &str = $kind;
+            const TITLE: &str = $title;
+            const CATEGORY: ActionCategory = ActionCategory::Run;
+            const ALIASES: &[&str] = $aliases;
+            const ROLE: Role = Role::Sets;
+
+            fn check(&self, project: &Project, parameters: &Parameters) -> Result<()> {
+                self.0.child($kind, project).and_then(|_| child::values(&self.0.parameters, parameters)).map(drop)
+            }
+
+            fn run(&self, cx: &ActionContext) -> Result<Outcome> {
+                self.0.child($kind, cx.project())?.run(child::values(&self.0.parameters, &cx.parameters)?, cx)
+            }
+        }
+    };
+}
+
+calls! {
+    /// Runs a pipeline. Its result rows and variables go on to the next actions.
+    RunPipeline, "pipeline", "Run pipeline", &["Transformation", "转换"]
+}
+
+calls! {
+    /// Runs another workflow. Its last result rows and the variables that it sets go on to the next actions.
+    RunWorkflow, "workflow", "Run workflow", &["Job", "作业"]
+}

@@ -1,0 +1,129 @@
+//! A document that an action runs. It is read once, however often it is run.
+
+use std::collections::BTreeMap;
+
+use indexmap::IndexMap;
+use samovar_engine::{Context, Mode, Run};
+use samovar_model::parameters::{BIZDATE, Parameters, is_referred_to};
+use samovar_model::pipeline::Pipeline;
+use samovar_model::project::Project;
+use samovar_model::report::{Report, Status};
+use samovar_model::template::Quoting;
+use samovar_model::yaml::Places;
+use samovar_model::{Problem, Problems, Result, handover, names};
+use samovar_step::codes::stopped;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::action::{ActionContext, Outcome};
+use crate::codes;
+use crate::flow::{self, Call};
+use crate::job::Document;
+
+/// Text whose `${...}` the action fills in itself.
+#[derive(Deserialize, JsonSchema)]
+#[schemars(extend("x-template" = true), description = "")]
+pub struct Template(pub String);
+
+pub struct Child {
+    pub document: Document,
+    places: Places,
+    path: String,
+    /// In lower case, with the URLs of the project's connections.
+    text: String,
+}
+
+/// The values that an action gives a document.
+pub fn values(templates: &IndexMap<String, Template>, parameters: &Parameters) -> Result<BTreeMap<String, String>> {
+    let value = |(name, template): (&String, &Template)| {
+        Ok((
+            name.clone(),
+            parameters
+                .fill(&template.0, Quoting::Text)
+                .map_err(|problems| problems.at(&format!("parameters/{name}")))?,
+        ))
+    };
+    Ok(Problems::gather(templates.iter().map(value))?.into_iter().collect())
+}
+
+impl Child {
+    pub fn read(path: &str, project: &Project) -> Result<Self> {
+        let full = project.root.join(path);
+        let (document, places) = Document::read(&full).map_err(|problems| problems.at("run"))?;
+        let text = match &document {
+            Document::Pipeline(pipeline) => serde_json::to_string(pipeline),
+            Document::Workflow(workflow) => serde_json::to_string(workflow),
+        };
+        let urls = project.connections.values().map(|connection| connection.url.as_str());
+        let text = (text.unwrap_or_default() + &urls.collect::<String>()).to_lowercase();
+        Ok(Self { document, places, path: project.shown(&full.canonicalize().unwrap_or(full)), text })
+    }
+
+    /// A misspelt name would otherwise run the document on its default.
+    pub fn check<'a>(&self, given: impl Iterator<Item = &'a String>) -> Result<()> {
+        let (Document::Pipeline(Pipeline { parameters, .. })
+        | Document::Workflow(samovar_model::workflow::Workflow { parameters, .. })) = &self.document;
+        let unused = given.filter(|name| !self.mentions(name));
+        let problem = |name: &String| {
+            names::unknown(samovar_model::codes::UNUSED_PARAMETER, name, parameters.keys().map(String::as_str))
+                .at(format!("parameters/{name}"))
+        };
+        Problems::from(unused.map(problem).collect::<Vec<_>>()).or(())
+    }
+
+    /// In `${...}`, as a parameter's or a field's name, or in a script's quotes.
+    fn mentions(&self, name: &str) -> bool {
+        let lower = name.to_lowercase();
+        lower == BIZDATE
+            || is_referred_to(name, &self.text)
+            || [format!("\"{lower}\":"), format!("\"{lower}\\\""), format!("'{lower}'")]
+                .iter()
+                .any(|form| self.text.contains(form))
+    }
+
+    /// It gets the action's variables and `given`, and runs as the action's entry in the ledger.
+    pub fn run(&self, given: BTreeMap<String, String>, cx: &ActionContext) -> Result<Outcome> {
+        let mut all = cx.variables.clone();
+        given.into_iter().for_each(|(name, value)| handover::set(&mut all, &name, value));
+        let base = Context { document: self.path.clone(), given: BTreeMap::new(), ..context(cx) };
+        let outcome = match &self.document {
+            Document::Workflow(workflow) => {
+                let call =
+                    Call { run: cx.scope.run, caller: Some(&cx.entry), depth: cx.scope.depth + 1, inherited: all };
+                flow::run(workflow, &base, call)
+            }
+            Document::Pipeline(pipeline) => {
+                let (given, others): (BTreeMap<_, _>, BTreeMap<_, _>) =
+                    all.into_iter().partition(|(name, _)| self.mentions(name));
+                let mut inner = Context { once: Some((cx.scope.run.id.clone(), cx.entry.part())), given, ..base };
+                // For a script that computes a variable's name.
+                inner
+                    .project
+                    .variables
+                    .extend(others.into_iter().map(|(name, value)| (name, value.replace("${", "$${"))));
+                outcome(Run::new(pipeline.clone().declaring(inner.given.keys()), inner, cx.scope.run.options).execute())
+            }
+        };
+        outcome.map_err(|problems| problems.map(|problem| self.document.locate(problem, &self.places)))
+    }
+}
+
+/// For a pipeline that an action runs, with all its variables.
+pub fn context(cx: &ActionContext) -> Context {
+    let (received, stop, now) = (cx.received.clone(), cx.stop.clone(), chrono::Utc::now());
+    Context { given: cx.variables.clone(), mode: Mode::Plain, received, stop, now, ..cx.scope.run.cx.clone() }
+}
+
+pub fn outcome(report: Report) -> Result<Outcome> {
+    let (rows, bad_rows) = (report.yielded.rows, report.yielded.bad_rows);
+    let was_done_before = report.problems.iter().any(|problem| problem.code == samovar_engine::codes::NOTHING_LEFT);
+    match (report.status, report.yielded.handover) {
+        (Status::Done, None) if was_done_before => Err(Problem::new(codes::SECRET_NOT_KEPT).into()),
+        (Status::Done, handover) => {
+            let commits = if was_done_before { 1 } else { report.commits };
+            Ok(Outcome { is_false: false, handover: handover.unwrap_or_default(), rows, bad_rows, commits })
+        }
+        (Status::Cancelled, _) => Err(stopped()),
+        _ => Err(report.problems.into()),
+    }
+}

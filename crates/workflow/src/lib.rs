@@ -1,0 +1,21 @@
+//! Runs a workflow: its actions, loops and their ledger. Also the history of all runs, and schedules.
+
+mod action;
+mod actions;
+mod check;
+mod child;
+pub mod codes;
+pub mod cron;
+mod flow;
+mod graph;
+pub mod history;
+mod job;
+pub mod ledger;
+mod perform;
+pub mod scheduler;
+
+pub use action::{ActionCategory, ActionKind};
+pub use actions::kinds;
+pub use check::check;
+pub use job::{Document, Job, Launch};
+pub use perform::Rerun;
