@@ -39,7 +39,7 @@ export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgePr
   return (
     <>
       <BaseEdge path={path} className="hop" data-port={hop.from.port} />
-      {lane !== undefined && (
+      {lane !== undefined && targetX < ends.sourceX && (
         <path className="hop-arrow" data-port={hop.from.port} d={`M${x + 4} ${y - 5}l-9 5l9 5z`} />
       )}
       <EdgeLabelRenderer>

@@ -19,7 +19,7 @@ type HopData = {
   hop: Hop;
   /** Where the order of inputs matters, the place from the top. It follows the sources' heights, so hops never cross. */
   slot?: number;
-  /** For a hop that leads to the left, the height at which it passes the steps on its way. */
+  /** For a hop that takes a detour, the height at which it passes the steps on its way. */
   lane?: number;
 };
 

@@ -22,7 +22,7 @@ const SHARED = [
 ];
 
 export const SCRIPT_FUNCTIONS = {
-  pipeline: [...SHARED, "putRow(row)"],
+  pipeline: [...SHARED, "putRow(row)", "skipRow()"],
   workflow: [
     ...SHARED,
     "previous_result.getRows()",

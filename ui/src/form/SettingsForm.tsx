@@ -9,7 +9,7 @@ import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { alignGrids } from "./gridColumns";
 import { ProposedWidget } from "./ProposedWidget";
-import { asText, parameterReference, type Schema, type WidgetProps } from "./schema";
+import { asText, isOneOf, parameterReference, type Schema, type WidgetProps } from "./schema";
 import { isWithin, ScopeContext, useScope, type Scope } from "./scope";
 import { Widget } from "./Widget";
 import "./form.css";
@@ -66,12 +66,19 @@ function switchOf({ schema, value, required }: WidgetProps): { on: boolean; flip
   return { on, flipped: !required && on !== (schema.default ?? false) ? undefined : !on };
 }
 
+/** The paths below a setting that show their own problems. */
+function innerSettings({ schema, value }: WidgetProps): string[] {
+  const properties = Object.entries(schema.properties ?? {});
+  if (!isOneOf(schema, value)) return properties.map(([key]) => key);
+  return properties.flatMap(([key, group]) => Object.keys(group.properties ?? {}).map((inner) => `${key}/${inner}`));
+}
+
 function Setting(props: WidgetProps) {
   const { schema, onChange, at, label, required } = props;
   const text = useText().form;
   const toggle = switchOf(props);
   const showsWidget = !toggle || (toggle.on && schema.properties !== undefined);
-  const inner = showsWidget ? Object.keys(schema.properties ?? {}) : [];
+  const inner = showsWidget ? innerSettings(props) : [];
   const problems = useScope().problems.filter(
     (problem) => isWithin(problem, at) && !inner.some((key) => isWithin(problem, `${at}/${key}`)),
   );

@@ -7,8 +7,9 @@ import { GridWidget } from "./GridWidget";
 import { ListWidget } from "./ListWidget";
 import { MappingWidget } from "./MappingWidget";
 import { MapWidget } from "./MapWidget";
+import { OneOfWidget } from "./OneOfWidget";
 import { BooleanWidget, ChoiceWidget, NumberWidget, TextWidget } from "./scalars";
-import type { WidgetProps } from "./schema";
+import { isOneOf, type WidgetProps } from "./schema";
 import { ScriptWidget } from "./ScriptWidget";
 import { Properties } from "./SettingsForm";
 import { JsonWidget, LongTextWidget } from "./texts";
@@ -39,6 +40,7 @@ function widgetFor(props: WidgetProps): ComponentType<WidgetProps> {
   const rich = lookUp(BY_FORMAT, schema.format ?? "");
   if (rich) return rich;
   if (schema.oneOf) return ChoiceWidget;
+  if (isOneOf(schema, props.value)) return OneOfWidget;
   switch (schema.type) {
     case "boolean":
       return BooleanWidget;

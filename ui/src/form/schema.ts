@@ -11,6 +11,8 @@ export interface Schema {
   items?: Schema;
   properties?: Record<string, Schema>;
   required?: string[];
+  /** 1 makes the properties alternatives. */
+  maxProperties?: number;
   additionalProperties?: Schema | boolean;
   propertyNames?: Schema;
   /** Marks SQL that goes to a database as it is written. */
@@ -45,4 +47,9 @@ export function parameterReference(name: string): string {
 /** The key of the first setting that has this format. */
 export function settingOfFormat({ properties = {} }: Schema, format: string): string | undefined {
   return Object.keys(properties).find((key) => properties[key]?.format === format);
+}
+
+/** Whether a value is edited as one choice among its schema's properties. One that holds several shows them all. */
+export function isOneOf(schema: Schema, value: unknown): boolean {
+  return schema.maxProperties === 1 && Object.keys(value ?? {}).length <= 1;
 }

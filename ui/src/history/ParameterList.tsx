@@ -1,9 +1,10 @@
 type Parameters = Record<string, string> | undefined;
 
-/** On one line: all of them, or those that `only` names. */
+/** On one line: all of them, or those that `only` names. They come by name, but a span's end belongs after its start. */
 export function formatParameters(parameters: Parameters, only?: ReadonlySet<string>): string {
   return Object.entries(parameters ?? {})
     .filter(([name]) => only?.has(name) ?? true)
+    .sort(([one], [other]) => Number(one === "end") - Number(other === "end"))
     .map(([name, value]) => `${name}=${value}`)
     .join(" · ");
 }

@@ -12,7 +12,7 @@ import { LogView } from "./LogView";
 import type { WatchedRun } from "./useWatchedRun";
 import "./history.css";
 
-/** A recorded run: its problems, then its ledger or its steps' figures; or else its log. */
+/** A recorded run: its ledger or its steps' figures, under the problems that those do not show; or else its log. */
 export function RunDetails({ record, ledger, failure = [] }: WatchedRun & { record: RunRecord }) {
   const text = useText();
   const isOpen = useDocument((state) => state.path === record.document);
@@ -21,7 +21,11 @@ export function RunDetails({ record, ledger, failure = [] }: WatchedRun & { reco
     { value: "result" as const, label: record.is_workflow ? text.ledger.title : text.history.steps },
     { value: "log" as const, label: text.history.log },
   ];
-  const problems = [...failure, ...record.problems];
+  const inLedger = [...(ledger?.latest.values() ?? [])].flatMap(({ entry }) => entry.problems ?? []);
+  const problems = [
+    ...failure,
+    ...record.problems.filter((own) => !inLedger.some(({ message }) => message === own.message)),
+  ];
   return (
     <>
       <PaneTools>

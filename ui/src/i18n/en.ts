@@ -213,7 +213,7 @@ export const en = {
   },
   document: {
     rounds: "Most rounds",
-    roundsHint: "How often hops may go back. The run fails beyond that.",
+    roundsHint: "How often a hop may go back, or a `while` loop go round. The run fails beyond that.",
     description: "Description",
     parameters: "Parameters",
     parametersHint: "Write ${name} in any setting to use one.",

@@ -202,7 +202,7 @@ export const zh: Text = {
   },
   document: {
     rounds: "最大轮数",
-    roundsHint: "连线最多可以折返多少次，超过则运行失败。",
+    roundsHint: "连线折返或 `while` 循环的次数上限，超过则运行失败。",
     description: "说明",
     parameters: "参数",
     parametersHint: "在任意设置中写 ${参数名} 即可引用。",

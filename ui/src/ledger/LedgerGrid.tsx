@@ -1,14 +1,14 @@
 import { ChevronDown, ChevronRight, RotateCw } from "lucide-react";
-import { useMemo, useState } from "react";
+import { useEffect, useEffectEvent, useMemo, useState } from "react";
 import { IconButton } from "../controls/IconButton";
-import { useVirtualRows } from "../controls/useVirtualRows";
+import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import { formatParameters, ParameterList } from "../history/ParameterList";
 import { useText } from "../i18n/language";
 import { formatCount, formatDuration } from "../i18n/numbers";
 import { ProblemNotes } from "../problems/ProblemList";
 import { useProblemWording } from "../problems/wording";
 import { StateIcon } from "../runs/StateIcon";
-import { isIteration, stateOf, type Branch, type Ledger } from "./ledger";
+import { isIteration, isLoop, stateOf, type Branch, type Ledger } from "./ledger";
 
 const INDENT = 12;
 const COLUMNS = ["name", "state", "rows", "time", "parameters", "problem"] as const;
@@ -47,6 +47,15 @@ export function LedgerGrid({ ledger, only, onRerun }: Props) {
   const [picked, setPicked] = useState<Branch>();
   const rows = useMemo(() => rowsOf(only ?? ledger.actions, toggled), [ledger, only, toggled]);
   const { scroller, indexes, above, below } = useVirtualRows(rows.length);
+
+  const showFailure = useEffectEvent(() => {
+    const index = rows.findIndex(({ branch }) => branch.entry.state === "failed" && !isLoop(branch));
+    const box = scroller.current;
+    if (box?.scrollTop === 0 && (index + 2) * ROW_HEIGHT > box.clientHeight) box.scrollTop = (index - 1) * ROW_HEIGHT;
+  });
+  useEffect(() => {
+    if (!ledger.live) showFailure();
+  }, [ledger.live]);
 
   function toggle(key: string) {
     const changed = new Set(toggled);
@@ -142,6 +151,7 @@ function FactCells({ branch, ledger }: { branch: Branch; ledger: Ledger }) {
   const { parameters, rows, bad_rows: bad, elapsed_ms: elapsed, attempts, problems = [] } = branch.entry;
   const state = stateOf(branch, ledger);
   const hasEnded = !["pending", "running", "interrupted", "skipped"].includes(state);
+  const shown = formatParameters(parameters, branch.parent?.varying);
   const problem = problems.map(word).join("\n").replaceAll("`", "");
   return (
     <>
@@ -160,11 +170,18 @@ function FactCells({ branch, ledger }: { branch: Branch; ledger: Ledger }) {
         {(rows > 0 || bad > 0 || (isIteration(branch) && state === "done")) && formatCount(rows)}
       </td>
       <td data-column="time">{hasEnded && formatDuration(elapsed)}</td>
-      <td data-column="parameters" colSpan={problem ? 1 : 2} title={formatParameters(parameters)}>
-        {formatParameters(parameters, branch.parent?.varying)}
-      </td>
+      {(shown || !problem) && (
+        <td data-column="parameters" colSpan={problem ? 1 : 2} title={formatParameters(parameters)}>
+          {shown}
+        </td>
+      )}
       {problem && (
-        <td data-column="problem" className={state === "failed" ? "bad" : undefined} title={problem}>
+        <td
+          data-column="problem"
+          colSpan={shown ? 1 : 2}
+          className={state === "failed" ? "bad" : undefined}
+          title={problem}
+        >
           {problem}
         </td>
       )}
