@@ -14,6 +14,8 @@ export interface WatchedRun {
   failure?: Problem[];
 }
 
+/** A piece of no more entries than this leaves no backlog. */
+const CAUGHT_UP = 100;
 const NOTHING: WatchedRun = {};
 
 async function read(run: string, reader: LedgerReader): Promise<WatchedRun> {
@@ -21,9 +23,8 @@ async function read(run: string, reader: LedgerReader): Promise<WatchedRun> {
   const record = await call("run_record", { run });
   if (!record.is_workflow || !hasStarted(record)) return { record };
   const live = record.status === "running";
-  // A fast loop never lets its reader reach the end.
-  const deadline = live ? performance.now() + SHOW_MS : Infinity;
-  while ((await reader.readOn()) && performance.now() < deadline);
+  // A fast loop never lets its reader reach the end, and chasing it would take a core from the run.
+  while ((await reader.readOn()) > (live ? CAUGHT_UP : 0));
   return { record, ledger: reader.snapshot(live) };
 }
 

@@ -1,5 +1,5 @@
 import { ChevronDown, ChevronRight, RotateCw } from "lucide-react";
-import { useEffect, useEffectEvent, useMemo, useState } from "react";
+import { memo, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { IconButton } from "../controls/IconButton";
 import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import { formatParameters, ParameterList } from "../history/ParameterList";
@@ -46,6 +46,7 @@ export function LedgerGrid({ ledger, only, onRerun }: Props) {
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const [picked, setPicked] = useState<Branch>();
   const rows = useMemo(() => rowsOf(only ?? ledger.actions, toggled), [ledger, only, toggled]);
+  const hasProblems = useMemo(() => rows.some(({ branch }) => branch.entry.problems?.length), [rows]);
   const { scroller, indexes, above, below } = useVirtualRows(rows.length);
 
   const showFailure = useEffectEvent(() => {
@@ -71,7 +72,7 @@ export function LedgerGrid({ ledger, only, onRerun }: Props) {
             <tr>
               {COLUMNS.map((column) => (
                 <th key={column} data-column={column}>
-                  {text.columns[column]}
+                  {(column !== "problem" || hasProblems) && text.columns[column]}
                 </th>
               ))}
               <th data-column="tool" />
@@ -145,7 +146,7 @@ function NameCell({ row: { branch, depth, open }, onToggle }: { row: Row; onTogg
   );
 }
 
-function FactCells({ branch, ledger }: { branch: Branch; ledger: Ledger }) {
+const FactCells = memo(function FactCells({ branch, ledger }: { branch: Branch; ledger: Ledger }) {
   const text = useText();
   const word = useProblemWording();
   const { parameters, rows, bad_rows: bad, elapsed_ms: elapsed, attempts, problems = [] } = branch.entry;
@@ -187,4 +188,4 @@ function FactCells({ branch, ledger }: { branch: Branch; ledger: Ledger }) {
       )}
     </>
   );
-}
+});

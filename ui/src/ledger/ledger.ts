@@ -58,8 +58,8 @@ export class LedgerReader {
 
   constructor(private readonly run: string) {}
 
-  /** Reads the next piece. False at the end. */
-  async readOn(): Promise<boolean> {
+  /** Reads the next piece, and gives the number of its entries: 0 at the end. */
+  async readOn(): Promise<number> {
     const from = this.offset;
     const { entries, next } = await call("ledger", { run: this.run, from });
     // An overlapping call may have folded this piece in already.
@@ -67,7 +67,7 @@ export class LedgerReader {
       for (const entry of entries) this.add(entry);
       this.offset = next;
     }
-    return next !== from;
+    return entries.length;
   }
 
   snapshot(live: boolean): Ledger {
