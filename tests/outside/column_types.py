@@ -57,7 +57,7 @@ TYPES = {
 TYPES["mysql"] = TYPES["mariadb"]
 # ODBC has no type for an instant, so it comes as the project's wall-clock time.
 TYPES["odbc"] = [row for row in TYPES["postgresql"] if row[0] not in ("timestamptz", "char(5)", "uuid", "interval")]
-TYPES["odbc"] += [("timestamptz", "'1969-12-31 23:59:59.5+00'", "timestamp", "1970-01-01T07:59:59.5")]
+TYPES["odbc"] += [row for row in TYPES["postgresql"] if row[0] == "timestamptz"]
 
 
 def fill(server):

@@ -40,7 +40,11 @@ pub fn decoded(escaped: &str) -> String {
 
 pub fn connection<'a>(name: &str, project: &'a Project) -> Result<&'a Connection> {
     let known = &project.connections;
-    Ok(&known[names::find(name, known.keys().map(String::as_str), codes::UNKNOWN_CONNECTION)?])
+    Ok(&known[names::find(
+        &samovar_model::secrets::masked(name),
+        known.keys().map(String::as_str),
+        codes::UNKNOWN_CONNECTION,
+    )?])
 }
 
 impl Address {
@@ -130,6 +134,10 @@ impl Address {
         let shown = url.to_string();
         url.query_pairs_mut().extend_pairs(options);
         Some(Self { dialect, place: Place::Server(url), password, zone, shown })
+    }
+
+    pub fn identity_of(&self, table: &str) -> String {
+        format!("{} {}", self.identity(), table.to_lowercase())
     }
 
     /// The same whichever user connects, and however the URL is spelled.

@@ -223,6 +223,24 @@ impl Session {
         Ok(table.ok_or_else(|| names::unknown(UNKNOWN_TABLE, written, known.iter().map(String::as_str)).into()))
     }
 
+    /// The tables that a table's foreign keys refer to. ODBC does not say.
+    pub fn parents(&mut self, name: &str) -> Result<Vec<String>> {
+        let dialect = self.dialect;
+        let sql = match dialect {
+            Dialect::MySql => format!(
+                "select referenced_table_name from information_schema.key_column_usage where {}",
+                is_mysql_table(name)
+            ),
+            Dialect::Postgres => format!(
+                "select relname from pg_constraint k join pg_class c on c.oid = confrelid where conrelid = to_regclass({})",
+                dialect.text(&dialect.table(name))
+            ),
+            Dialect::Sqlite => format!("select `table` from pragma_foreign_key_list({})", dialect.text(&bare(name))),
+            _ => return Ok(Vec::new()),
+        };
+        Ok(self.text_rows(&sql)?.into_iter().flatten().flatten().collect())
+    }
+
     fn table(&mut self, name: &str) -> Result<Option<Table>> {
         let (dialect, sql) = (self.dialect, queries(name, self.dialect));
         let rows = match &sql {
@@ -268,6 +286,11 @@ impl Session {
             columns,
         }))
     }
+}
+
+/// A table's name without its schema, in lower case.
+pub fn bare(table: &str) -> String {
+    table.rsplit('.').next().unwrap_or(table).to_lowercase()
 }
 
 fn is_set(row: &[Option<String>], index: usize) -> bool {

@@ -31,8 +31,12 @@ samovar_model::codes! {
     COLUMNS_LEFT_NULL: "No field fills {columns}, which will be NULL in new rows.", "没有字段对应 {columns}，新行中这些列将为 NULL。";
     NO_COLUMN_TYPE: "The database has no column type for {type}. Convert the field, or write the statement in `create.ddl`.",
         "数据库中没有与 {type} 对应的列类型。请转换该字段，或在 `create.ddl` 中自行编写建表语句。";
-    ONE_WRITER: "One connection writes this table: SQLite, `replace-all`, a new table and statements of your own all need a single transaction.",
-        "该表只用一个连接写入：SQLite、全量替换、新建表以及自定义 SQL 都需要在同一个事务中完成。";
+    ONE_WRITER: "One connection writes this table, whatever `writers` says. SQLite, `replace-all`, a new table and statements of your own need a single transaction; with a second unique index, a key that is not unique, or MySQL's updates and deletes, writers would lock each other out.",
+        "该表只用一个连接写入：SQLite、全量替换、新建表以及自定义 SQL 都需要在同一个事务中完成；有第二个唯一索引、键不唯一，或在 MySQL 上更新和删除时，多个连接会互相锁住。";
+    WRITES_ITS_SOURCE: "With `restore`, each epoch would change the table that the next one reads. Write to another table, or leave `restore` out.",
+        "启用 `restore` 后，每一段都会改动下一段要读取的表。请写入另一张表，或不使用 `restore`。";
+    LOCKS_ITS_SOURCE: "This locks or empties `{table}` while an earlier step reads it. Use `delete` or `mode: replace-all`.",
+        "上游步骤正在读取 `{table}`，而此语句会锁定或清空该表。请改用 `delete` 或 `mode: replace-all`。";
     COMMITS_AT_ONCE: "This database commits at {word}, and a failed run cannot undo that. To empty a table safely, use `mode: replace-all`.",
         "该数据库执行 {word} 时会立即提交，运行失败也无法撤销。如需安全地清空表，请使用 `mode: replace-all`。";
     WRONG_ARGUMENT_COUNT: "The SQL has {marks} `?`, but there are {arguments} argument(s). A question mark itself is written `??`.",
@@ -58,6 +62,8 @@ samovar_model::codes! {
         "该值不能作为此列的读取位置，否则之后的行都会被漏掉。请修正它，或用 `where` 排除该行。";
     TOO_MANY_TIES: "More than {limit} rows share the column's largest value, or have none, and each must be remembered. Choose a finer column.",
         "超过 {limit} 行的取值等于该列的最大值或为 NULL，而这些行都需要逐一记住。请选择粒度更细的列。";
+    DAY_NEEDS_KEYS: "The run's day or time is among the columns, so the last rows that were read would look new to the next run. Name the columns that tell rows apart in `incremental.keys`.",
+        "查询的列中含有运行日期或时间，已读过的最后几行在下次运行时会被当作新行。请在 `incremental.keys` 中指定用于区分行的列。";
     IDENTITY_GONE: "The rows read at the watermark were told apart by `{name}`, which is gone. Set the watermark to go on after its value.",
         "水位线上已读的行是靠 `{name}` 区分的，但该列已不存在。请重新设置水位线，从该值之后继续。";
     TABLE_OR_SQL: "Give either `table` or `sql`. `where` and `split-key` go with `table`.", "`table` 和 `sql` 必须且只能填写一个；`where` 和 `split-key` 只能与 `table` 一起使用。";

@@ -26,10 +26,25 @@ impl Sql {
         parameters.fill(if is_block { &self.0 } else { bare }, dialect.quoting())
     }
 
+    /// With the run's day and time left unfilled among the selected columns, where they choose no rows.
+    pub(crate) fn on_any_day(&self) -> Self {
+        let from = self.0.to_ascii_lowercase().find("from").unwrap_or(0);
+        let (columns, rest) = self.0.split_at(from);
+        Self(columns.replace("${bizdate", "$${bizdate").replace("${schedule_time", "$${schedule_time") + rest)
+    }
+
     /// For a step's setting `at`.
     pub(crate) fn fill(&self, dialect: Dialect, at: &str, cx: &PlanContext) -> Result<String> {
         self.filled(dialect, cx.parameters).map_err(|problems| problems.at(at))
     }
+}
+
+/// The names that follow any of `words` in a statement, unquoted and in lower case.
+pub fn tables_after(words: &[&str], sql: &str) -> Vec<String> {
+    let plain = sql.to_lowercase().replace(['"', '`', '[', ']'], "");
+    let parts = plain.split(|c: char| c.is_whitespace() || "(),;".contains(c));
+    let parts: Vec<_> = parts.filter(|part| !["", "table", "only", "if", "exists"].contains(part)).collect();
+    parts.windows(2).filter(|pair| words.contains(&pair[0])).map(|pair| pair[1].to_owned()).collect()
 }
 
 /// The values for a statement's `?`, with their types.

@@ -28,6 +28,8 @@ samovar_model::codes! {
     FILE_IN_PIECES: "Each commit replaces this file, but `restore` and a replay give it only some of the rows. Write to a table, or run the whole pipeline at once.",
         "每次提交都会替换该文件，而断点续传和重放只会提供一部分行。请改为写入表，或一次性运行整个管道。";
     STREAM_REPLACES: "A stream would empty this table each time that it starts. Append or upsert instead.", "流式任务每次启动都会清空该表。请改用追加或插入更新。";
+    INCREMENT_REPLACES: "The source is read incrementally, so each run leaves only its own new rows in this table. To keep the earlier ones, insert or upsert.",
+        "来源是增量读取，每次运行后该表只会留下本次的新行。如需保留以前的行，请改用插入或插入更新。";
     TWO_WITNESSES: "Two databases cannot both get each row exactly once, since a crash may fall between their commits. Use `mode: upsert` for all but one.",
         "崩溃可能发生在两次提交之间，因此无法保证两个数据库都恰好写入一次。除其中一个外，请改用 `mode: upsert`。";
     ALREADY_RUNNING: "Another run is reading from this position now. Wait for it, or stop it.", "另一个运行正在从该位置读取。请等待其结束，或先停止它。";

@@ -95,9 +95,12 @@ impl Column {
 
     /// As a `select` must ask for it.
     pub fn selected(&self, expression: &str, dialect: Dialect) -> String {
-        match self.wire == Wire::Cast && dialect == Dialect::MySql {
-            true => format!("cast({expression} as char)"),
-            false => expression.to_owned(),
+        match self.wire {
+            Wire::Cast if dialect == Dialect::MySql => format!("cast({expression} as char)"),
+            Wire::Cast if dialect.is_odbc() && self.natural == samovar_step::types::instant() => {
+                format!("cast({expression} as varchar(64))")
+            }
+            _ => expression.to_owned(),
         }
     }
 }

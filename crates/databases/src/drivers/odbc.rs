@@ -132,7 +132,7 @@ fn push_floating(value: Option<f64>, column: &Column, raw: &mut Raw) {
 /// The buffer for a column's values, unless they may be long.
 fn buffer(column: &Column, kind: DataType) -> Option<BufferDesc> {
     match (&column.natural, kind) {
-        _ if column.wire != Wire::Text => Some(BufferDesc::F64 { nullable: true }),
+        _ if matches!(column.wire, Wire::Floating { .. }) => Some(BufferDesc::F64 { nullable: true }),
         (Field::Binary | Field::Decimal128(..), DataType::Numeric { precision: 0, .. }) | (Field::Binary, _) => None,
         (
             Field::Utf8,

@@ -74,16 +74,17 @@ impl Driver for Pg {
     }
 
     async fn load(&mut self, sql: &str, data: Vec<u8>) -> Outcome<u64> {
-        let mut copy = self.0.copy_in_raw(sql).await.map_err(|error| {
+        let failure = |error: sqlx::Error| {
             let code = error.as_database_error().and_then(|error| error.code());
             if code.is_some_and(|code| NO_COPY.contains(&&*code)) {
                 Failure::Refused(error.to_string())
             } else {
                 error.into()
             }
-        })?;
+        };
+        let mut copy = self.0.copy_in_raw(sql).await.map_err(failure)?;
         copy.send(data).await?;
-        Ok(copy.finish().await?)
+        copy.finish().await.map_err(failure)
     }
 
     async fn describe(&mut self, sql: &str) -> Outcome<Vec<Column>> {

@@ -26,6 +26,9 @@ const PATIENCE: Duration = Duration::from_secs(30);
 pub struct SqliteFile(SqliteConnection);
 
 pub async fn connect(path: &Path, access: Access) -> Outcome<SqliteFile> {
+    if let Some(folder) = path.parent().filter(|_| access == Access::Write) {
+        std::fs::create_dir_all(folder).map_err(|cause| super::Failure::Other(cause.to_string()))?;
+    }
     let options = SqliteConnectOptions::new().filename(path).busy_timeout(PATIENCE).row_buffer_size(4096);
     let options = match access {
         Access::Read => options.read_only(true).pragma("query_only", "on"),

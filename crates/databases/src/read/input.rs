@@ -19,7 +19,7 @@ use crate::codes;
 use crate::dialect::Dialect;
 use crate::drivers::Column;
 use crate::session::Session;
-use crate::settings::{ColumnName, Sql};
+use crate::settings::{ColumnName, Sql, tables_after};
 use crate::wire::Wire;
 
 /// More would load a production server for little gain.
@@ -80,7 +80,14 @@ impl Step for TableInput {
                 let mut columns = Session::look(&address)?.describe(&sql).map_err(|problems| problems.at("sql"))?;
                 let mut names = Unique::default();
                 columns.iter_mut().for_each(|column| column.name = names.take(&column.name));
-                let source = format!("{} ({sql})", address.identity());
+                let lasting = fill(&self.sql.as_ref().map(Sql::on_any_day), "sql")?.unwrap_or_default();
+                if lasting != sql && self.incremental.as_ref().is_some_and(|incremental| incremental.keys.is_none()) {
+                    return Err(Problem::new(codes::DAY_NEEDS_KEYS).at("incremental/keys").into());
+                }
+                let source = format!("{} ({lasting})", address.identity());
+                cx.being_read
+                    .lock()
+                    .extend(tables_after(&["from", "join"], &sql).iter().map(|table| address.identity_of(table)));
                 let selection = |tracker| Selection {
                     from: format!("(\n{sql}\n) q"),
                     condition,
@@ -116,6 +123,16 @@ impl TableInput {
         let table = session.find_table(written).flatten().map_err(at_table)?;
         let mut columns = session.describe(&format!("select * from {}", table.quoted)).map_err(at_table)?;
         ask_for_dates_as_text(&mut columns);
+        // A driver gives an instant as a local time, which is ambiguous when clocks go back.
+        for (column, known) in columns.iter_mut().zip(&table.columns) {
+            if column.natural == types::TIMESTAMP
+                && known.kind(&column.natural) == types::instant()
+                && session.dialect.is_odbc()
+            {
+                (column.wire, column.natural) = (Wire::Cast, types::instant());
+            }
+        }
+        cx.being_read.lock().insert(session.address.identity_of(&table.name));
         if let Some(condition) = &condition {
             let sql = format!("select 1 as one from {} where (\n{condition}\n)", table.quoted);
             session.describe(&sql).map_err(|problems| problems.at("where"))?;

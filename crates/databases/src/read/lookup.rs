@@ -142,12 +142,18 @@ impl Step for TableLookup {
         columns.iter_mut().for_each(|column| column.name = taken.take(&column.name));
         let decoder = Decoder::new(columns.clone(), &self.fields, "fields", cx)?;
         columns.push(number);
-        cx.being_read.lock().insert(address.identity());
+        cx.being_read.lock().extend([address.identity(), address.identity_of(&table.name) + LOOKED_UP]);
         let (table, missing, takes_first) = (table.name, self.missing, self.order_by.is_some());
         let operator = Arc::new(Lookup { address, table, keys, sql, columns, decoder, missing, takes_first });
         Ok(Plan::Operate { arguments: Some(input.arguments(arguments)?), operator })
     }
 }
+
+/// Marks a table among those being read as one that is only looked into.
+pub const LOOKED_UP: &str = "\0";
+
+/// About how many bytes of values are asked for, and passed on, at once.
+const SLICE_BYTES: usize = 8 << 20;
 
 struct Lookup {
     address: Address,
@@ -185,6 +191,8 @@ struct State {
     newer: HashMap<Box<[u8]>, Found>,
     older: HashMap<Box<[u8]>, Found>,
     bytes: usize,
+    /// How many rows are taken at once. It grows while their values prove short.
+    slice: usize,
 }
 
 fn converter(fields: &Fields) -> Result<RowConverter> {
@@ -204,7 +212,7 @@ impl Operator for Lookup {
         let mut session = Session::open(&self.address, Access::Read, &cx.stop)?;
         // Takes SQLite's lock now, before a step that writes to the same file can keep it out.
         session.version()?;
-        let state = State { session, newer: HashMap::new(), older: HashMap::new(), bytes: 0 }.into();
+        let state = State { session, newer: HashMap::new(), older: HashMap::new(), bytes: 0, slice: 32 }.into();
         Ok(Arc::new(Looking { lookup: self, values, nothing, state }))
     }
 }
@@ -213,25 +221,15 @@ impl Worker for Looking {
     fn work(self: Arc<Self>, keys: RecordBatch) -> Result<Work> {
         let spelled = converter(keys.schema_ref().fields())?.convert_columns(keys.columns()).map_err(arrow)?;
         Ok(Box::new(move |outlet| {
-            let state = &mut *self.state.lock();
-            if state.bytes > GENERATION_BYTES {
-                (state.older, state.bytes) = (std::mem::take(&mut state.newer), 0);
+            let (state, mut rows) = (&mut *self.state.lock(), 0..0);
+            while rows.end < keys.num_rows() {
+                rows = rows.end..keys.num_rows().min(rows.end + state.slice);
+                self.learn(&keys, &spelled, rows.clone(), state)?;
+                let found = rows.clone().map(|row| (row, &state.newer[spelled.row(row).data()]));
+                let bytes = self.answer(&keys, found, outlet)?;
+                state.slice = (SLICE_BYTES / (1 + bytes / rows.len())).clamp(1, 16 * state.slice);
             }
-            let mut asked = Vec::new();
-            for (row, key) in spelled.iter().enumerate() {
-                if !state.newer.contains_key(key.data()) {
-                    let known = state.older.remove(key.data());
-                    asked.extend(known.is_none().then_some(row as u32));
-                    state.keep(key.data(), known.unwrap_or(Found::Nothing));
-                }
-            }
-            let asked = UInt32Array::from(asked);
-            let answers = self.ask(&take_record_batch(&keys, &asked).map_err(arrow)?, &mut state.session)?;
-            for (row, found) in asked.values().iter().zip(answers).filter(|(_, found)| !matches!(found, Found::Nothing))
-            {
-                state.keep(spelled.row(*row as usize).data(), found);
-            }
-            self.answer(&keys, spelled.iter().map(|key| &state.newer[key.data()]), outlet)
+            Ok(())
         }))
     }
 }
@@ -246,6 +244,33 @@ impl State {
 }
 
 impl Looking {
+    /// Brings the answers for `rows` into the newer generation.
+    fn learn(
+        &self,
+        keys: &RecordBatch,
+        spelled: &arrow::row::Rows,
+        rows: std::ops::Range<usize>,
+        state: &mut State,
+    ) -> Result<()> {
+        if state.bytes > GENERATION_BYTES {
+            (state.older, state.bytes) = (std::mem::take(&mut state.newer), 0);
+        }
+        let mut asked = Vec::new();
+        for (row, key) in rows.map(|row| (row, spelled.row(row))) {
+            if !state.newer.contains_key(key.data()) {
+                let known = state.older.remove(key.data());
+                asked.extend(known.is_none().then_some(row as u32));
+                state.keep(key.data(), known.unwrap_or(Found::Nothing));
+            }
+        }
+        let asked = UInt32Array::from(asked);
+        let answers = self.ask(&take_record_batch(keys, &asked).map_err(arrow)?, &mut state.session)?;
+        for (row, found) in asked.values().iter().zip(answers).filter(|(_, found)| !matches!(found, Found::Nothing)) {
+            state.keep(spelled.row(*row as usize).data(), found);
+        }
+        Ok(())
+    }
+
     fn ask(&self, keys: &RecordBatch, session: &mut Session) -> Result<Vec<Found>> {
         let Lookup { sql: [before, after], columns, decoder, .. } = &*self.lookup;
         let (mut found, width) = (vec![Found::Nothing; keys.num_rows()], columns.len() - 1);
@@ -295,13 +320,14 @@ impl Looking {
         Ok(found)
     }
 
+    /// Gives the bytes of the values.
     fn answer<'a>(
         &self,
         keys: &RecordBatch,
-        found: impl Iterator<Item = &'a Found>,
+        found: impl Iterator<Item = (usize, &'a Found)>,
         outlet: &mut dyn Outlet,
-    ) -> Result<()> {
-        let (parser, mut rows, mut values) = (self.values.parser(), Vec::new(), Vec::new());
+    ) -> Result<usize> {
+        let (parser, mut rows, mut values, mut bytes) = (self.values.parser(), Vec::new(), Vec::new(), 0);
         let of_key = |code, row| {
             let (names, all) =
                 (keys.schema_ref().fields().iter().map(|field| field.name().as_str()), Vec::from_iter(keys.columns()));
@@ -312,7 +338,7 @@ impl Looking {
                 self.lookup.address.zone,
             )
         };
-        for (row, found) in found.enumerate() {
+        for (row, found) in found {
             let matched = match (found, self.lookup.missing) {
                 (Found::One(values), _) => Ok(values),
                 (Found::Nothing, Missing::Keep) => Ok(&self.nothing),
@@ -324,12 +350,13 @@ impl Looking {
             match matched {
                 Ok(matched) => {
                     rows.push(row as u32);
+                    bytes += matched.len();
                     values.push(parser.parse(matched));
                 }
                 Err(problem) => outlet.reject(row, problem),
             }
         }
         let fields: Vec<ArrayRef> = self.values.convert_rows(values).map_err(arrow)?;
-        outlet.emit(&rows.into(), fields).map(drop)
+        outlet.emit(&rows.into(), fields).map(|_| bytes)
     }
 }

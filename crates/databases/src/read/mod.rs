@@ -11,4 +11,4 @@ mod window;
 
 pub use input::TableInput;
 pub use join::TableJoin;
-pub use lookup::TableLookup;
+pub use lookup::{LOOKED_UP, TableLookup};

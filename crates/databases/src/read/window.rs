@@ -15,6 +15,7 @@ use samovar_step::types;
 use super::decoder::{self, Decoder};
 use super::source::Selection;
 use crate::codes;
+use crate::drivers::Column;
 use crate::session::Session;
 
 pub struct Tracker {
@@ -55,8 +56,7 @@ impl Tracker {
         session: &mut Session,
     ) -> Result<Window> {
         let (column, old) = (&decoder.columns[self.column], cursor.from.clone().unwrap_or_default());
-        let bounds =
-            Bounds { name: session.dialect.name(&column.name), field: &column.name, kind: &column.natural, selection };
+        let bounds = Bounds { name: session.dialect.name(&column.name), column, selection };
         let name = &bounds.name;
         let from = old.value.as_deref().map(|value| bounds.literal(value, session)).transpose()?;
         let after = from.as_ref().map_or_else(|| format!("{name} is not null"), |from| format!("{name} > {from}"));
@@ -119,33 +119,38 @@ impl Tracker {
 /// The values of the column, kept as the server spells them.
 struct Bounds<'a> {
     name: String,
-    field: &'a str,
-    kind: &'a DataType,
+    column: &'a Column,
     selection: &'a Selection,
 }
 
 impl Bounds<'_> {
     fn value(&self, condition: &str, order: &str, skipped: u64, session: &mut Session) -> Result<Option<String>> {
         let (name, rows) = (&self.name, self.selection.rows(condition));
+        let selected =
+            if session.dialect.is_odbc() { self.column.selected(name, session.dialect) + " v_" } else { name.clone() };
         let value = session
-            .text(&format!("select {name} {rows} order by {name} {order} {}", session.dialect.one_row(skipped)))?;
+            .text(&format!("select {selected} {rows} order by {name} {order} {}", session.dialect.one_row(skipped)))?;
         // The next session may have another offset.
-        let offset = session.offset().filter(|_| *self.kind == types::instant()).and_then(FixedOffset::east_opt);
+        let offset =
+            session.offset().filter(|_| self.column.natural == types::instant()).and_then(FixedOffset::east_opt);
         Ok(value.map(|value| value + &offset.map(|offset| offset.to_string()).unwrap_or_default()))
     }
 
     fn typed(&self, value: &str, session: &Session) -> Result<ArrayRef> {
         // The column's own places are a guess where it declares none.
-        let kind = if self.kind.is_numeric() { DataType::Float64 } else { self.kind.clone() };
+        let kind = if self.column.natural.is_numeric() { DataType::Float64 } else { self.column.natural.clone() };
         let written: ArrayRef = Arc::new(StringArray::from(vec![value]));
         let typed = Conversion::new(kind, Rules::Spark, session.address.zone).all(&written).ok();
-        let is_plain = !self.kind.is_numeric() || value.bytes().all(|byte| b"0123456789.+-eE".contains(&byte));
-        typed.filter(|_| is_plain).ok_or_else(|| Problem::new(codes::NOT_A_MARK).field(self.field).value(value).into())
+        let is_plain =
+            !self.column.natural.is_numeric() || value.bytes().all(|byte| b"0123456789.+-eE".contains(&byte));
+        typed
+            .filter(|_| is_plain)
+            .ok_or_else(|| Problem::new(codes::NOT_A_MARK).field(&self.column.name).value(value).into())
     }
 
     fn literal(&self, value: &str, session: &Session) -> Result<String> {
-        Ok(match session.offset().filter(|_| *self.kind == types::instant()) {
-            _ if self.kind.is_numeric() => self.typed(value, session).map(|_| value.to_owned())?,
+        Ok(match session.offset().filter(|_| self.column.natural == types::instant()) {
+            _ if self.column.natural.is_numeric() => self.typed(value, session).map(|_| value.to_owned())?,
             Some(offset) => {
                 let micros = self.typed(value, session)?.as_primitive::<TimestampMicrosecondType>().value(0);
                 let local = times::civil(micros + i64::from(offset) * times::SECOND).unwrap_or_default();

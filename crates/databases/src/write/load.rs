@@ -11,6 +11,7 @@ use samovar_step::operator::WorkContext;
 use samovar_step::target::{Receipt, Remote};
 
 use super::receipts;
+use super::turns::Turns;
 use crate::address::Address;
 use crate::codes;
 use crate::dialect::Dialect;
@@ -48,6 +49,7 @@ impl Script {
 pub struct Load {
     state: Mutex<State>,
     has_committed: AtomicBool,
+    pub turns: Turns,
 }
 
 struct State {
@@ -65,6 +67,7 @@ impl Load {
             Ok(Self {
                 state: State { session, before: Vec::new(), after: Vec::new() }.into(),
                 has_committed: false.into(),
+                turns: Turns::default(),
             })
         })
     }

@@ -8,6 +8,7 @@ mod narrow;
 mod output;
 mod receipts;
 mod statements;
+mod turns;
 mod writer;
 
 pub use execute::ExecuteSql;

@@ -12,13 +12,17 @@ use super::fit::takes_zero_dates;
 use super::load::Script;
 use super::writer::TableTarget;
 use crate::address::{Address, Place};
-use crate::catalog::Table;
+use crate::catalog::{Table, bare};
 use crate::codes;
 use crate::dialect::Dialect;
+use crate::read::LOOKED_UP;
 use crate::session::Session;
-use crate::settings::{ColumnName, Sql};
+use crate::settings::{ColumnName, Sql, tables_after};
 
 const MAX_WRITERS: usize = 64;
+
+/// `utf8mb4_bin`, which old servers are left with, takes keys that differ by trailing spaces for one.
+const EXACT_COLLATION: &str = "select collation_name from information_schema.collations where collation_name in ('utf8mb4_nopad_bin', 'utf8mb4_0900_bin') order by 1 desc";
 
 /// Writes to a database table, in a transaction that is committed only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -104,12 +108,18 @@ impl Step for TableOutput {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let (input, address) = (cx.input(0)?, Address::of_step(&self.connection, cx)?);
-        let (mut dialect, mut found) = (address.dialect, Err(Problems::default()));
+        let (mut dialect, mut found, mut parents, mut collation) =
+            (address.dialect, Err(Problems::default()), Vec::new(), None);
         // Checking makes no file.
         if !(self.create.is_some() && matches!(&address.place, Place::File(path) if !path.exists())) {
             let mut session = Session::look(&address)?;
             (dialect, found) =
                 (session.dialect, session.find_table(&self.table).map_err(|problems| problems.at("table"))?);
+            match &found {
+                Ok(table) => parents = session.parents(&table.name)?,
+                Err(_) if dialect == Dialect::MySql => collation = session.text(EXACT_COLLATION)?,
+                Err(_) => {}
+            }
         }
         let scripts = |all: &[Sql], at: &str| {
             Problems::gather(
@@ -120,7 +130,7 @@ impl Step for TableOutput {
         let (layout, create) = match (&found, &self.create) {
             (Ok(table), _) => (self.layout(table, &input, cx)?, None),
             (Err(_), Some(create)) => {
-                self.creation(create, &input, dialect, cx).map(|(layout, ddl)| (layout, Some(ddl)))?
+                self.creation(create, &input, dialect, collation, cx).map(|(layout, ddl)| (layout, Some(ddl)))?
             }
             (Err(missing), None) => {
                 return Err(missing
@@ -130,6 +140,8 @@ impl Step for TableOutput {
             }
         };
         let table = found.as_ref().map_or(self.table.clone(), |table| table.name.clone());
+        self.refuse_to_undermine(&address, &table, &before, dialect, cx)?;
+        parents.extend(create.iter().flat_map(|create| tables_after(&["references"], &create.sql)));
         if self.mode == Mode::ReplaceAll {
             // Not `truncate`, which would commit, or lock readers out.
             before.push(Script::new(format!("delete from {}", dialect.table(&table)), "mode", cx));
@@ -147,7 +159,13 @@ impl Step for TableOutput {
 
         let speed = cx.controls.speed();
         let mut writers = speed.writers.or(speed.channels).unwrap_or(1).clamp(1, MAX_WRITERS);
-        if writers > 1 && (dialect == Dialect::Sqlite || create.is_some() || !before.is_empty() || !after.is_empty()) {
+        // Writers that can meet on a row or a range would wait for each other's commit for ever.
+        let keeps_apart = found.as_ref().is_ok_and(|table| {
+            let keys: Vec<_> = layout.columns[..layout.keys].iter().flat_map(|(name, _)| table.column(name)).collect();
+            let locks_ranges = dialect == Dialect::MySql && matches!(self.mode, Mode::Update | Mode::Delete);
+            table.uniques.len() <= 1 && !locks_ranges && (keys.is_empty() || table.is_unique(&keys))
+        });
+        if writers > 1 && (dialect == Dialect::Sqlite || !keeps_apart || !before.is_empty() || !after.is_empty()) {
             cx.warn(Problem::new(codes::ONE_WRITER));
             writers = 1;
         }
@@ -159,6 +177,7 @@ impl Step for TableOutput {
             rebalances: speed.rebalance,
             being_read: cx.being_read.clone(),
             step: cx.step.to_owned(),
+            parents: parents.iter().map(|parent| bare(parent)).collect(),
             address,
             table,
             create,
@@ -171,6 +190,29 @@ impl Step for TableOutput {
 }
 
 impl TableOutput {
+    /// Refuses what would change a table under the steps that still read it.
+    fn refuse_to_undermine(
+        &self,
+        address: &Address,
+        table: &str,
+        before: &[Script],
+        dialect: Dialect,
+        cx: &PlanContext,
+    ) -> Result<()> {
+        let is_read = |table: &str, how: &str| cx.being_read.lock().contains(&(address.identity_of(table) + how));
+        if cx.controls.restore.is_some() && !self.mode.has_keys() && is_read(table, "") {
+            return Err(Problem::new(codes::WRITES_ITS_SOURCE).at("table").into());
+        }
+        let locked = before.iter().flat_map(|script| tables_after(&["truncate", "drop", "alter", "lock"], &script.sql));
+        match locked
+            .filter(|_| dialect != Dialect::Sqlite)
+            .find(|table| is_read(table, "") || is_read(table, LOOKED_UP))
+        {
+            Some(table) => Err(Problem::new(codes::LOCKS_ITS_SOURCE).arg("table", table).at("pre-sql").into()),
+            None => Ok(()),
+        }
+    }
+
     fn layout(&self, table: &Table, input: &Rows, cx: &PlanContext) -> Result<Layout> {
         if let Some(engine) = &table.without_transactions {
             return Err(Problem::new(codes::NO_TRANSACTIONS).arg("engine", engine).at("table").into());
@@ -224,7 +266,14 @@ impl TableOutput {
     }
 
     /// With the user's own statement, the columns' types are known only once it has run.
-    fn creation(&self, create: &Create, input: &Rows, dialect: Dialect, cx: &PlanContext) -> Result<(Layout, Script)> {
+    fn creation(
+        &self,
+        create: &Create,
+        input: &Rows,
+        dialect: Dialect,
+        collation: Option<String>,
+        cx: &PlanContext,
+    ) -> Result<(Layout, Script)> {
         let columns = self.mapping.columns_for(input)?;
         let key = |key: &ColumnName| names::find(&key.0, columns.iter().map(|(name, _)| name.as_str()), UNKNOWN_COLUMN);
         let keys = Problems::gather(self.keys.iter().map(key)).map_err(|problems| problems.at("keys"))?;
@@ -238,6 +287,7 @@ impl TableOutput {
             let declared = declared.ok_or_else(|| {
                 Problem::new(codes::NO_COLUMN_TYPE).arg("type", types::name(kind)).field(name).at("create")
             })?;
+            let declared = collation.as_ref().map_or(declared.clone(), |exact| declared.replace("utf8mb4_bin", exact));
             Ok(format!(
                 "  {} {}",
                 dialect.name(name),

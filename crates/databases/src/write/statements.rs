@@ -57,11 +57,14 @@ impl Statements {
                 let is_there = self.find(&rows, session)?;
                 self.update(&only(&rows, &is_there)?, session)?;
                 self.insert(&only(&rows, &not(&is_there).map_err(failure)?)?, "", session)?;
+                self.refuse_twins(&rows, session)?;
                 Ok(Done::written(count, 0))
             }
             Mode::Update => {
                 let is_there = self.find(rows, session)?;
-                self.update(&self.last_of_each(&only(rows, &is_there)?)?, session)?;
+                let there = self.last_of_each(&only(rows, &is_there)?)?;
+                self.refuse_twins(&there, session)?;
+                self.update(&there, session)?;
                 let rejected = (0..count).filter(|row| !is_there.value(*row)).map(|row| (row, None)).collect();
                 Ok(Done { rejected, ..Done::written(is_there.true_count(), 0) })
             }
@@ -91,6 +94,29 @@ impl Statements {
         let mut kept: Vec<_> = last.into_values().collect();
         kept.sort_unstable();
         take_record_batch(rows, &UInt32Array::from(kept)).map_err(failure)
+    }
+
+    /// Texts that differ may be one key to the column's collation. Refused, the rows come again in smaller parts.
+    fn refuse_twins(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<()> {
+        let (keys, like) = (&rows.columns()[..self.keys], &self.like()[..self.keys]);
+        if rows.num_rows() < 2 || !keys.iter().any(|key| key.data_type().is_string()) {
+            return Ok(());
+        }
+        let (table, on) = (&self.table, bound::matching("t", like, self.dialect));
+        let (number, own) = (self.keys, self.list(0..self.keys, |name, _| format!("t.{name}")));
+        let numbered = bound::numbered(keys).map_err(failure)?;
+        let mut pieces = bound::as_query(&numbered, like, self.keys, self.dialect);
+        let has_twins = match (pieces.next(), pieces.next()) {
+            (Some(piece), None) => {
+                let sql = format!(
+                    "select 'x' from ({}) k join {table} t on {on} group by {own} having count(distinct k.c{number}) > 1",
+                    piece.sql
+                );
+                !session.bound_text_rows(&sql, piece.values())?.is_empty()
+            }
+            _ => true,
+        };
+        if has_twins { Err(Failure::Rows(String::new())) } else { Ok(()) }
     }
 
     fn insert(&self, rows: &RecordBatch, ending: &str, session: &mut Session) -> Outcome<u64> {

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 use std::hash::BuildHasher;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::Ordering::{Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Arc, OnceLock};
 
@@ -16,6 +16,7 @@ use samovar_step::codes::arrow;
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
 use samovar_step::source;
 use samovar_step::target::{Effect, Target};
+use tokio_util::sync::CancellationToken;
 
 use super::bulk::Bulk;
 use super::fit::fit;
@@ -24,7 +25,9 @@ use super::narrow::{Done, narrow};
 use super::output::Mode;
 use super::receipts;
 use super::statements::Statements;
+use super::turns::Turn;
 use crate::address::Address;
+use crate::catalog::bare;
 use crate::dialect::Dialect;
 use crate::drivers::Failure;
 use crate::session::Session;
@@ -43,6 +46,8 @@ pub struct TableTarget {
     pub before: Vec<Script>,
     pub after: Vec<Script>,
     pub has_own_start: bool,
+    /// The tables that its foreign keys refer to.
+    pub parents: Vec<String>,
     pub writers: usize,
     pub rebalances: bool,
     pub being_read: Arc<Mutex<HashSet<String>>>,
@@ -57,7 +62,7 @@ impl Operator for TableTarget {
             _ => Effect::Merges,
         };
         let witness = (!self.mode.has_keys()).then(|| receipts::witness(&self.address));
-        Some(Target { name: format!("{} {}", self.address.identity(), self.table.to_lowercase()), effect, witness })
+        Some(Target { name: self.address.identity_of(&self.table), effect, witness })
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
@@ -69,7 +74,12 @@ impl Operator for TableTarget {
         for lane in (1..self.writers).filter(|_| !cx.has_receipt || self.mode.has_keys()) {
             lanes.push(Load::share(&self.address, Some(format!(" {} {lane}", self.step)), cx)?);
         }
+        let (table, parents) = (bare(&self.table), self.parents.clone());
+        let turn = Arc::new(Turn { table, parents, deletes: self.mode == Mode::Delete, is_over: false.into() });
+        lanes[0].turns.add(turn.clone());
         Ok(Arc::new(TableWriter {
+            turn,
+            stop: cx.stop.clone(),
             target: self,
             lanes,
             shape: OnceLock::new(),
@@ -82,6 +92,8 @@ impl Operator for TableTarget {
 struct TableWriter {
     target: Arc<TableTarget>,
     lanes: Vec<Arc<Load>>,
+    turn: Arc<Turn>,
+    stop: CancellationToken,
     shape: OnceLock<Shape>,
     is_bulk_refused: AtomicBool,
     bytes: Arc<AtomicU64>,
@@ -109,11 +121,18 @@ struct Share {
 impl Worker for TableWriter {
     /// A writer locks SQLite's readers out, and they keep it from writing to the file.
     fn waits_for_input(&self) -> bool {
-        self.target.address.dialect == Dialect::Sqlite
-            && self.target.being_read.lock().contains(&self.target.address.identity())
+        let is_read = self.target.being_read.lock().contains(&self.target.address.identity());
+        (is_read && self.target.address.dialect == Dialect::Sqlite)
+            || !self.lanes[0].turns.before(&self.turn).is_empty()
+    }
+
+    fn finish(&self, _: &mut dyn Outlet) -> Result<()> {
+        self.turn.is_over.store(true, Release);
+        Ok(())
     }
 
     fn start(&self, _: &mut dyn Outlet) -> Result<()> {
+        self.lanes[0].turns.wait_for(&self.turn, &self.stop)?;
         let shape = self.lanes[0].with(|session| self.target.shape(session))?;
         if self.lanes.len() > 1 && shape.statements.dialect == Dialect::Postgres {
             // One writer may wait for another's uncommitted row, and the server cannot see that this never ends.
@@ -221,7 +240,8 @@ impl TableWriter {
 
     /// Rows with the same key go to the same connection, so they keep their order and never wait for each other.
     fn shares(&self, rows: &RecordBatch, bad: &[(usize, Problem)], shape: &Shape) -> Result<Vec<Share>> {
-        let count = self.lanes.len();
+        // Only its own transaction sees a new parent.
+        let count = if self.lanes[0].turns.involve(&self.turn) { 1 } else { self.lanes.len() };
         let is_dealt =
             count == 1 || shape.identity.is_empty() || (self.target.rebalances && !self.target.mode.has_keys());
         let keys: Vec<_> =

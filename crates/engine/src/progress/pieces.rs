@@ -27,11 +27,16 @@ pub fn problems(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<Pro
         });
     }
 
-    let is_at_stake = is_replay || !tracked(pipeline, checked, cx).is_empty();
+    let tracked = tracked(pipeline, checked, cx);
+    let is_at_stake = is_replay || !tracked.is_empty();
+    let is_incremental =
+        |name: &String| tracked.iter().any(|(_, record)| record.is_watermark && record.targets.contains(name));
     let mut first = None;
     for (step, target) in targets(checked) {
         if target.effect == Effect::Replaces && checked.controls.is_stream() {
             problems.push(at(codes::STREAM_REPLACES, step));
+        } else if target.effect == Effect::Replaces && target.witness.is_some() && is_incremental(&target.name) {
+            problems.push(at(codes::INCREMENT_REPLACES, step).warning());
         }
         let system = target.witness.filter(|_| is_at_stake).map(|witness| witness.system().to_owned());
         if system.is_some_and(|system| *first.get_or_insert_with(|| system.clone()) != system) {
