@@ -24,6 +24,8 @@ QUERIES = {
     "diamond": """select i.*, supplier_total from {items} i left join
                     (select l_suppkey, sum(l_extendedprice) as supplier_total from {items} group by 1) using (l_suppkey)
                   order by l_comment, l_orderkey, l_linenumber""",
+    "script": """select l_orderkey, l_linenumber, l_extendedprice::double * (1 - l_discount::double) as net,
+                        lower(l_shipmode)[:3] || if(l_quantity > 25, '-bulk', '-retail') as tag from {items}""",
     "csv-to-hive": "select * from {items}",
 }
 
@@ -42,7 +44,7 @@ def with_duckdb(job: str, folder: str, output: str) -> None:
 
     if job == "diamond":
         duckdb.sql(f"set memory_limit = '256MB'; set temp_directory = {literal(output + '.spill')}")
-    options = "format csv" if job == "report" else "format parquet, compression snappy"
+    options = "format csv" if job in ["report", "script"] else "format parquet, compression snappy"
     duckdb.sql(f"copy ({query(job, folder)}) to {literal(output)} ({options})")
 
 

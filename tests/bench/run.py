@@ -11,13 +11,14 @@ import tempfile
 from pathlib import Path
 
 import loads
+import loops
 import peers
 import servers
 import timing
 import tpch
 
-# Polars has no memory limit to set, so it does not take part in `diamond`.
-PEERS = {"convert": ["polars", "duckdb"], "report": ["polars", "duckdb"], "diamond": ["duckdb"], "csv-to-hive": ["polars", "duckdb"]}
+# Polars has no memory limit to set, so it does not take part in `diamond`. For `script`, DuckDB gives the rows in SQL.
+PEERS = {"convert": ["polars", "duckdb"], "report": ["polars", "duckdb"], "diamond": ["duckdb"], "script": ["duckdb"], "csv-to-hive": ["polars", "duckdb"]}
 DATABASES = ["from-mariadb", "from-postgresql", "to-mariadb", "to-postgresql"]
 DATABASE_ROWS = 2_000_000
 
@@ -41,7 +42,11 @@ def compare(job: str, samovar: str, data: Path, runs: int, database: str = "", s
     """With the URL of a `database`, the pipeline is `to-hive`."""
     timings: dict[str, list[timing.Timing]] = {tool: [] for tool in ["samovar", *(["connectorx", "duckdb-scanner"] if database else PEERS[job])]}
     digests: dict[str, str] = {}
+    converting = []
     for _ in range(runs):
+        if job == "script":
+            with tempfile.TemporaryDirectory(dir=data.parent) as folder:
+                converting.append(timing.measure([sys.executable, peers.__file__, "polars", "convert", str(data), f"{folder}/out.parquet"]))
         for tool, measured in timings.items():
             with tempfile.TemporaryDirectory(dir=data.parent) as folder:
                 command, output = tpch.command(samovar, "to-hive" if database else job, data, Path(folder), database)
@@ -53,7 +58,7 @@ def compare(job: str, samovar: str, data: Path, runs: int, database: str = "", s
     if len(set(digests.values())) > 1:
         sys.exit(f"{job}: the tools gave different rows: {digests}")
 
-    timing.show(job, timings)
+    timing.show(job, timings | ({"polars, on convert": converting} if converting else {}))
 
 
 def main() -> None:
@@ -63,12 +68,15 @@ def main() -> None:
     parser.add_argument("--data", required=True, type=Path, help="where generated data is kept")
     parser.add_argument("--scale", type=float, default=1, help="TPC-H scale factor; 1 is 6 million rows")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("jobs", nargs="*", help=", ".join([*PEERS, *DATABASES]))
+    parser.add_argument("jobs", nargs="*", help=", ".join([*PEERS, *DATABASES, "loop"]))
     options = parser.parse_args()
     data = tpch.generate(options.data.absolute() / f"scale-{options.scale:g}", options.scale)
     print(f"TPC-H scale factor {options.scale:g}, {os.cpu_count()} cores, median of {options.runs}\n")
     print(timing.HEADING)
-    for job in options.jobs or [*PEERS, *DATABASES]:
+    for job in options.jobs or [*PEERS, *DATABASES, "loop"]:
+        if job == "loop":
+            loops.measure(options.samovar, data.parent)
+            continue
         if job not in DATABASES:
             compare(job, options.samovar, data, options.runs)
             continue

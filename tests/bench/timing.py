@@ -18,13 +18,13 @@ class Timing:
     megabytes: float
 
 
-def measure(command: list[str]) -> Timing:
+def measure(command: list[str], expected_status: int = 0) -> Timing:
     os.sync()
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=log, stderr=log).pid, 0)
         seconds = time.perf_counter() - start
-        if status != 0:
+        if os.waitstatus_to_exitcode(status) != expected_status:
             log.seek(0)
             sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()}")
     return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)

@@ -28,6 +28,7 @@ def command(samovar: str, job: str, data: Path, project: Path, database: str = "
         "convert": (["-p", f"input={items}"], "out/shipped.parquet"),
         "report": (["-p", f"items={items}", "-p", f"orders={data / 'orders.csv'}"], "out/report.csv"),
         "diamond": (["-p", f"input={items}", "--memory", "256M"], "out/shares.parquet"),
+        "script": (["-p", f"input={items}"], "out/tagged.csv"),
         "csv-to-hive": (["-p", f"input={items}"], "warehouse/ods.db/landed/dt=20240101/*.parquet"),
         "to-hive": (["-p", f"source={database}", "-p", "format=parquet"], "warehouse/ods.db/lineitem/dt=20240101/*.parquet"),
     }[job]

@@ -15,6 +15,8 @@ def run(job, data, project, *more):
     project.samovar(*(command[1:-2] if "--memory" in command and "--memory" in more else command[1:]), *more)
     if job == "report":
         return duckdb.sql(f"from read_csv('{output}', types = {{'revenue': 'decimal(38,4)'}})")
+    if job == "script":
+        return duckdb.read_csv(output)
     return duckdb.sql(f"from read_parquet('{output}', hive_partitioning = false)")
 
 
@@ -43,8 +45,9 @@ def test_loads_into_hive(data, project):
 
 def test_the_samples_run(project):
     shutil.copytree(ROOT / "samples", project.folder, dirs_exist_ok=True, ignore=shutil.ignore_patterns("out", "warehouse", ".samovar"))
-    for document in sorted(project.folder.glob("*.pipeline.yaml")):
+    for document in sorted(project.folder.glob("*.*.yaml")):
         assert "warning" not in project.samovar("run", document, "-p", "bizdate=20240401").stderr
+    assert duckdb.sql(f"select count(*), count(distinct month) from '{project / 'warehouse/ods.db/order_history/*/*.parquet'}'").fetchall() == [(600, 36)]
     paid = duckdb.sql(f"select sum(quantity * unit_price::decimal(9,2)) from '{project / 'data/orders.csv'}' where status = 'paid'").fetchall()
     assert duckdb.sql(f"select sum(amount) from '{project / 'warehouse/ods.db/orders/*/*.parquet'}'").fetchall() == paid
     assert duckdb.sql(f"select sum(revenue::decimal(12,2)) from '{project / 'out/sales-20240401.csv'}'").fetchall() == paid

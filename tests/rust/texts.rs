@@ -28,9 +28,10 @@ fn is_chinese(text: &str) -> bool {
 }
 
 #[test]
-fn every_step_setting_and_choice_is_described_in_both_languages() {
+fn every_step_action_setting_and_choice_is_described_in_both_languages() {
     for (language, chinese) in [("en", false), ("zh", true)] {
-        for step in catalog(language)["steps"].as_array().unwrap() {
+        let catalog = catalog(language);
+        for step in ["steps", "actions"].into_iter().flat_map(|kind| catalog[kind].as_array().unwrap()) {
             for text in descriptions(&step["schema"]) {
                 assert!(!text.is_empty() && is_chinese(text) == chinese, "{}: {text:?}", step["type"]);
             }

@@ -28,7 +28,12 @@ pub struct State {
     /// Taken only to be closed.
     connection: Option<SqliteConnection>,
     pub root: PathBuf,
+    pub runs: PathBuf,
     file: PathBuf,
+}
+
+pub fn runs_folder(project: &Project) -> PathBuf {
+    project.state_folder().join("runs")
 }
 
 pub fn open_lock(path: &Path) -> io::Result<File> {
@@ -74,7 +79,12 @@ impl State {
     }
 
     fn connect(project: &Project) -> Result<(Self, usize)> {
-        let mut state = Self { connection: None, root: project.root.clone(), file: Self::file(project) };
+        let mut state = Self {
+            connection: None,
+            root: project.root.clone(),
+            runs: runs_folder(project),
+            file: Self::file(project),
+        };
         // Not WAL, which does not work on a network drive.
         let options = SqliteConnectOptions::new()
             .filename(&state.file)

@@ -104,7 +104,13 @@ impl Child {
                 outcome(Run::new(pipeline.clone().declaring(inner.given.keys()), inner, cx.scope.run.options).execute())
             }
         };
-        outcome.map_err(|problems| problems.map(|problem| self.document.locate(problem, &self.places)))
+        outcome.map_err(|problems| {
+            problems.map(|problem| {
+                let mut problem = self.document.locate(problem, &self.places);
+                problem.file = problem.file.map(|file| cx.scope.run.cx.project.shown(file.as_ref()));
+                problem
+            })
+        })
     }
 }
 

@@ -12,7 +12,7 @@ samovar_model::codes! {
         "循环已超过 {limit} 轮。请检查是否有死循环，或调大工作流的 `max-rounds`。";
     NESTED_TOO_DEEP: "Workflows call each other more than {limit} deep. Look for one that calls itself.", "工作流的嵌套调用超过了 {limit} 层，请检查是否调用了自身。";
     TIMED_OUT: "This did not end within its {seconds} seconds, and was stopped.", "未能在 {seconds} 秒内结束，已被停止。";
-    ABORTED: "The workflow was aborted: {message}", "工作流已中止：{message}";
+    ABORTED: "The workflow was aborted. {message}", "工作流已中止。{message}";
     SCRIPT_FALSE: "The script's last value was false.", "脚本的最后一个值为假。";
     OTHER_DOCUMENT: "{path} is not a {kind}. Change the action's type, or name another document.", "{path} 不是 {kind} 文档。请更换动作类型，或指定其他文档。";
     ONE_OF: "Give exactly one of: {known}.", "以下各项必须且只能填写一个：{known}。";

@@ -145,8 +145,11 @@ pub fn recorded(
         level,
         Some(&entry.action),
         format_args!(
-            "{} is {:?} after {} ms, with {} rows{cause}",
-            entry.key, entry.state, entry.elapsed_ms, entry.rows
+            "{}: {} after {} ms, with {} rows{cause}",
+            entry.key,
+            format!("{:?}", entry.state).to_lowercase(),
+            entry.elapsed_ms,
+            entry.rows
         ),
     );
     outcome.map(|outcome| Performed { outcome, is_fresh: true })

@@ -1,6 +1,8 @@
 //! The record of unfinished runs. Paths inside the project are stored from its folder, so that a copied project never
 //! touches the original.
 
+use std::fs::File;
+use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use samovar_model::Result;
@@ -36,19 +38,23 @@ impl Entry {
         self
     }
 
-    pub fn read(state: &mut State, run: &str) -> Result<Self> {
+    /// Until a run has promised anything, there is only what it has noted in its `lock` file, to be cleaned up.
+    pub fn read(state: &mut State, run: &str, lock: &File) -> Result<Self> {
         let entry: Option<Self> = state.read("select entry from journal where run = ?", run)?.pop();
+        let entry = entry.or_else(|| serde_json::from_reader(BufReader::new(lock)).ok());
         Ok(entry.unwrap_or_default().with_paths(|path| state.root.join(path)))
     }
 
-    /// Stores the entry and `records` at once.
-    pub fn write(&self, state: &mut State, run: &str, records: &[Record]) -> Result<()> {
-        let entry = json(&self.clone().with_paths(|path| path.strip_prefix(&state.root).unwrap_or(path).to_owned()))?;
-        let own = ("replace into journal (run, entry) values (?, ?)", vec![run.to_owned(), entry]);
-        state.write(records.iter().map(Record::statement).chain([Ok(own)]).collect::<Result<_>>()?)
+    pub fn spelled(&self, root: &Path) -> Result<String> {
+        json(&self.clone().with_paths(|path| path.strip_prefix(root).unwrap_or(path).to_owned()))
     }
 
-    pub fn remove(state: &mut State, run: &str) -> Result<()> {
-        state.write(vec![("delete from journal where run = ?", vec![run.to_owned()])])
+    /// Stores the entry and `records` at once. The entries of runs whose folder has gone mean nothing, and go now.
+    pub fn write(&self, state: &mut State, run: &str, records: &[Record]) -> Result<()> {
+        let mut ended: Vec<String> = state.read("select json_quote(run) from journal where run <> ?", run)?;
+        ended.retain(|other| matches!(state.runs.join(other).try_exists(), Ok(false)));
+        let ended = ended.into_iter().map(|other| ("delete from journal where run = ?", vec![other]));
+        let own = ("replace into journal (run, entry) values (?, ?)", vec![run.to_owned(), self.spelled(&state.root)?]);
+        state.write(records.iter().map(Record::statement).chain(ended.chain([own]).map(Ok)).collect::<Result<_>>()?)
     }
 }

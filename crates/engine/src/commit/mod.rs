@@ -10,6 +10,7 @@ mod recovery;
 mod renames;
 
 use std::fs::{self, File};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -20,11 +21,11 @@ use samovar_step::target::{Receipt, Remotes};
 use tokio_util::sync::CancellationToken;
 
 use self::journal::{Doubt, Entry};
-use self::recovery::{LOCK, clean_up, recover_with, remove, runs_folder};
+use self::recovery::{LOCK, clean_up, recover_with, remove};
 pub use self::recovery::{recover, settle};
 use crate::codes;
 use crate::progress::Record;
-use crate::state::{State, lock_project, open_lock};
+use crate::state::{State, lock_project, open_lock, runs_folder};
 
 const MAX_NAME_BYTES: usize = 255;
 
@@ -93,9 +94,10 @@ impl<'a> Transaction<'a> {
             let near = target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&self.project.root);
             self.entry.staging.push(near.join(format!(".samovar-{}-{index}", self.run)));
         }
-        let turn = lock_project(self.project)?;
-        self.entry.write(&mut self.state, &self.run, &[])?;
-        drop(turn);
+        if let Some(mut alive) = self.alive.as_ref() {
+            let noted = alive.write_all(self.entry.spelled(&self.project.root)?.as_bytes());
+            noted.map_err(|cause| Problem::cannot_write(&self.scratch, cause))?;
+        }
         for ((step, target), folder) in targets.iter().zip(&self.entry.staging) {
             fs::create_dir(folder).map_err(|cause| Problem::cannot_write(target, cause).step(*step))?;
         }
@@ -175,7 +177,7 @@ impl Drop for Transaction<'_> {
         let cleaned = self.entry.staging.iter().try_for_each(|folder| remove(folder)).and_then(|()| {
             let _turn = lock_project(self.project)?;
             self.alive = None;
-            clean_up(&self.run, &self.entry, self.project, &mut self.state)
+            clean_up(&self.run, &self.entry, self.project)
         });
         cleaned.unwrap_or_else(|problems| tracing::warn!(%problems));
     }

@@ -2,7 +2,7 @@
 //! the process dies, which is how a later run tells a dead one from a living one.
 
 use std::fs::{self, File, TryLockError};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
@@ -12,13 +12,9 @@ use samovar_step::target::Witness;
 use super::journal::Entry;
 use super::renames;
 use crate::codes;
-use crate::state::{State, lock_project};
+use crate::state::{State, lock_project, runs_folder};
 
 pub const LOCK: &str = "lock";
-
-pub fn runs_folder(project: &Project) -> PathBuf {
-    project.state_folder().join("runs")
-}
 
 pub fn remove(folder: &Path) -> Result<()> {
     match fs::remove_dir_all(folder) {
@@ -28,9 +24,8 @@ pub fn remove(folder: &Path) -> Result<()> {
 }
 
 /// Removes what a run has left, in an order that a crash cannot make unsafe.
-pub fn clean_up(run: &str, entry: &Entry, project: &Project, state: &mut State) -> Result<()> {
+pub fn clean_up(run: &str, entry: &Entry, project: &Project) -> Result<()> {
     entry.staging.iter().try_for_each(|folder| remove(folder))?;
-    Entry::remove(state, run)?;
     remove(&runs_folder(project).join(run))
 }
 
@@ -52,7 +47,7 @@ fn dead_runs(project: &Project, state: &mut State) -> Result<Vec<(String, Entry)
             Err(TryLockError::WouldBlock) => continue,
             locked => locked.map_err(|cause| Problem::cannot_write(&folder, cause))?,
         }
-        dead.push((run.clone(), Entry::read(state, &run)?));
+        dead.push((run.clone(), Entry::read(state, &run, &lock)?));
     }
     Ok(dead)
 }
@@ -68,7 +63,7 @@ pub fn recover_with(project: &Project, state: &mut State) -> Result<Vec<(Problem
             None => renames::apply(&entry.changes),
         };
         match finished {
-            Ok(()) => clean_up(&run, &entry, project, state).unwrap_or_else(|problems| tracing::warn!(%problems)),
+            Ok(()) => clean_up(&run, &entry, project).unwrap_or_else(|problems| tracing::warn!(%problems)),
             Err(problems) => stuck.push((problems, entry.changes)),
         }
     }

@@ -55,6 +55,7 @@ fn one() -> usize {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(extend("maxProperties" = 1))]
 struct Each {
     /// Spans of time, each as `${start}` and the exclusive `${end}`.
     time_span: Option<TimeSpans>,
