@@ -94,6 +94,15 @@ def test_the_day_among_the_columns_keeps_the_watermark(project, server):
     assert server.execute("select * from u") == [(1, "20240101"), (2, "20240102")]
 
 
+@on("sqlite")
+def test_a_time_that_its_spelling_would_hide_is_named(project, server):
+    server.execute("create table t (at datetime)", "insert into t values ('2020-01-01T10:00:00')")
+    project.pipeline(table(server, "input", "t", incremental={"column": "at"}), table(server, "output", "u", create={}))
+    project.run()
+    server.execute("insert into t values ('2020-01-01 11:00:00')")
+    assert "2020-01-01 11:00:00" in project.run(status=1)["said"]
+
+
 def test_a_connection_that_is_no_url_keeps_its_password(project):
     project.pipeline({"type": "table-input", "connection": "${c}", "table": "t"})
     assert "s3cret" not in str(project.run("-p", "c=host=here password=s3cret", status=2))

@@ -136,6 +136,7 @@ CHANGED = [
     "server, kind, field, changed, fitting",
     [(server, *case) for server in ["postgresql", *MYSQLS] for case in CHANGED]
     + [(server, *case) for server in MYSQLS for case in [("double", "double", "NaN", "1"), ("year", "int", "24", "2024"), ("enum('a')", "string", "b", "a"), ("timestamp not null", "timestamp", None, "2024-01-01"), ("text character set latin1", "string", "茶", "é")]]
+    + [("postgresql", "numeric(5,-2)", "int", "12345", "12300"), ("postgresql", "numeric(5,2)[]", "string", "{1,1.239}", "{0,1.23}")]
     + [("sqlite", "decimal(30,4)", "string", "1234567890123.4567", "12345678901.4567"), ("sqlite", "real", "double", "NaN", "1"), ("postgresql", "uuid", "string", "nonsense", "")],
     indirect=["server"],
 )

@@ -56,7 +56,7 @@ pub enum Holds {
     /// A time with fewer than six places of a second.
     Rounded(DataType, u32),
     /// What the server parses from text, such as JSON or a UUID; and rounds to so many places, if it is a number or a time.
-    Parsed(Option<u32>),
+    Parsed(Option<i32>),
     /// An SQLite column with no type.
     Anything,
 }
@@ -76,6 +76,8 @@ fn holds(declared: &str, dialect: Dialect) -> Holds {
     let lower = declared.to_lowercase();
     let (head, rest) = lower.split_once('(').unwrap_or((&lower, ""));
     let (sizes, tail) = rest.split_once(')').unwrap_or_default();
+    // PostgreSQL's may be negative.
+    let scale = sizes.split_once(',').and_then(|(_, scale)| scale.trim().parse::<i32>().ok());
     let sizes: Vec<u32> = sizes.split(',').filter_map(|size| size.trim().parse().ok()).collect();
     let (words, is_mysql) = (format!("{head}{tail}"), dialect == Dialect::MySql);
     let is_unsigned = words.contains("unsigned");
@@ -89,7 +91,9 @@ fn holds(declared: &str, dialect: Dialect) -> Holds {
             Some(column) if column.natural == DataType::Utf8 => Holds::Text(None),
             Some(column) => Holds::Field(column.natural),
         },
-        _ if words.ends_with("[]") => Holds::Parsed(None),
+        _ if words.ends_with("[]") => {
+            Holds::Parsed(scale.or((words.starts_with("time") && places < 6).then_some(places as i32)))
+        }
         ("boolean", _) => Holds::Field(DataType::Boolean),
         ("tinyint", _) => integer(DataType::Int8, DataType::Int16),
         ("smallint", _) => integer(DataType::Int16, DataType::Int32),
@@ -100,13 +104,14 @@ fn holds(declared: &str, dialect: Dialect) -> Holds {
         ("decimal" | "numeric" | "float" | "double", &[precision @ 1..=38, scale]) if scale <= precision => {
             Holds::Field(DataType::Decimal128(precision as u8, scale as i8))
         }
-        ("decimal" | "numeric" | "float" | "double", &[_, scale]) => Holds::Parsed(Some(scale)),
+        ("decimal" | "numeric" | "float" | "double", &[_, scale]) => Holds::Parsed(Some(scale as i32)),
+        ("numeric", &[_]) => Holds::Parsed(scale),
         ("real" | "float", _) => Holds::Field(DataType::Float32),
         ("double", _) => Holds::Field(DataType::Float64),
         ("date", _) => Holds::Field(DataType::Date32),
         ("timestamp", _) if is_mysql || words.ends_with("with time zone") => time(types::instant()),
         ("timestamp" | "datetime", _) => time(types::TIMESTAMP),
-        ("time", _) => Holds::Parsed(Some(places)),
+        ("time", _) => Holds::Parsed(Some(places as i32)),
         ("money", _) => Holds::Parsed(Some(2)),
         ("char" | "varchar" | "character" | "bpchar", _) => Holds::Text(sizes.first().map(|length| *length as usize)),
         (word, _) if word.ends_with("text") || ["enum", "set", "name"].contains(&word) => Holds::Text(None),

@@ -64,6 +64,8 @@ samovar_model::codes! {
         "超过 {limit} 行的取值等于该列的最大值或为 NULL，而这些行都需要逐一记住。请选择粒度更细的列。";
     DAY_NEEDS_KEYS: "The run's day or time is among the columns, so the last rows that were read would look new to the next run. Name the columns that tell rows apart in `incremental.keys`.",
         "查询的列中含有运行日期或时间，已读过的最后几行在下次运行时会被当作新行。请在 `incremental.keys` 中指定用于区分行的列。";
+    MIXED_TIMES: "This time is later than the watermark, but SQLite sorts it before, since others in the column have a `T` for the space. Spell them all alike.",
+        "该时间晚于水位线，但此列中其他时间用 `T` 而非空格分隔，SQLite 会把它排在水位线之前。请统一写法。";
     IDENTITY_GONE: "The rows read at the watermark were told apart by `{name}`, which is gone. Set the watermark to go on after its value.",
         "水位线上已读的行是靠 `{name}` 区分的，但该列已不存在。请重新设置水位线，从该值之后继续。";
     TABLE_OR_SQL: "Give either `table` or `sql`. `where` and `split-key` go with `table`.", "`table` 和 `sql` 必须且只能填写一个；`where` 和 `split-key` 只能与 `table` 一起使用。";

@@ -15,6 +15,7 @@ use samovar_step::types;
 use super::decoder::{self, Decoder};
 use super::source::Selection;
 use crate::codes;
+use crate::dialect::Dialect;
 use crate::drivers::Column;
 use crate::session::Session;
 
@@ -61,6 +62,17 @@ impl Tracker {
         let from = old.value.as_deref().map(|value| bounds.literal(value, session)).transpose()?;
         let after = from.as_ref().map_or_else(|| format!("{name} is not null"), |from| format!("{name} > {from}"));
 
+        // SQLite compares times as text, where a later one with a space sorts before one with a `T`.
+        if let Some(from) = from
+            .as_ref()
+            .filter(|from| session.dialect == Dialect::Sqlite && types::is_time(&column.natural) && from.contains('T'))
+        {
+            let hidden =
+                format!("{name} >= substr({from}, 1, 10) and {name} < {from} and replace({name}, ' ', 'T') > {from}");
+            if let Some(value) = bounds.value(&hidden, "asc", 0, session)?.filter(|_| self.is_watermark) {
+                return Err(Problem::new(codes::MIXED_TIMES).field(&column.name).value(value).into());
+            }
+        }
         let last = bounds.value(&after, "desc", 0, session)?;
         let cut = cursor.rows.map(|rows| bounds.value(&after, "asc", rows - 1, session)).transpose()?.flatten();
         // The server judges: text that differs may be equal to it.

@@ -92,7 +92,8 @@ fn change<'a>(array: &'a ArrayRef, column: &TableColumn, dialect: Dialect) -> Op
             rounds(Box::new(move |row| values.value(row) % unit != 0))
         }
         (&Holds::Parsed(Some(places)), _) => {
-            rounds(Box::new(move |row| places_of(array.as_string::<i32>().value(row)) > places as i32))
+            let items = |row| array.as_string::<i32>().value(row).split(['{', ',', '}']);
+            rounds(Box::new(move |row| items(row).any(|item| places_of(item.trim()) > places)))
         }
         (Holds::Parsed(None), _) if dialect == Dialect::Sqlite => {
             Some((codes::TOO_MANY_DIGITS, Box::new(move |row| has_many_digits(array.as_string::<i32>().value(row)))))
@@ -133,5 +134,10 @@ fn places_of(text: &str) -> i32 {
     let fraction = text
         .split_once('.')
         .map_or("", |(_, rest)| rest.split(|c: char| !c.is_ascii_digit()).next().unwrap_or_default());
-    (fraction.trim_end_matches('0').len() as i32).saturating_sub(exponent)
+    let whole = text.split(['.', 'e', 'E']).next().unwrap_or_default();
+    match (fraction.trim_end_matches('0').len(), whole.trim_end_matches('0')) {
+        (0, "" | "-" | "+") => i32::MIN,
+        (0, kept) => (kept.len() as i32 - whole.len() as i32).saturating_sub(exponent),
+        (places, _) => (places as i32).saturating_sub(exponent),
+    }
 }
