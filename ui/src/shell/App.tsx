@@ -38,7 +38,7 @@ export function App() {
       <Group className="workspace">
         <Panel defaultSize={208} minSize={160} maxSize={420} groupResizeBehavior="preserve-pixel-size">
           <Group orientation="vertical" className="sidebar">
-            <Panel defaultSize="48%" minSize={96}>
+            <Panel defaultSize="54%" minSize={96}>
               <Guarded>
                 <ProjectPane />
               </Guarded>
