@@ -47,6 +47,8 @@ export async function openWindow(test, files) {
     // The webview's storage must not be the user's own.
     XDG_DATA_HOME: path.join(project.scratch, "data"),
     XDG_CACHE_HOME: path.join(project.scratch, "cache"),
+    // Mesa would still be writing there while the folder is removed.
+    MESA_SHADER_CACHE_DISABLE: "true",
   };
   const port = await freePort();
   const driver = spawn(programOnPath("WebKitWebDriver"), ["--host=127.0.0.1", `--port=${port}`], {

@@ -33,10 +33,12 @@ export async function openDesigner(test, files, { locale = "en-US", env = {} } =
   browser ??= chromium.launch({ executablePath: programOnPath("chromium"), args: FLAGS });
   const context = await (await browser).newContext({ locale, viewport: { width: 1440, height: 900 } });
   const project = createProject(files);
-  const server = spawn(program, ["serve", "--project", project.root, "--port", "0"], {
-    env: { ...process.env, ...env },
-    stdio: ["ignore", "pipe", "inherit"],
-  });
+  const serve = () =>
+    spawn(program, ["serve", "--project", project.root, "--port", "0"], {
+      env: { ...process.env, ...env },
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+  let server = serve();
   const errors = [];
   test.after(async () => {
     try {
@@ -55,7 +57,13 @@ export async function openDesigner(test, files, { locale = "en-US", env = {} } =
   page.on("pageerror", (error) => errors.push(error));
   await page.goto(await addressOf(server));
   await page.locator(".canvas, .placeholder button").first().waitFor();
-  return { page, project, server, ...actions(page) };
+
+  async function crashAndRestart() {
+    await stopProcess(server, "SIGKILL");
+    server = serve();
+    await page.goto(await addressOf(server));
+  }
+  return { page, project, server, crashAndRestart, ...actions(page) };
 }
 
 /** Waits until `read` gives the expected value. */

@@ -58,9 +58,9 @@ export function createProject(files) {
   };
 }
 
-export async function stopProcess(child) {
+export async function stopProcess(child, signal) {
   if (child.exitCode !== null || child.signalCode !== null) return;
-  child.kill();
+  child.kill(signal);
   await once(child, "exit");
 }
 
