@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use boa_engine::Source;
 use boa_engine::ast::declaration::{Binding, Declaration, Variable};
 use boa_engine::ast::expression::access::{PropertyAccess, PropertyAccessField};
-use boa_engine::ast::expression::literal::PropertyDefinition;
+use boa_engine::ast::expression::literal::{LiteralKind, PropertyDefinition};
 use boa_engine::ast::expression::operator::assign::{AssignOp, AssignTarget};
 use boa_engine::ast::expression::operator::binary::BinaryOp;
 use boa_engine::ast::expression::operator::unary::UnaryOp;
@@ -30,11 +30,11 @@ use crate::{codes, library};
 const MAX_KILOBYTES: usize = 256;
 const MAX_DEPTH: usize = 100;
 
-const CONSTANTS: &str = "undefined NaN Infinity arguments Math JSON Number String Boolean BigInt Date RegExp Array Object Error TypeError \
+const CONSTANTS: &str = "undefined NaN Infinity arguments Math JSON Number String Boolean BigInt Date RegExp Array Error TypeError \
     RangeError parseInt parseFloat isNaN isFinite encodeURI decodeURI encodeURIComponent decodeURIComponent";
 
 /// Methods that change nothing, whatever they are called on. So do those that start with `get` or `to`.
-const HARMLESS: &str = "abs acos asin at atan atan2 cbrt ceil charAt charCodeAt codePointAt concat cos endsWith entries equals \
+const HARMLESS: &str = "abs acos asin at atan atan2 cbrt ceil charAt charCodeAt codePointAt concat contains cos endsWith entries equals \
     equalsIgnoreCase every exp filter find findIndex flat flatMap floor forEach from fromCharCode fromCodePoint hasOwnProperty \
     hypot includes indexOf isArray isFinite isInteger isNaN join keys lastIndexOf localeCompare log log10 log2 map match max min \
     normalize now padEnd padStart parse parseFloat parseInt pow random reduce repeat replace replaceAll round search sign sin \
@@ -42,6 +42,9 @@ const HARMLESS: &str = "abs acos asin at atan atan2 cbrt ceil charAt charCodeAt 
 
 /// Methods that change only what they are called on. So do those that start with `set`.
 const CHANGING: &str = "push pop shift unshift splice sort reverse fill test exec";
+
+/// In a start script, what gives each core another value, or makes something that moves on as it is read.
+const UNSTEADY: &str = "Date random writeToLog RegExp keys values entries trans_Status";
 
 /// Ways to an object that every row shares.
 const BACK_DOORS: &str = "prototype __proto__ constructor getPrototypeOf setPrototypeOf getOwnPropertyDescriptor getOwnPropertyDescriptors callee";
@@ -85,6 +88,13 @@ impl Scripts {
                 self.0.insert(name.sym());
                 GO_ON
             }
+
+            fn visit_property_access_field(&mut self, field: &PropertyAccessField) -> Flow {
+                match field {
+                    PropertyAccessField::Const(name) => self.visit_identifier(name),
+                    PropertyAccessField::Expr(key) => self.visit_expression(key),
+                }
+            }
         }
         let mut names = Names(HashSet::new());
         let _ = names.visit_script(script);
@@ -104,8 +114,7 @@ impl Scripts {
     pub fn is_stateless(&self, start: &Script, code: &Script, fields: &HashSet<String>, outputs: &[String]) -> bool {
         let (shared, own) = (self.declared(start), self.declared(code));
         // Each core runs the start script for itself, so all must get the same from it.
-        let differs =
-            self.mentioned(start).iter().any(|name| is_among(name, "Date random writeToLog") || fields.contains(name));
+        let differs = self.mentioned(start).iter().any(|name| is_among(name, UNSTEADY) || fields.contains(name));
         let given = CONSTANTS
             .split_whitespace()
             .chain(library::harmless())
@@ -127,11 +136,16 @@ impl Scripts {
         };
         let built_in = given.difference(&shared).cloned().collect();
         let is_set_up = !differs && shared.is_disjoint(&own) && walk(start, built_in, shared.clone()).is_some();
-        let fixed = given.difference(fields).cloned().collect();
-        let at_end = walk(code, fixed, fields.iter().cloned().chain([library::STATUS.to_owned()]).collect());
+        let fixed: HashSet<_> = given.difference(fields).cloned().collect();
+        let at_entry: HashSet<_> = fields.iter().cloned().chain([library::STATUS.to_owned()]).collect();
+        let at_end = walk(code, fixed.clone(), at_entry.clone());
+        let is_never_written = |name: &String| {
+            let fixed = fixed.iter().chain([name]).cloned().collect();
+            !self.mentioned(start).contains(name) && walk(code, fixed, at_entry.clone()).is_some()
+        };
         let is_by_hand = self.mentioned(code).contains("putRow") && self.mentioned(code).contains("skipRow");
         let is_set = |set: &HashSet<String>, name: &String| {
-            set.contains(name) || shared.contains(name) || (is_by_hand && !own.contains(name))
+            set.contains(name) || shared.contains(name) || (is_by_hand && is_never_written(name))
         };
         is_set_up && at_end.is_some_and(|set| outputs.iter().all(|name| is_set(&set, name)))
     }
@@ -207,19 +221,31 @@ impl Walk<'_> {
         inner.visit_function_body(body)
     }
 
-    fn property(&self, name: &Identifier, is_called: bool) -> Flow {
-        let name = self.scripts.name(name.sym());
+    fn property(&self, name: Sym, is_called: bool) -> Flow {
+        let name = self.scripts.name(name);
         let is_changing = is_among(&name, CHANGING) || name.starts_with("set");
         let is_harmless =
             is_among(&name, HARMLESS) || name.starts_with("get") || name.starts_with("to") || name == "size";
-        require(!is_among(&name, BACK_DOORS) && if is_changing { !self.has_start } else { is_harmless || !is_called })
+        require(!is_among(&name, BACK_DOORS) && !library::is_group(&name))?;
+        require(if is_changing { is_called && !self.has_start } else { is_harmless || !is_called })
     }
 
     fn access(&mut self, access: &PropertyAccess, is_called: bool) -> Flow {
         let PropertyAccess::Simple(access) = access else { return CARRIES };
-        self.visit_expression(access.target())?;
+        // `Object` has methods that change anything, so it may only be called on, and never be passed around.
+        if !is_called
+            || !matches!(access.target(), Expression::Identifier(name) if self.scripts.name(name.sym()) == "Object")
+        {
+            self.visit_expression(access.target())?;
+        }
         match access.field() {
-            PropertyAccessField::Const(name) => self.property(name, is_called),
+            PropertyAccessField::Const(name) => self.property(name.sym(), is_called),
+            PropertyAccessField::Expr(key)
+                if let Expression::Literal(literal) = &**key
+                    && let LiteralKind::String(name) = literal.kind() =>
+            {
+                self.property(*name, is_called)
+            }
             PropertyAccessField::Expr(key) => require(!is_called).map_continue(|()| self.visit_expression(key))?,
         }
     }
@@ -375,7 +401,9 @@ impl<'ast> Visitor<'ast> for Walk<'_> {
             Expression::ArrowFunction(function) => {
                 self.function(function.parameters(), function.body(), self.set.clone())
             }
-            Expression::RegExpLiteral(_) | Expression::Literal(_) => GO_ON,
+            // A sticky one moves on with each match.
+            Expression::RegExpLiteral(pattern) => require(!self.scripts.name(pattern.flags()).contains('y')),
+            Expression::Literal(_) => GO_ON,
             Expression::ArrayLiteral(_)
             | Expression::ObjectLiteral(_)
             | Expression::Spread(_)

@@ -8,5 +8,7 @@ samovar_model::codes! {
     SCRIPT_ENDLESS: "The script did not end within {seconds} seconds. Look for an endless loop, or raise `time-limit-seconds`.",
         "脚本在 {seconds} 秒内没有结束。请检查是否有死循环，或调大 `time-limit-seconds`。";
     SCRIPT_LOOPS: "A loop of the script went round {limit} times. Look for an endless one.", "脚本中的循环已执行 {limit} 次，请检查是否有死循环。";
+    SCRIPT_VALUE: "The script gave a value that its field cannot take: {cause}.", "脚本给出的值无法存入字段：{cause}。";
+    SCRIPT_ABORTED: "The script set `trans_Status` to end the run.", "脚本通过 `trans_Status` 中止了运行。";
     NEVER_SET: "No script sets a variable `{name}`. Set it, or remove the field.", "脚本中没有为变量 `{name}` 赋值。请赋值，或删除该字段。";
 }

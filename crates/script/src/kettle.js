@@ -1,5 +1,7 @@
 // Kettle's functions, over the native ones of library.rs. As there, null gives null.
 (native) => {
+  // A field may have one of these names, and then hides it.
+  const { Date, Math, Number, Object, String } = globalThis;
   const DAY = 86400000;
   const isNull = (value) => value === null || value === undefined;
   const strict =
@@ -36,26 +38,58 @@
     for (let left = Math.abs(count); left > 0; left -= isWorkingDay(day)) day += Math.sign(count);
     return addDays(date, day - days(date));
   };
-  const workingDays = (from, to) => {
+  // Kettle counts from `to` towards `from`, so the count has no sign.
+  const workingDays = (to, span) => {
     let count = 0;
-    for (let day = Math.min(from, to); day < Math.max(from, to); day++) count += isWorkingDay(day);
-    return Math.sign(to - from) * count;
+    for (let gone = 0; gone * DAY < Math.abs(span); gone++) count += isWorkingDay(to - gone * Math.sign(span));
+    return count;
   };
   const addTime = (size) => (date, count) => new Date(date.getTime() + count * size);
   const dayOfYear = (date) => Number(native.writeDate(date.getTime(), "D"));
-  const week = (date) => Math.ceil(dayOfYear(addDays(date, 3 - ((date.getDay() + 6) % 7))) / 7);
-  const padding = (text, filler, size) => String(filler).repeat(Math.max(0, size - text.length));
+  // As Java counts in China and the United States: a week starts on Sunday, and the first holds 1 January.
+  const week = (date) => Math.ceil(dayOfYear(addDays(date, 6 - date.getDay())) / 7);
+  const padding = (text, filler, size) =>
+    String(filler).repeat(Math.max(0, Math.ceil((size - text.length) / String(filler).length)));
+  const whole = (pattern, text) => new RegExp(`^(?:${pattern})$`).exec(text);
+
+  // Masks know one language, so another is refused where it would change the text.
+  const inLanguage = (mask, language, ...known) => {
+    if (isNull(language) || known.includes(String(language).toLowerCase())) return mask;
+    throw new RangeError(`the mask ${mask} cannot be used in the language ${language}`);
+  };
+  const dateMask = (mask = "yyyy/MM/dd HH:mm:ss", language) =>
+    /MMM|E|a/.test(mask) ? inLanguage(mask, language, "en") : mask;
+  const numberMask = (mask, language) => inLanguage(mask ?? "#,##0.###", language, "en", "zh", "ja", "ko");
 
   // Rhino hands out Java's strings, which have these.
-  for (const [name, fold] of [
-    ["equals", String],
-    ["equalsIgnoreCase", (text) => String(text).toLowerCase()],
+  const same = (fold) => (text, other) => !isNull(other) && fold(text) === fold(String(other));
+  for (const [name, work] of [
+    ["equals", same(String)],
+    ["equalsIgnoreCase", same((text) => text.toLowerCase())],
+    ["contains", (text, part) => text.includes(part)],
   ]) {
     const value = function (other) {
-      return !isNull(other) && fold(this) === fold(other);
+      return work(String(this), other);
     };
     Object.defineProperty(String.prototype, name, { value });
   }
+
+  // Scripts take a stored row list apart with Java's `replace`, which replaces every match, and `replaceAll`, which
+  // takes a pattern. Any other variable is a plain string, so that `===` and `switch` work on it.
+  const javaString = (text) =>
+    Object.assign(new String(text), {
+      replace: (part, by) =>
+        javaString(part instanceof RegExp ? text.replace(part, by) : text.replaceAll(part, () => by)),
+      replaceAll: (pattern, by) => javaString(replaceMatches(text, pattern, by)),
+    });
+  const replaceMatches = (text, pattern, by) => {
+    const inJavaScript = (mark, escaped) => (escaped === undefined ? "$&" : escaped === "$" ? "$$" : escaped);
+    return text.replace(new RegExp(pattern, "g"), String(by).replace(/\\(.)|\$0/g, inJavaScript));
+  };
+  const getJobVariable = (name, otherwise) => {
+    const value = getVariable(name, otherwise);
+    return typeof value === "string" && value.startsWith("[[") ? javaString(value) : value;
+  };
 
   const getVariable = (name, otherwise = null) => native.get(name) ?? otherwise;
   const setVariable = (name, value) => native.set(name, isNull(value) ? "" : String(value));
@@ -66,15 +100,16 @@
     ERROR_TRANSFORMATION: -2,
     getVariable,
     setVariable,
-    parent_job: { getVariable, setVariable },
+    parent_job: { getVariable: getJobVariable, setVariable },
     writeToLog: (...words) => native.say(words.length > 1 ? words[0] : "", String(words.at(-1))),
 
-    str2date: onText((text, mask = "yyyy/MM/dd HH:mm:ss") => new Date(native.readDate(text, mask))),
-    date2str: onDate((date, mask = "yyyy/MM/dd HH:mm:ss") => native.writeDate(date.getTime(), mask)),
-    num2str: strict((number, mask) => native.writeNumber(String(number), mask ?? "#,##0.###")),
-    str2num: onText((text, mask) => Number(native.readNumber(text, mask ?? "#,##0.###"))),
+    str2date: onText((text, mask, language, zone) => new Date(native.readDate(text, dateMask(mask, language), zone))),
+    date2str: onDate((date, mask, language, zone) => native.writeDate(date.getTime(), dateMask(mask, language), zone)),
+    num2str: strict((number, mask, language) => native.writeNumber(String(number), numberMask(mask, language))),
+    str2num: onText((text, mask, language) => Number(native.readNumber(text, numberMask(mask, language)))),
 
     dateAdd: onDate((date, name, count) => {
+      if (isNull(count)) return null;
       const units = {
         y: (date, count) => addMonths(date, 12 * count),
         m: addMonths,
@@ -90,16 +125,16 @@
     dateDiff: onDate((from, to, name) => {
       if (isNull(to)) return null;
       const [span, years] = [wall(to) - wall(from), to.getFullYear() - from.getFullYear()];
-      const whole = (size) => () => Math.trunc(span / size);
+      const per = (size) => () => Math.trunc(span / size);
       const units = {
         y: () => years,
         m: () => 12 * years + to.getMonth() - from.getMonth(),
-        w: whole(7 * DAY),
-        d: whole(DAY),
-        wd: () => workingDays(days(from), days(to)),
-        hh: whole(3600000),
-        mi: whole(60000),
-        ss: whole(1000),
+        w: per(7 * DAY),
+        d: per(DAY),
+        wd: () => workingDays(days(to), span),
+        hh: per(3600000),
+        mi: per(60000),
+        ss: per(1000),
       };
       return unit(units, name)();
     }),
@@ -115,8 +150,12 @@
       unit({ y: dayOfYear(date), m: date.getDate(), w: date.getDay() + 1, wm: Math.ceil(date.getDate() / 7) }, name),
     ),
     isWorkingDay: onDate((date) => isWorkingDay(days(date))),
+    getNextWorkingDay: onDate((date) => addWorkingDays(date, 1)),
 
-    substr: onText((text, start, length) => text.slice(start, length === undefined ? undefined : start + length)),
+    substr: onText((text, start, length = text.length) => {
+      if (start < 0) throw new RangeError(`substr cannot start at ${start}`);
+      return text.substr(Math.round(start), Math.round(length));
+    }),
     trim: onText((text) => text.trim()),
     ltrim: onText((text) => text.trimStart()),
     rtrim: onText((text) => text.trimEnd()),
@@ -126,24 +165,29 @@
     lower: onText((text) => text.toLowerCase()),
     initCap: onText((text) => text.replace(/(^|\s)\S/g, (start) => start.toUpperCase())),
     replace: onText((text, ...pairs) => {
-      for (let at = 0; at + 1 < pairs.length; at += 2) text = text.replace(new RegExp(pairs[at], "g"), pairs[at + 1]);
+      for (let at = 0; at + 1 < pairs.length; at += 2) text = replaceMatches(text, pairs[at], pairs[at + 1]);
       return text;
     }),
-    indexOf: onText((text, part, start) => text.indexOf(part, start)),
+    indexOf: (text, part, start) => (isNull(text) || isNull(part) ? -1 : String(text).indexOf(part, start)),
+    isRegExp: onText((text, ...patterns) => patterns.findIndex((pattern) => whole(pattern, text)) + 1 || -1),
+    str2RegExp: onText((text, pattern) => {
+      const groups = whole(pattern, text)?.slice(1);
+      return groups?.length ? groups.map((group) => group ?? null) : null;
+    }),
     fillString: (filler, size) => padding("", filler, size),
     getDigitsOnly: onText((text) => text.replace(/\D/g, "")),
     removeDigits: onText((text) => text.replace(/\d/g, "")),
     removeCRLF: onText((text) => text.replace(/[\r\n]/g, "")),
-    isNum: onText((text) => text.trim() !== "" && !isNaN(text)),
+    isNum: onText((text) => !isNaN(text)),
     isDate: strict((value) => value instanceof Date && !isNaN(value)),
     isEmpty: (value) => isNull(value) || value === "",
-    decode: (value, ...pairs) => {
+    decode: strict((value, ...pairs) => {
       const at = pairs.findIndex((other, place) => place % 2 === 0 && place + 1 < pairs.length && other === value);
       return at >= 0 ? pairs[at + 1] : pairs.length % 2 === 1 ? pairs.at(-1) : value;
-    },
+    }),
     abs: strict(Math.abs),
     ceil: strict(Math.ceil),
     floor: strict(Math.floor),
-    trunc: strict(Math.trunc),
+    trunc: strict(Math.floor),
   };
 };

@@ -6,6 +6,7 @@ use boa_engine::object::ObjectInitializer;
 use boa_engine::{
     Context, JsArgs, JsError, JsNativeError, JsResult, JsString, JsValue, NativeFunction, Source, js_string,
 };
+use chrono_tz::Tz;
 use samovar_model::controls::Level;
 use samovar_model::date_mask::{DateMask, offset_at};
 use samovar_model::{Language, Problems, handover, names};
@@ -18,13 +19,19 @@ use crate::interpreter::Host;
 pub const STATUS: &str = "trans_Status";
 
 const NAMES: &str = "getVariable writeToLog str2date date2str num2str str2num dateAdd dateDiff truncDate year month quarter week \
-    getDayNumber isWorkingDay substr trim ltrim rtrim lpad rpad upper lower initCap replace indexOf fillString getDigitsOnly \
+    getDayNumber isWorkingDay getNextWorkingDay isRegExp str2RegExp \
+    substr trim ltrim rtrim lpad rpad upper lower initCap replace indexOf fillString getDigitsOnly \
     removeDigits removeCRLF isNum isDate isEmpty decode abs ceil floor trunc skipRow putRow createRowCopy getInputRowMeta \
     getOutputRowMeta CONTINUE_TRANSFORMATION SKIP_TRANSFORMATION ABORT_TRANSFORMATION ERROR_TRANSFORMATION";
 
 /// Those that carry nothing from row to row.
 pub fn harmless() -> impl Iterator<Item = &'static str> {
     NAMES.split_whitespace()
+}
+
+/// As in `RegExp.$1`, which outlives a row.
+pub fn is_group(name: &str) -> bool {
+    matches!(name.as_bytes(), [b'$', b'1'..=b'9'])
 }
 
 pub fn failure(text: impl std::fmt::Display) -> JsError {
@@ -73,13 +80,13 @@ const NATIVES: [(&str, Native); 7] = [
         let [written, mask] = texts(arguments, context)?;
         let moment = DateMask::new(&mask).map_err(problem)?.parse(written.trim());
         let moment = moment.ok_or_else(|| failure(format!("{written:?} is not a date in the form {mask}")))?;
-        let offset = moment.offset.unwrap_or(offset_at(moment.local, host(context)?.zone));
+        let offset = moment.offset.unwrap_or(offset_at(moment.local, zone(arguments.get_or_undefined(2), context)?));
         Ok(((moment.local.and_utc().timestamp_millis() - i64::from(offset) * 1000) as f64).into())
     }),
     ("writeDate", |_, arguments, context| {
         let ([millis, mask], mut written) = (texts(arguments, context)?, String::new());
         let utc = millis.parse::<i64>().ok().and_then(|millis| millis.checked_mul(1000));
-        let zone = host(context)?.zone;
+        let zone = zone(arguments.get_or_undefined(2), context)?;
         let (utc, local) = utc
             .and_then(|utc| Some((utc, times::to_local(utc, zone)?)))
             .ok_or_else(|| failure("this is not a valid date"))?;
@@ -95,19 +102,43 @@ const NATIVES: [(&str, Native); 7] = [
             .ok_or_else(|| failure(format!("{written:?} is not a number in the form {mask}")))
     }),
     ("writeNumber", |_, arguments, context| {
-        let ([number, mask], mut written) = (texts(arguments, context)?, String::new());
+        let [number, mask] = texts(arguments, context)?;
         let plain = number
             .parse::<f64>()
             .ok()
             .filter(|_| number.contains('e'))
             .map_or(number.clone(), |value| value.to_string());
-        NumberMask::new(&mask)
-            .map_err(problem)?
-            .write(&plain, &mut written)
-            .map_err(|_| failure(format!("{number} is not a number")))?;
-        Ok(JsString::from(written).into())
+        let written = as_java_writes(&plain, &NumberMask::new(&mask).map_err(problem)?);
+        Ok(JsString::from(written.ok_or_else(|| failure(format!("{number} is not a number")))?).into())
     }),
 ];
+
+/// A mask rounds a half up. Java goes by the double's exact value, and where that is a half, to the even digit.
+fn as_java_writes(plain: &str, mask: &NumberMask) -> Option<String> {
+    let write = |plain: &str| {
+        let mut written = String::new();
+        mask.write(plain, &mut written).ok().map(|()| written)
+    };
+    let up = write(plain)?;
+    let double = plain.parse::<f64>().ok().filter(|double| plain.contains('.') && double.to_string() == plain);
+    let Some((double, head)) = double.zip(plain.strip_suffix('5')) else { return Some(up) };
+    let down = write(&format!("{head}4{}", "9".repeat(40)))?;
+    let is_even = down.bytes().rfind(u8::is_ascii_digit).is_none_or(|digit| digit % 2 == 0);
+    let side = format!("{double:.100}").trim_end_matches('0').cmp(plain);
+    Some(if side.is_lt() || (side.is_eq() && is_even) { down } else { up })
+}
+
+/// The zone that is named, or else the project's.
+fn zone(name: &JsValue, context: &mut Context) -> JsResult<Tz> {
+    if name.is_null_or_undefined() {
+        return Ok(host(context)?.zone);
+    }
+    let name = text(name, context)?;
+    // The tz database has Java's GMT+8 as Etc/GMT-8.
+    let hours = name.strip_prefix("GMT").and_then(|offset| offset.trim_end_matches(":00").parse::<i8>().ok());
+    let known = hours.map_or(name.clone(), |hours| format!("Etc/GMT{:+}", -i16::from(hours)));
+    known.parse().map_err(|_| failure(format!("{name} is not a time zone, such as Asia/Shanghai")))
+}
 
 fn texts(arguments: &[JsValue], context: &mut Context) -> JsResult<[String; 2]> {
     Ok([text(arguments.get_or_undefined(0), context)?, text(arguments.get_or_undefined(1), context)?])
@@ -120,7 +151,10 @@ pub fn call(source: &str, arguments: &[JsValue], context: &mut Context) -> JsRes
 }
 
 pub fn install(context: &mut Context, wanted: &HashSet<String>) -> JsResult<()> {
-    let extras = ["setVariable", "parent_job", "equals", "equalsIgnoreCase", "eval"];
+    if wanted.iter().any(|name| is_group(name)) {
+        call(include_str!("groups.js"), &[], context)?;
+    }
+    let extras = ["setVariable", "parent_job", "equals", "equalsIgnoreCase", "contains", "eval"];
     if !harmless().chain(extras).any(|name| wanted.contains(name)) {
         return Ok(());
     }

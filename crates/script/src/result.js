@@ -18,11 +18,15 @@
     const getter =
       (convert) =>
       (field, otherwise = null) => {
-        const at = typeof field === "number" ? field : fields.findIndex((name) => name.toLowerCase() === String(field).toLowerCase());
+        const at =
+          typeof field === "number"
+            ? field
+            : fields.findIndex((name) => name.toLowerCase() === String(field).toLowerCase());
         if (!(at in cells)) throw new RangeError(`there is no field ${field}; the fields are: ${fields.join(", ")}`);
         return cells[at] === null ? otherwise : convert(cells[at]);
       };
-    const whole = (text) => (/^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Math.round(text));
+    const whole = (text) =>
+      /^-?\d+$/.test(text) && !Number.isSafeInteger(Number(text)) ? BigInt(text) : Math.round(text);
     return {
       size: () => cells.length,
       getData: () => [...cells],

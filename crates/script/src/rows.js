@@ -11,7 +11,9 @@
   const putRow = (values) => {
     const isList = Array.isArray(values);
     const changed = isList
-      ? currentRow().flatMap((value, at) => (outputs.includes(inputs[at]) || isSame(value, values[at]) ? [] : inputs[at]))
+      ? currentRow().flatMap((value, at) =>
+          outputs.includes(inputs[at]) || isSame(value, values[at]) ? [] : inputs[at],
+        )
       : Object.keys(values).filter((name) => !outputs.includes(name));
     if (changed.length > 0) throw new RangeError(`putRow sets ${changed.join(", ")}, which is not listed under fields`);
     put(...outputs.map((name) => values[isList ? all.indexOf(name) : name]));

@@ -16,6 +16,7 @@ use samovar_model::{Problem, Result};
 use samovar_step::codes::arrow;
 use samovar_step::convert::{Conversion, Fault, text};
 
+use crate::codes;
 use crate::interpreter::{Ending, Host, Interpreter, internal};
 use crate::library::{self, STATUS, failure};
 use crate::values::{Cell, Input, Output};
@@ -54,6 +55,7 @@ struct State {
     /// `None` in the start and the end script.
     row: Option<usize>,
     is_skipped: bool,
+    is_aborted: bool,
     /// The cells of what this row has given so far, which count only if it ends well.
     pending: Vec<Cell>,
     pending_rows: usize,
@@ -148,7 +150,10 @@ fn put(_: &JsValue, values: &[JsValue], context: &mut Context) -> JsResult<JsVal
 /// Gives the row itself. The first value is Kettle's status.
 fn emit(this: &JsValue, values: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
     match values.get_or_undefined(0).as_number().unwrap_or(0.0) {
-        ..0.0 => Err(failure(format!("it set {STATUS} to abort"))),
+        ..0.0 => {
+            state()?.borrow_mut().is_aborted = true;
+            Err(failure("aborted"))
+        }
         0.0 if !state()?.borrow().is_skipped => put(this, values.get(1..).unwrap_or_default(), context),
         _ => Ok(JsValue::undefined()),
     }
@@ -179,6 +184,7 @@ impl Machine {
             count,
             row,
             is_skipped,
+            is_aborted: false,
             pending,
             pending_rows,
             outputs,
@@ -209,6 +215,9 @@ impl Machine {
         loop {
             match self.interpreter.evaluate(&self.driver) {
                 Ok(_) => return self.made(),
+                Err(Ending::Thrown(_)) if self.state.borrow().is_aborted => {
+                    return Err(Problem::new(codes::SCRIPT_ABORTED).into());
+                }
                 Err(Ending::Thrown(problem)) => {
                     let state = &mut *self.state.borrow_mut();
                     let row = state.row.filter(|row| *row < state.count).ok_or_else(|| problem.clone())?;
@@ -235,7 +244,7 @@ impl Machine {
         for (output, (field, _, conversion)) in
             std::mem::take(&mut state.outputs).into_iter().zip(&state.program.outputs)
         {
-            let (array, faults) = output.finish();
+            let (array, faults) = output.finish(state.zone)?;
             let firsts = faults.into_iter().filter(|(row, ..)| faulty.insert(owners[*row]));
             bad.extend(firsts.map(|(row, fault, value)| (owners[row], conversion.problem(fault, value).field(field))));
             fields.push(array);
@@ -261,6 +270,11 @@ fn naming(problem: Problem, rows: &RecordBatch, row: usize, program: &Program, z
         .get("line")
         .and_then(|line| line.parse::<usize>().ok())
         .filter(|_| problem.args.get("part").is_some_and(|part| part == "code"));
+    // The line after the user's last is the driver's, which hands over the values.
+    if number > Some(program.code.split('\n').count()) {
+        let cause = problem.args.get("cause").map_or("", |cause| cause.trim_start_matches("Error: "));
+        return Problem::because(codes::SCRIPT_VALUE, cause);
+    }
     let line = number.and_then(|number| program.code.lines().nth(number.checked_sub(1)?)).unwrap_or(&program.code);
     let is_named = |variable: &String| {
         line.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).any(|word| word == variable)
@@ -278,6 +292,7 @@ fn driver(program: &Program) -> String {
     let outputs: Vec<_> = program.outputs.iter().map(|(_, variable, _)| variable.as_str()).collect();
     let is_undeclared =
         |name: &&&str| !own.contains(**name) && !shared.contains(**name) && !inputs.iter().any(|input| input == **name);
+    // The status comes last, where it can be given its first value.
     let variables = outputs.iter().filter(is_undeclared).chain([&STATUS]).copied().collect::<Vec<_>>().join(", ");
     let emit =
         format!("{{ {code}\n;$emit({STATUS}{}) }}", outputs.iter().map(|name| format!(", {name}")).collect::<String>());
@@ -286,7 +301,7 @@ fn driver(program: &Program) -> String {
         // As a function's variables they are several times as fast as global ones.
         let (names, values) = (inputs.join(", "), gets.collect::<Vec<_>>().join(", "));
         return format!(
-            "(function ($row, $next, $get) {{ while ($next()) $row({values}) }})(function ({names}) {{ var {variables}; {emit} }}, $next, $get)"
+            "(function ($row, $next, $get) {{ while ($next()) $row({values}) }})(function ({names}) {{ var {variables} = 0; {emit} }}, $next, $get)"
         );
     }
     let values: String = inputs.iter().zip(gets).map(|(name, value)| format!("{name} = {value}; ")).collect();

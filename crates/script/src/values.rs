@@ -3,8 +3,9 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, Float64Builder, StringBuilder};
+use arrow::array::{Array, ArrayRef, AsArray, BooleanBuilder, Float64Builder, StringBuilder};
 use arrow::compute::cast;
+use arrow::compute::kernels::zip::zip;
 use arrow::datatypes::{DataType, Decimal128Type, Float64Type, Int64Type, TimestampMicrosecondType};
 use boa_engine::object::builtins::{JsDate, JsUint8Array};
 use boa_engine::{Context, JsBigInt, JsResult, JsString, JsValue, JsVariant, js_string};
@@ -114,19 +115,27 @@ pub struct Output {
     conversion: Conversion,
     doubles: Option<Float64Builder>,
     texts: StringBuilder,
+    /// If the field has a mask, the values that it reads: those that were text in the script.
+    masked: Option<BooleanBuilder>,
 }
+
+/// The row, fault and text of a value that its field cannot take.
+type Refusal = (usize, Fault, String);
 
 /// A value between its script and its field.
 pub enum Cell {
     Null,
     Double(f64),
+    /// A number or a date, spelled as no mask has it.
+    Plain(String),
     Text(String),
 }
 
 impl Output {
     pub fn new(conversion: &Conversion) -> Self {
-        let doubles = (conversion.to == DataType::Float64).then(Float64Builder::new);
-        Self { conversion: conversion.clone(), doubles, texts: StringBuilder::new() }
+        let masked = conversion.mask().map(|_| BooleanBuilder::new());
+        let doubles = (conversion.to == DataType::Float64 && masked.is_none()).then(Float64Builder::new);
+        Self { conversion: conversion.clone(), doubles, texts: StringBuilder::new(), masked }
     }
 
     pub fn cell(to: &DataType, value: &JsValue, zone: Tz, context: &mut Context) -> JsResult<Cell> {
@@ -146,6 +155,19 @@ impl Output {
                     String::from_utf8(bytes).map_err(failure)?
                 }));
             }
+            JsVariant::BigInt(whole) if to.is_floating() => match whole.to_f64() {
+                number if format!("{number:.0}") == whole.to_string() => number,
+                _ => return Err(failure(format!("{whole} has more digits than a double holds"))),
+            },
+            JsVariant::BigInt(whole) => return Ok(Cell::Plain(whole.to_string())),
+            JsVariant::Boolean(truth) if types::digits(to).is_some() || to.is_floating() => u8::from(truth).into(),
+            JsVariant::Object(_) if to.is_numeric() => {
+                if to.is_floating() {
+                    // A long decimal refuses this.
+                    value.to_number(context)?;
+                }
+                return Ok(Cell::Plain(library::text(value, context)?));
+            }
             _ => {
                 let text = library::text(value, context)?;
                 return Ok(Cell::Text(if *to == DataType::Binary {
@@ -162,21 +184,20 @@ impl Output {
                     "{number} is beyond the whole numbers that JavaScript holds exactly; use BigInt"
                 )));
             }
-            // The digits beyond are the noise of binary arithmetic, as in 0.1 + 0.2.
-            _ if types::digits(to).is_some() && number.fract() != 0.0 && number.is_finite() => {
-                Cell::Text(format!("{number:.0$e}", SAFE_DIGITS - 1).parse::<f64>().unwrap_or(number).to_string())
+            _ if types::digits(to).is_some_and(|(_, scale)| has_noise(number, scale)) => {
+                Cell::Plain(format!("{number:.0$e}", SAFE_DIGITS - 1).parse::<f64>().unwrap_or(number).to_string())
             }
-            DataType::Float32 => Cell::Text((number as f32).to_string()),
+            DataType::Float32 => Cell::Plain((number as f32).to_string()),
             _ if number.fract() == 0.0 && number.abs() < 1e15 => {
-                Cell::Text(itoa::Buffer::new().format(number as i64).to_owned())
+                Cell::Plain(itoa::Buffer::new().format(number as i64).to_owned())
             }
-            _ => Cell::Text(library::text(value, context)?),
+            _ => Cell::Plain(library::text(value, context)?),
         })
     }
 
     /// Gives the text of a value that a field of doubles cannot take.
     pub fn check(&self, cell: &mut Cell) -> Option<String> {
-        let (Some(_), Cell::Text(text)) = (&self.doubles, &*cell) else { return None };
+        let (Some(_), Cell::Plain(text) | Cell::Text(text)) = (&self.doubles, &*cell) else { return None };
         *cell = match text.trim() {
             "" => Cell::Null,
             text => match text.parse() {
@@ -188,18 +209,21 @@ impl Output {
     }
 
     pub fn push(&mut self, cell: Cell) {
+        if let Some(masked) = &mut self.masked {
+            masked.append_value(matches!(cell, Cell::Text(_)));
+        }
         match (&mut self.doubles, cell) {
             (Some(doubles), Cell::Double(number)) => doubles.append_value(number),
             (Some(doubles), _) => doubles.append_null(),
-            (None, Cell::Text(text)) => self.texts.append_value(text),
-            (None, _) => self.texts.append_null(),
+            (None, Cell::Plain(text) | Cell::Text(text)) => self.texts.append_value(text),
+            (None, Cell::Double(number)) => self.texts.append_value(number.to_string()),
+            (None, Cell::Null) => self.texts.append_null(),
         }
     }
 
-    /// The field, and the fault and text of each value that it cannot take.
-    pub fn finish(mut self) -> (ArrayRef, Vec<(usize, Fault, String)>) {
+    pub fn finish(mut self, zone: Tz) -> Result<(ArrayRef, Vec<Refusal>)> {
         let texts = self.texts.finish();
-        match (&mut self.doubles, &self.conversion.to) {
+        Ok(match (&mut self.doubles, &self.conversion.to) {
             (Some(doubles), _) => (Arc::new(doubles.finish()), Vec::new()),
             (_, DataType::Utf8) => (Arc::new(texts), Vec::new()),
             (_, DataType::Binary) => {
@@ -208,11 +232,25 @@ impl Output {
                 (Arc::new(bytes.collect::<arrow::array::BinaryArray>()), Vec::new())
             }
             _ => {
-                let Converted { array, faults } = self.conversion.parse(&Cells::of(&texts));
+                let Converted { mut array, mut faults } = self.conversion.parse(&Cells::of(&texts));
+                if let Some(masked) = self.masked.as_mut().map(BooleanBuilder::finish) {
+                    let plain =
+                        Conversion::new(self.conversion.to.clone(), Rules::Exact, zone).parse(&Cells::of(&texts));
+                    array = zip(&masked, &array, &plain.array).map_err(arrow)?;
+                    faults.retain(|(row, _)| masked.value(*row));
+                    faults.extend(plain.faults.into_iter().filter(|(row, _)| !masked.value(*row)));
+                }
                 (array, faults.into_iter().map(|(row, fault)| (row, fault, texts.value(row).to_owned())).collect())
             }
-        }
+        })
     }
+}
+
+/// Whether its digits after the fifteenth are only the noise of binary arithmetic, as in 0.1 + 0.2. They are not if the
+/// number is so large that they reach the field's own places.
+fn has_noise(number: f64, scale: u8) -> bool {
+    let places = i32::from(scale.min(8)) + 1;
+    number.fract() != 0.0 && number.abs() < 10f64.powi(SAFE_DIGITS as i32 - places)
 }
 
 fn time(date: &JsDate, to: &DataType, zone: Tz, context: &mut Context) -> JsResult<Cell> {
@@ -233,5 +271,5 @@ fn time(date: &JsDate, to: &DataType, zone: Tz, context: &mut Context) -> JsResu
         .ok_or_else(|| failure("this date is out of range"))?
         .to_string();
     let _ = write!(text, "{}", if *to == types::instant() { "Z" } else { "" });
-    Ok(Cell::Text(text))
+    Ok(Cell::Plain(text))
 }
