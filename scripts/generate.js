@@ -29,8 +29,9 @@ function settingRows(schema, prefix = "") {
 
 /** @param {Schema} schema */
 const settingsTable = (schema) =>
- settingRows(schema).length === 0 ? "It has no settings." :
-  ["| setting | default | meaning |", "|---|---|---|", ...settingRows(schema)].join("\n");
+  settingRows(schema).length === 0
+    ? "It has no settings."
+    : ["| setting | default | meaning |", "|---|---|---|", ...settingRows(schema)].join("\n");
 
 /**
  * Those that every action has, or else the others.
@@ -41,7 +42,11 @@ const settingsTable = (schema) =>
 function someSettings(schema, common) {
   const settings = Object.entries(schema?.properties ?? {});
   const isCommon = (/** @type {string} */ name) => actions.every((action) => action.schema.properties?.[name]);
-  return { description: "", ...schema, properties: Object.fromEntries(settings.filter(([name]) => isCommon(name) === common)) };
+  return {
+    description: "",
+    ...schema,
+    properties: Object.fromEntries(settings.filter(([name]) => isCommon(name) === common)),
+  };
 }
 
 /** @param {Step} step */
@@ -71,7 +76,10 @@ const files = {
   "docs/actions.md": [
     `# Actions\n\n<!-- ${NOTICE} -->\n\nThe actions of a [workflow](workflows.md). Every one has these settings:\n`,
     `${settingsTable(someSettings(actions[0]?.schema, true))}\n`,
-    ...actions.map(({ type, description, schema }) => `## ${type}\n\n${description}\n\n${settingsTable(someSettings(schema, false))}\n`),
+    ...actions.map(
+      ({ type, description, schema }) =>
+        `## ${type}\n\n${description}\n\n${settingsTable(someSettings(schema, false))}\n`,
+    ),
   ].join("\n"),
   "docs/functions.md": [
     `# Functions\n\n<!-- ${NOTICE} -->\n`,

@@ -118,7 +118,10 @@ impl Address {
             options.extend(match (key.to_lowercase().as_str(), &*value) {
                 ("user" | "username" | "uid", _) => url.set_username(&value.replace('%', "%25")).map(|()| None).ok()?,
                 ("password" | "pwd", _) => password.replace(value.into_owned()).and(None),
-                ("databasename" | "database", _) if dialect.is_odbc() => Some(url.set_path(&value)).and(None),
+                ("databasename" | "database", _) if dialect.is_odbc() => {
+                    url.set_path(&value);
+                    None
+                }
                 (key, value) if dialect.is_odbc() => option(key, value),
                 // What JDBC drivers call these. A demand for TLS must never be dropped as unknown.
                 ("usessl" | "ssl", "false") => option("sslmode", mode("disabled", "disable")),

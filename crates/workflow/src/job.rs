@@ -29,6 +29,7 @@ use crate::{check, codes};
 const SCHEDULE_TIME: &str = "schedule_time";
 
 #[derive(Clone)]
+#[expect(clippy::large_enum_variant, reason = "a run has one")]
 pub enum Document {
     Pipeline(Pipeline),
     Workflow(Workflow),

@@ -264,7 +264,7 @@ struct Looping<'a> {
 impl<'a> Looping<'a> {
     fn goes_on(&self) -> bool {
         let stops = self.settings.on_failure == OnFailure::Stop && self.cx.scope.run.rerun == Rerun::Rest;
-        !self.cx.stop.is_cancelled() && !(stops && self.tally.lock().failed > 0)
+        !(self.cx.stop.is_cancelled() || (stops && self.tally.lock().failed > 0))
     }
 
     fn through(&self, all: &[Values]) -> usize {
