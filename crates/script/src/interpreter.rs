@@ -56,6 +56,7 @@ pub struct Interpreter {
     stop: CancellationToken,
 }
 
+#[expect(clippy::large_enum_variant, reason = "it is made only on a failure")]
 pub enum Ending {
     /// The script threw, or recursed too deep. It can go on with another row.
     Thrown(Problem),
