@@ -78,9 +78,15 @@ fn perform(command: Command, environment: Option<&str>, language: Language) -> R
             run::watch(&job, |problems| problems, language).map(|report| exit_status(&report))
         }
         Command::Schedules { project } => history::schedules(&Project::around(&project)?, language),
-        Command::Backfill { schedule, from, to, dry, memory, project } => {
-            history::backfill(&schedule, [from, to], dry, run::launch(memory), Project::around(&project)?, language)
-        }
+        Command::Backfill { schedule, from, to, dry, memory, project } => history::backfill(
+            &schedule,
+            [from, to],
+            dry,
+            run::launch(memory),
+            Project::around(&project)?,
+            environment,
+            language,
+        ),
         Command::Serve { project, port } => serve::serve(&project, port).map(|()| 0),
         Command::Reference => print::text(&format!("{}\n", samovar_app::reference()?)).map(|()| 0),
     }

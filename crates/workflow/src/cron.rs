@@ -13,6 +13,8 @@ use crate::codes;
 
 const WEEKDAYS: [&str; 7] = ["SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"];
 
+const MONTHS: [&str; 12] = ["JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC"];
+
 /// No zone moves its clocks by more, but to skip a whole day.
 const CLOCK_CHANGE: TimeDelta = TimeDelta::hours(3);
 
@@ -45,17 +47,31 @@ fn nearest_working_day(date: NaiveDate, day: u32) -> Option<u32> {
     })
 }
 
+/// A field as a list of numbers, since the `cron` crate knows no range that goes round the end, as the hours `22-2` do.
+fn listed(text: &str, name: &str, [least, most]: [u32; 2]) -> Result<String, String> {
+    let number = |text: &str| {
+        let month = MONTHS.iter().position(|month| name == "month" && *month == text).map(|index| index as u32 + 1);
+        month.or(text.parse().ok())
+    };
+    let wrong = || format!("`{text}` is no {name} from {least} to {most}");
+    let part = |part: &str| {
+        let (range, step) = part.split_once('/').unwrap_or((part, "1"));
+        let number = |text| number(text).filter(|number| (least..=most).contains(number));
+        let (first, last) = match range.split_once('-') {
+            _ if ["*", "?"].contains(&range) => (least, most),
+            Some((first, last)) => (number(first)?, number(last)?),
+            None => (number(range)?, if part.contains('/') { most } else { number(range)? }),
+        };
+        let round = most - least + 1;
+        let step = step.parse::<u32>().ok().filter(|step| (1..=round).contains(step))?;
+        let values = (first..=if last < first { last + round } else { last }).step_by(step as usize);
+        Some(values.map(|value| ((value - least) % round + least).to_string()).collect::<Vec<_>>().join(","))
+    };
+    text.split(',').map(part).collect::<Option<Vec<_>>>().map(|parts| parts.join(",")).ok_or_else(wrong)
+}
+
 fn parse(text: &str) -> Result<Schedule, String> {
-    Schedule::from_str(text).map_err(|cause| {
-        cause
-            .to_string()
-            .lines()
-            .last()
-            .filter(|line| !line.contains('^'))
-            .unwrap_or("a field cannot be read")
-            .trim_end_matches('.')
-            .to_owned()
-    })
+    Schedule::from_str(text).map_err(|cause| cause.to_string())
 }
 
 fn days_of_month(field: &str) -> Result<Days, String> {
@@ -70,7 +86,7 @@ fn days_of_month(field: &str) -> Result<Days, String> {
         }
         (.., Some(day)) => number(day)
             .map(|day| Box::new(move |date: NaiveDate| Some(date.day()) == nearest_working_day(date, day)))?,
-        _ => parse(&format!("0 0 0 {field} * *"))
+        _ => parse(&format!("0 0 0 {} * *", listed(field, "day", [1, 31])?))
             .map(|days| Box::new(move |date: NaiveDate| days.days_of_month().includes(date.day())))?,
     })
 }
@@ -137,6 +153,9 @@ impl Cron {
         // As in Unix, where both are given either will do.
         let is_either = [day, weekday].iter().all(|field| !field.starts_with(['*', '?']));
         let days = move |date| if is_either { by_date(date) || by_week(date) } else { by_date(date) && by_week(date) };
+        let (second, minute) = (listed(second, "second", [0, 59])?, listed(minute, "minute", [0, 59])?);
+        let (hour, month) = (listed(hour, "hour", [0, 23])?, listed(month, "month", [1, 12])?);
+        let year = if year == "*" { year.to_owned() } else { listed(year, "year", [1970, 2100])? };
         Ok(Self { times: parse(&format!("{second} {minute} {hour} * {month} * {year}"))?, days: Box::new(days), zone })
     }
 

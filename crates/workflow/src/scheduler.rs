@@ -4,7 +4,7 @@
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, Utc};
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
@@ -34,6 +34,8 @@ pub struct Timer {
     pub cron: Cron,
     /// For the project in no environment.
     cx: Context,
+    /// Held from a backfill's first run on, so that no other works through the same times.
+    backfilling: OnceLock<File>,
 }
 
 /// A run that is to be executed, and the lock that says so.
@@ -47,6 +49,9 @@ struct Stored {
     /// The expression and the zone. With others, the schedule starts afresh.
     rule: String,
     last: DateTime<Utc>,
+    /// A time that was seen when it came, and waits for the run before. However long that takes, it is not missed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    waiting: Option<DateTime<Utc>>,
 }
 
 pub fn cron(text: &str, zone: Option<&str>, project: &Project) -> Result<Cron> {
@@ -64,7 +69,8 @@ impl Timer {
             .map(|(name, schedule)| (name.clone(), schedule.clone()))
             .nth(index)
             .ok_or_else(Problems::default)?;
-        Ok(Self { cron: cron(&schedule.cron, schedule.time_zone.as_deref(), &cx.project)?, name, schedule, cx })
+        let cron = cron(&schedule.cron, schedule.time_zone.as_deref(), &cx.project)?;
+        Ok(Self { cron, name, schedule, cx, backfilling: OnceLock::new() })
     }
 
     fn file(&self, ending: &str) -> Result<(PathBuf, File)> {
@@ -87,8 +93,9 @@ impl Timer {
             .map_err(|cause| Problem::cannot_read(&path, cause))?;
         let rule = format!("{} {} {}", self.schedule.cron, self.cron.zone(), self.schedule.enabled);
         // Added as a line, so that a crash leaves the one before.
-        let mut store = |last| {
-            let line = serde_json::to_string(&Stored { rule: rule.clone(), last }).map_err(std::io::Error::from);
+        let mut store = |last, waiting| {
+            let line =
+                serde_json::to_string(&Stored { rule: rule.clone(), last, waiting }).map_err(std::io::Error::from);
             let kept = text.lines().last().filter(|_| text.len() > 4096).map(|old| file.set_len(0).map(|()| old));
             let written = kept
                 .transpose()
@@ -97,8 +104,8 @@ impl Timer {
             written.map_err(|cause| Problems::from(Problem::cannot_write(&path, cause)))
         };
         let stored = text.lines().rev().find_map(|line| serde_json::from_str::<Stored>(line).ok());
-        let Some(Stored { last, .. }) = stored.filter(|stored| stored.rule == rule) else {
-            return store(now).map(|()| None);
+        let Some(Stored { last, waiting, .. }) = stored.filter(|stored| stored.rule == rule) else {
+            return store(now, None).map(|()| None);
         };
         let Some(first) = self.cron.after(last).filter(|first| *first <= now && self.schedule.enabled) else {
             return Ok(None);
@@ -106,18 +113,21 @@ impl Timer {
 
         let running = Some(self.file("running")?.1).filter(|file| file.try_lock().is_ok());
         let time = if self.schedule.missed == Missed::All { first } else { self.last_until(now, first) };
-        let is_late = now - time > GRACE;
+        let is_late = now - time > GRACE && waiting != Some(time);
         let rule = match self.schedule.overlap {
-            Overlap::Skip if running.is_none() => Some("overlap"),
             _ if is_late && self.schedule.missed == Missed::Skip => Some("missed"),
+            _ if running.is_some() => None,
             // Missed times are made up one after another.
-            Overlap::Wait | Overlap::Allow
-                if running.is_none() && (is_late || self.schedule.overlap == Overlap::Wait) =>
-            {
-                return Ok(None);
-            }
-            _ => None,
+            _ if is_late => return Ok(None),
+            Overlap::Skip => Some("overlap"),
+            Overlap::Wait if waiting == Some(time) => return Ok(None),
+            Overlap::Wait => return store(last, Some(time)).map(|()| None),
+            Overlap::Allow => None,
         };
+        // A backfill may have come first.
+        if self.runs_since(time).any(|record| record.scheduled == Some(time)) {
+            return store(time, None).map(|()| None);
+        }
         if rule.is_some() || time > first {
             let last = if rule.is_some() { time } else { self.last_until(time - TimeDelta::seconds(1), first) };
             let missed = Problem::new(codes::TIMES_MISSED)
@@ -125,9 +135,9 @@ impl Timer {
                 .arg("last", self.cron.shown(last));
             self.record(last, RunStatus::Skipped, missed.arg("rule", rule.unwrap_or("missed")).warning().into())?;
         }
-        let job = rule.is_none().then(|| self.job(time, None, Launch::default())).transpose();
+        let job = rule.is_none().then(|| self.prepare(time, None, Launch::default())).transpose();
         let job = job.or_else(|problems| self.record(time, RunStatus::Invalid, problems).map(|()| None))?;
-        store(time)?;
+        store(time, None)?;
         Ok(job.map(|job| Fired { job, _running: running }))
     }
 
@@ -138,6 +148,14 @@ impl Timer {
             .into_iter()
             .find_map(|start| self.cron.times_after(start).take_while(|time| *time <= end).last())
             .unwrap_or(first)
+    }
+
+    /// Its runs that have begun since `moment`, from the newest.
+    fn runs_since(&self, moment: DateTime<Utc>) -> impl Iterator<Item = RunRecord> {
+        history::records(&self.cx.project).take_while(move |record| record.started >= moment).filter(|record| {
+            record.schedule.as_ref() == Some(&self.name)
+                && !matches!(record.status, RunStatus::Skipped | RunStatus::Invalid)
+        })
     }
 
     fn record(&self, time: DateTime<Utc>, status: RunStatus, problems: Problems) -> Result<()> {
@@ -154,8 +172,18 @@ impl Timer {
         })
     }
 
-    /// The run for `time`, whose `${bizdate}` is the day before it; or the rest of the run `unfinished`.
+    /// A backfill's run, for one entry of the [`Self::backlog`].
     pub fn job(&self, time: DateTime<Utc>, unfinished: Option<&str>, launch: Launch) -> Result<Arc<Job>> {
+        if self.backfilling.get().is_none() {
+            let (_, file) = self.file("backfill")?;
+            file.try_lock().map_err(|_| Problem::new(codes::RUN_IS_LIVE))?;
+            self.backfilling.get_or_init(|| file);
+        }
+        self.prepare(time, unfinished, launch)
+    }
+
+    /// The run for `time`, whose `${bizdate}` is the day before it; or the rest of the run `unfinished`.
+    fn prepare(&self, time: DateTime<Utc>, unfinished: Option<&str>, launch: Launch) -> Result<Arc<Job>> {
         let project = self.cx.project.clone().within(self.schedule.environment.as_deref())?;
         let path = project.root.join(&self.schedule.run);
         let (document, _) = Document::read(&path)?;
@@ -187,6 +215,11 @@ impl Timer {
     /// The times on the days `from` to `to` that have passed and that the history does not have as done or under way,
     /// each with its unfinished run if it has one.
     pub fn backlog(&self, from: NaiveDate, to: NaiveDate) -> Result<Vec<(DateTime<Utc>, Option<String>)>> {
+        if to < from {
+            return Err(Problem::because(samovar_model::codes::BAD_SETTING, "the last day is before the first")
+                .at("to")
+                .into());
+        }
         let instant = |day: NaiveDate| {
             let time = day.and_time(NaiveTime::MIN);
             (time - TimeDelta::seconds(offset_at(time, self.cron.zone()).into())).and_utc()
@@ -202,9 +235,9 @@ impl Timer {
             return Err(Problem::new(codes::TOO_MANY_TIMES).arg("limit", MAX_BACKFILL).into());
         }
         let mut latest = std::collections::HashMap::new();
-        let own = history::records(&self.cx.project).filter(|record| record.schedule.as_ref() == Some(&self.name));
-        own.filter(|record| !matches!(record.status, RunStatus::Skipped | RunStatus::Invalid))
-            .for_each(|record| _ = latest.entry(record.scheduled).or_insert(record));
+        for record in self.runs_since(DateTime::<Utc>::MIN_UTC) {
+            latest.entry(record.scheduled).or_insert(record);
+        }
         let left = times.into_iter().map(|time| (time, latest.remove(&Some(time))));
         let left = left.filter(|(_, record)| {
             record.as_ref().is_none_or(|record| !matches!(record.status, RunStatus::Done | RunStatus::Running))

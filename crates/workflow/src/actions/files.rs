@@ -218,7 +218,11 @@ impl Files {
         let takes_folders = self.folders && self.operation != Operation::Copy;
         if let Some(folder) = found.iter().find(|path| is_folder(path) && !takes_folders && **path == cx.path(written))
         {
-            return Err(problem(codes::IS_A_FOLDER, folder));
+            let cause = format!("a copy takes files, such as {}/*", project.shown(folder));
+            return Err(match self.operation {
+                Operation::Copy => Problem::because(samovar_model::codes::BAD_SETTING, cause).at("path").into(),
+                _ => problem(codes::IS_A_FOLDER, folder),
+            });
         }
         found.retain(|path| takes_folders || !is_folder(path));
         if found.is_empty() && self.operation != Operation::Delete {

@@ -59,8 +59,10 @@ impl Http {
             Ok(if is_after_host && !reference.raw { utf8_percent_encode(&value, RESERVED).to_string() } else { value })
         });
         let parsed = filled.and_then(|text| {
-            url::Url::parse(text.trim())
-                .map_err(|cause| Problem::because(samovar_model::codes::BAD_SETTING, cause).into())
+            let parsed = url::Url::parse(text.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+            parsed.ok_or_else(|| {
+                Problem::because(samovar_model::codes::BAD_SETTING, "it is no http:// or https:// address").into()
+            })
         });
         parsed.map_err(|problems| problems.at("url"))
     }
@@ -109,6 +111,7 @@ impl Action for Http {
             request = value.into_iter().fold(request, |request, value| request.header(name, value));
         }
         let (file, is_kept) = (self.file.as_ref().map(|file| cx.path(file)), self.output.is_some());
+        let stop = cx.stop.clone();
         let answer = abandonable(&cx.stop, move || {
             let settings = ureq::Agent::config_builder()
                 .http_status_as_error(false)
@@ -116,6 +119,10 @@ impl Action for Http {
             let agent = settings.timeout_recv_response(Some(PATIENCE)).build().new_agent();
             let sent = match body {
                 Some(body) => request.body(body).map(|request| agent.run(request)),
+                // Otherwise it would go in chunks, which many servers refuse.
+                None if ["POST", "PUT", "PATCH"].contains(&method.as_str()) => {
+                    request.body("").map(|request| agent.run(request))
+                }
                 None => request.body(()).map(|request| agent.run(request)),
             };
             let (head, mut body) = sent.map_err(|cause| failed(&cause))?.map_err(|cause| failed(&cause))?.into_parts();
@@ -126,12 +133,19 @@ impl Action for Http {
             }
             if let Some(file) = file {
                 let download = |staged: &std::path::Path| {
-                    std::io::copy(&mut body.as_reader(), &mut std::fs::File::create(staged)?).map(drop)
+                    std::io::copy(&mut body.as_reader(), &mut std::fs::File::create(staged)?)?;
+                    // A download that was given up must not replace that of a later try.
+                    if stop.is_cancelled() { Err(std::io::ErrorKind::Interrupted.into()) } else { Ok(()) }
                 };
                 super::files::place(&file, download).map_err(|cause| failed(&cause))?;
             }
             let text = is_kept.then(|| body.with_config().limit(MAX_OUTPUT_MEGABYTES << 20).read_to_string());
-            text.transpose().map_err(|cause| failed(&cause))
+            text.transpose().map_err(|cause| match cause {
+                ureq::Error::BodyExceedsLimit(_) => {
+                    Problem::new(codes::OUTPUT_TOO_LARGE).arg("limit", MAX_OUTPUT_MEGABYTES).at("output").into()
+                }
+                cause => failed(&cause),
+            })
         })?;
         Ok(Outcome::setting(self.output.clone().zip(answer)))
     }

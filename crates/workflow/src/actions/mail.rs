@@ -59,8 +59,12 @@ impl Mail {
             Problems::gather(parsed).map(|all| all.into_iter().flatten())
         };
         let subject = self.subject.split(['\r', '\n']).collect::<Vec<_>>().join(" ");
-        let message = boxes(std::slice::from_ref(&self.from), "from")?
-            .fold(Message::builder().subject(subject), |message, from| message.from(from));
+        let senders: Vec<_> = boxes(std::slice::from_ref(&self.from), "from")?.collect();
+        // Large providers refuse a mail that has no id.
+        let id = senders.first().map(|from| format!("<{}@{}>", uuid::Uuid::new_v4(), from.email.domain()));
+        let message = senders
+            .into_iter()
+            .fold(Message::builder().subject(subject).message_id(id), |message, from| message.from(from));
         let message = boxes(&self.to, "to")?.fold(message, |message, to| message.to(to));
         Ok(boxes(&self.cc, "cc")?.fold(message, |message, cc| message.cc(cc)))
     }
@@ -114,7 +118,8 @@ impl Action for Mail {
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
         let (mut parts, mut bytes) = (MultiPart::mixed().singlepart(SinglePart::plain(self.body.clone())), 0);
         for pattern in &self.attachments {
-            let found = files::matching(pattern, cx.project())?;
+            let mut found = files::matching(pattern, cx.project()).map_err(|problems| problems.at("attachments"))?;
+            found.retain(|path| !path.is_dir());
             if found.is_empty() {
                 return Err(Problem::new(codes::NO_FILE).arg("path", pattern).at("attachments").into());
             }

@@ -38,38 +38,100 @@ pub struct Shell {
     output: Option<String>,
 }
 
-/// The quote that is open at the end of `script`, within the innermost `$(`.
-fn open_quote(script: &str) -> Option<char> {
-    let (mut open, mut characters, mut before) = (vec![None], script.chars().peekable(), ' ');
-    while let Some(character) = characters.next() {
-        let (depth, quote) = (open.len(), open.last_mut()?);
-        match (*quote, character) {
-            (Some(closing), _) if closing == character => *quote = None,
-            (Some('\''), _) => {}
-            (_, '\\') => _ = characters.next(),
-            (_, '$') if characters.peek() == Some(&'(') => open.push(None),
-            (None, ')') if depth > 1 => _ = open.pop(),
-            (None, '\'' | '"') => *quote = Some(character),
-            (None, '#') if before.is_whitespace() => _ = characters.find(|character| *character == '\n'),
+/// What encloses a place in a script, and so how a variable is written there.
+#[derive(Clone, Copy, PartialEq)]
+enum Within {
+    Command,
+    Backquotes,
+    SingleQuotes,
+    DoubleQuotes,
+    Arithmetic,
+    /// A here-document, which expands nothing if its end mark is quoted.
+    Document {
+        expands: bool,
+    },
+}
+
+/// What encloses the end of `script`, innermost.
+fn within(script: &str) -> Within {
+    let (mut open, mut rest, mut before) = (Vec::new(), script, ' ');
+    // The end marks of here-documents: those that begin on the next line, and those that are open.
+    let (mut announced, mut marks) = (VecDeque::new(), Vec::new());
+    while let Some(character) = rest.chars().next() {
+        let inner = open.last().copied().unwrap_or(Within::Command);
+        rest = &rest[character.len_utf8()..];
+        let is_code = matches!(inner, Within::Command | Within::Backquotes);
+        match (inner, character) {
+            (_, '\n') if is_code || matches!(inner, Within::Document { .. }) => {
+                let mut is_free = is_code;
+                loop {
+                    if is_free {
+                        let Some((mark, expands)) = announced.pop_front() else { break };
+                        marks.push(mark);
+                        open.push(Within::Document { expands });
+                    }
+                    let end = rest
+                        .split_once('\n')
+                        .filter(|(line, _)| marks.last().is_some_and(|mark| mark == line.trim_start_matches('\t')));
+                    let Some((_, after)) = end else { break };
+                    (rest, is_free, _, _) = (after, true, marks.pop(), open.pop());
+                }
+            }
+            (Within::SingleQuotes, '\'') | (Within::DoubleQuotes, '"') | (Within::Backquotes, '`') => _ = open.pop(),
+            (Within::Command | Within::Arithmetic, ')') => _ = open.pop(),
+            (Within::SingleQuotes | Within::Document { expands: false }, _) => {}
+            (_, '\\') => rest = &rest[rest.chars().next().map_or(0, char::len_utf8)..],
+            (_, '$') if rest.starts_with("((") => {
+                open.extend([Within::Arithmetic; 2]);
+                rest = &rest[2..];
+            }
+            (_, '$') if rest.starts_with('(') => {
+                open.push(Within::Command);
+                rest = &rest[1..];
+            }
+            (Within::Command | Within::Arithmetic, '(') => open.push(inner),
+            (_, '`') => open.push(Within::Backquotes),
+            _ if !is_code => {}
+            (_, '\'') => open.push(Within::SingleQuotes),
+            (_, '"') => open.push(Within::DoubleQuotes),
+            (_, '#') if before.is_whitespace() => rest = &rest[rest.find('\n').unwrap_or(rest.len())..],
+            (_, '<') if before != '<' && rest.starts_with('<') && !rest.starts_with("<<") => {
+                let word = rest[1..].trim_start_matches('-').trim_start_matches([' ', '\t']);
+                let length = word.find(|c: char| c.is_whitespace() || ";|&<>)".contains(c)).unwrap_or(word.len());
+                let mark = word[..length].replace(['\'', '"', '\\'], "");
+                let expands = mark.len() == length;
+                announced.push_back((mark, expands));
+                rest = &word[length..];
+            }
             _ => {}
         }
         before = character;
     }
-    open.pop()?
+    open.pop().unwrap_or(Within::Command)
 }
 
 impl Shell {
     /// The script, in which each value is a reference to an environment variable, and those variables.
-    fn script(&self, parameters: &Parameters) -> Result<(String, Vec<(String, String)>)> {
+    fn script(&self, parameters: &Parameters, is_run: bool) -> Result<(String, Vec<(String, String)>)> {
         let mut values = Vec::new();
         let script = template::fill(&self.command, Quoting::Text, |reference, before| {
             let (name, value) = (format!("SAMOVAR_VALUE_{}", values.len() + 1), parameters.value(reference)?);
-            let text = match open_quote(before) {
+            let refused = |cause| {
+                Err(Problem::because(samovar_model::codes::BAD_SETTING, format!("`{}` {cause}", reference.name)).into())
+            };
+            let text = match within(before) {
                 _ if reference.raw => return Ok(value),
                 _ if cfg!(windows) => format!("!{name}!"),
-                Some('"') => format!("${{{name}}}"),
-                Some(_) => format!("'\"${{{name}}}\"'"),
-                None => format!("\"${{{name}}}\""),
+                // Some shells run the commands that they find in a sum. A check has no values for variables.
+                Within::Arithmetic if is_run && value.trim().parse::<i64>().is_err() => {
+                    return refused("is in a sum, and is not an integer");
+                }
+                Within::Document { expands: false } => {
+                    return refused("is in a here-document whose end mark is quoted");
+                }
+                Within::DoubleQuotes | Within::Arithmetic | Within::Document { .. } => format!("${{{name}}}"),
+                Within::SingleQuotes => format!("'\"${{{name}}}\"'"),
+                Within::Command | Within::Backquotes => format!("\"${{{name}}}\""),
             };
             values.push((name, value));
             Ok(text)
@@ -129,11 +191,11 @@ impl Action for Shell {
     const ROLE: Role = Role::Sets;
 
     fn check(&self, _: &Project, parameters: &Parameters) -> Result<()> {
-        self.script(parameters).map(drop)
+        self.script(parameters, false).map(drop)
     }
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
-        let (script, values) = self.script(&cx.parameters)?;
+        let (script, values) = self.script(&cx.parameters, true)?;
         let mut command = shell(&script);
         command
             .envs(values)
