@@ -1,5 +1,6 @@
 """What an iteration of a loop costs, and whether memory grows with their number."""
 
+import datetime
 import json
 import tempfile
 from pathlib import Path
@@ -16,7 +17,8 @@ def command(samovar: str, folder: Path, count: int, fails: bool) -> list[str]:
         *([{"name": "divided", "type": "formula", "from": "rows", "fields": {"q": "1 / n"}}] if fails else []),
         {"name": "file", "type": "csv-output", "from": "divided" if fails else "rows", "path": "out.csv"},
     ]
-    loop = {"name": "each", "type": "loop", "each": {"while": f"${{index}} <= {count}"}, "run": "p.pipeline.yaml", "on-failure": "continue"}
+    span = {"start": "2000-01-01", "end": str(datetime.date(2000, 1, 1) + datetime.timedelta(count)), "step": "1 day"}
+    loop = {"name": "each", "type": "loop", "each": {"time-span": span}, "run": "p.pipeline.yaml", "on-failure": "continue"}
     (folder / "p.pipeline.yaml").write_text(json.dumps({"version": 1, "steps": steps}))
     (folder / "w.workflow.yaml").write_text(json.dumps({"version": 1, "actions": [loop]}))
     return [samovar, "run", str(folder / "w.workflow.yaml")]

@@ -281,7 +281,7 @@ def test_a_statement_that_times_out_commits_nothing(project, server):
         holder.execute("select pg_advisory_lock(1)")
         for kind, sql in [("sql", "insert into t values (1); select pg_advisory_lock(1)"), ("table-condition", "select 1 as n from pg_advisory_lock(1)")]:
             assert "did not end within" in run(project, ask(server, kind, sql=sql, timeout_seconds=0.5), status=1)
-    assert server.execute("begin", "lock table t", "select * from t") == []
+        assert server.execute("begin", "set lock_timeout = '30s'", "lock table t", "select * from t") == []
 
 
 @on_servers

@@ -52,6 +52,10 @@ def test_a_hop_back_has_a_limit(project):
     assert "max-rounds" in project.samovar("run", project.workflow(*actions, max_rounds=2), status=1).stderr
 
 
+def test_the_schedules_time_is_known_to_check(project):
+    assert "error" not in project.samovar("check", project.workflow(say("${schedule_time:HH}"))).stderr
+
+
 def test_a_cycle_needs_a_condition(project):
     assert "a1" in project.samovar("check", project.workflow(say(0), say(1, ["a0", "a2"]), say(2)), status=2).stderr
 

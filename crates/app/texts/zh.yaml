@@ -289,7 +289,7 @@ actions:
     .: [SQL, 在数据库中执行语句。]
     connection: *connection
     sql: [SQL, 使用数据库自己的语法，多条语句用分号分隔。]
-    autocommit: [自动提交, "在事务之外执行（例如 `vacuum` 需要如此）。失败时，之前的语句不会回滚。"]
+    autocommit: [自动提交, "在事务之外执行（例如 `vacuum` 需要如此）。失败时，之前的语句不会回滚。PostgreSQL 仍会把多条语句当作一个事务，因此 `vacuum` 需单独使用一个动作。"]
   files:
     .: [文件操作, 复制、移动、删除或创建文件。]
     operation: [操作, 要执行的操作。]

@@ -13,6 +13,7 @@ use crate::template::{self, Quoting, Reference, Shift};
 use crate::{Problem, Problems, Result, codes, names};
 
 pub const BIZDATE: &str = "bizdate";
+pub const SCHEDULE_TIME: &str = "schedule_time";
 
 /// Arithmetic without a mask answers in the form that the value came in.
 const DATE_FORMS: [&str; 5] =
@@ -51,7 +52,11 @@ impl Parameters {
         problems: &mut Problems,
     ) -> Self {
         let yesterday = now.with_timezone(&project.zone).date_naive().pred_opt().unwrap_or_default();
-        let mut templates = IndexMap::from([(BIZDATE.to_owned(), yesterday.format("%Y%m%d").to_string())]);
+        let time = now.with_timezone(&project.zone).format("%F %T").to_string();
+        let mut templates = IndexMap::from([
+            (BIZDATE.to_owned(), yesterday.format("%Y%m%d").to_string()),
+            (SCHEDULE_TIME.to_owned(), time),
+        ]);
         let defaults = declared.iter().filter_map(|(name, parameter)| Some((name, parameter.default.as_ref()?)));
         for (name, template) in project.variables.iter().chain(defaults) {
             templates.retain(|known, _| !names::same(known, name));

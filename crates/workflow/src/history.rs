@@ -127,6 +127,11 @@ impl Folder {
                 Err(Problem::cannot_read(&path, "a later version of Samovar wrote it").into())
             }
             RunStatus::Running if !is_live => Ok(RunRecord { status: RunStatus::Interrupted, ..record }),
+            RunStatus::Running => {
+                // It was last written when the run began, or was resumed.
+                let since = path.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+                Ok(RunRecord { elapsed_ms: record.elapsed_ms + since.unwrap_or_default().as_millis() as u64, ..record })
+            }
             _ => Ok(record),
         }
     }

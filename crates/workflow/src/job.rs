@@ -10,7 +10,7 @@ use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use samovar_engine::{Context, Logs, Mode, Options, Run, RunLog};
 use samovar_model::controls::{Level, Log};
-use samovar_model::parameters::{BIZDATE, Parameters};
+use samovar_model::parameters::{BIZDATE, Parameters, SCHEDULE_TIME};
 use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Report, Status};
 use samovar_model::workflow::{self, Workflow};
@@ -24,9 +24,6 @@ use crate::history::{self, Folder, RunRecord, RunStatus};
 use crate::ledger::{self, Ledger};
 use crate::perform::{Rerun, WholeRun, is_stop};
 use crate::{check, codes};
-
-/// The variable that holds a scheduled run's time.
-const SCHEDULE_TIME: &str = "schedule_time";
 
 #[derive(Clone)]
 #[expect(clippy::large_enum_variant, reason = "a run has one")]

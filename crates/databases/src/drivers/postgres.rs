@@ -29,6 +29,12 @@ pub async fn connect(url: &Url, address: &Address) -> Outcome<Pg> {
         Pg(address.password.iter().fold(options, |options, password| options.password(password)).connect().await?);
     let zone = Dialect::Postgres.text(address.zone.name());
     pg.execute(&format!("set time zone {zone}; set standard_conforming_strings = on")).await?;
+    // So that a stopped run's statement ends, and frees its locks. Servers before 14, and on Windows, cannot do it.
+    let _ = pg
+        .execute(
+            "select set_config(name, '500', false) from pg_settings where name = 'client_connection_check_interval'",
+        )
+        .await;
     Ok(pg)
 }
 

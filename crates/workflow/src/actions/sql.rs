@@ -14,7 +14,7 @@ pub struct RunSql {
     connection: String,
     /// In the database's own SQL, separated by semicolons.
     sql: Sql,
-    /// Runs them outside a transaction, as `vacuum` needs. A failure then leaves the statements before it done.
+    /// Runs them outside a transaction, as `vacuum` needs. A failure then leaves the statements before it done. PostgreSQL still takes several as one transaction, so give `vacuum` an action of its own.
     #[serde(default)]
     autocommit: bool,
 }
