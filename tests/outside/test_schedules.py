@@ -220,6 +220,21 @@ def test_a_missed_time_that_was_backfilled_is_not_fired(project):
     assert fired(project) == times
 
 
+def test_a_time_that_is_made_up_during_a_backfill_runs_once(project):
+    project.workflow(NOTE, HOLD)
+    times = past_days(project, 2, missed="all")
+    with project.start("backfill", "s", "--from", times[0][:10], "--to", times[1][:10], stderr=subprocess.DEVNULL) as process:
+        try:
+            until(lambda: fired(project))
+            with serving(project):
+                until(lambda: times[1] in fired(project))
+                (project / "go").touch()
+                assert process.wait() == 0
+        finally:
+            (project / "go").touch()
+    assert fired(project) == times
+
+
 def test_overlap(project):
     project.workflow(HOLD)
     configure(project, **{rule: {"cron": EVERY_SECOND, "overlap": rule} for rule in ["skip", "wait", "allow"]})

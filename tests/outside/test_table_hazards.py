@@ -103,6 +103,13 @@ def test_a_time_that_its_spelling_would_hide_is_named(project, server):
     assert "2020-01-01 11:00:00" in project.run(status=1)["said"]
 
 
+@on("sqlite")
+def test_a_trigger_that_rolls_back_is_quoted(project, server):
+    server.execute("create table t (id int)", "create trigger no before insert on t begin select raise(rollback, 'closed today'); end")
+    project.pipeline(typed({"id": "int"}, [1]), table(server, "output", "t"))
+    assert "closed today" in project.run(status=1)["said"]
+
+
 def test_a_connection_that_is_no_url_keeps_its_password(project):
     project.pipeline({"type": "table-input", "connection": "${c}", "table": "t"})
     assert "s3cret" not in str(project.run("-p", "c=host=here password=s3cret", status=2))

@@ -86,8 +86,9 @@ impl App {
 
     /// One after another, until one does not end well.
     pub(crate) fn backfill(&self, timer: Timer, times: Vec<(DateTime<Utc>, Option<String>)>) -> Result<()> {
-        let mut jobs =
-            times.into_iter().map(move |(time, unfinished)| timer.job(time, unfinished.as_deref(), Launch::default()));
+        let mut jobs = times.into_iter().filter_map(move |(time, unfinished)| {
+            timer.job(time, unfinished.as_deref(), Launch::default()).transpose()
+        });
         // The first is made here, so that what would stop them all is told to the caller.
         let (first, app) = (jobs.next().transpose()?, self.clone());
         spawn(move || {

@@ -142,8 +142,8 @@ pub fn backfill(
             continue;
         }
         let _ = writeln!(std::io::stderr(), "{name} {}", timer.cron.shown(time));
-        let report =
-            run::watch(&timer.job(time, unfinished.as_deref(), launch.clone())?, |problems| problems, language)?;
+        let Some(job) = timer.job(time, unfinished.as_deref(), launch.clone())? else { continue };
+        let report = run::watch(&job, |problems| problems, language)?;
         if report.status != Status::Done {
             return Ok(exit_status(&report));
         }

@@ -111,7 +111,11 @@ impl Session {
     /// Not even a stop interrupts it.
     pub fn commit(&mut self) -> Result<()> {
         let committed = self.runtime.block_on(self.driver.end(true));
-        committed.map_err(|failure| self.address.problem(codes::COMMIT_FAILED, failure))
+        committed.map_err(|failure| match failure {
+            // A deferred constraint has said no, so nothing is in doubt.
+            Failure::Rows(_) => self.problem(failure),
+            _ => self.address.problem(codes::COMMIT_FAILED, failure),
+        })
     }
 
     /// After a commit.
@@ -136,7 +140,13 @@ impl Session {
         let done = work(self);
         match &done {
             Ok(_) => execute(self, free)?,
-            Err(Failure::Rows(_) | Failure::Refused(_)) => execute(self, undo).and_then(|()| execute(self, free))?,
+            // The failure may have taken the whole transaction with it, as SQLite's `raise(rollback)` does.
+            Err(Failure::Rows(cause) | Failure::Refused(cause)) => {
+                execute(self, undo).and_then(|()| execute(self, free)).map_err(|failure| match failure {
+                    Failure::Other(_) => Failure::Other(cause.clone()),
+                    failure => failure,
+                })?
+            }
             Err(_) => {}
         }
         done

@@ -1,16 +1,18 @@
 //! Fires a project's schedules. Any number of programs may do so at once: each schedule's last time is in a file, which
 //! one of them at a time reads and moves on.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::io::{Read, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use chrono::{DateTime, NaiveDate, NaiveTime, TimeDelta, Utc};
+use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use samovar_engine::{Context, open_lock};
 use samovar_model::date_mask::offset_at;
-use samovar_model::parameters::BIZDATE;
+use samovar_model::parameters::{BIZDATE, SCHEDULE_TIME};
 use samovar_model::project::Project;
 use samovar_model::schedule::{Missed, Overlap, Schedule};
 use samovar_model::{Problem, Problems, Result, names};
@@ -36,6 +38,8 @@ pub struct Timer {
     cx: Context,
     /// Held from a backfill's first run on, so that no other works through the same times.
     backfilling: OnceLock<File>,
+    /// When the history was last looked at, and the times that have been begun since this was made.
+    begun: Mutex<(DateTime<Utc>, HashSet<DateTime<Utc>>)>,
 }
 
 /// A run that is to be executed, and the lock that says so.
@@ -70,7 +74,7 @@ impl Timer {
             .nth(index)
             .ok_or_else(Problems::default)?;
         let cron = cron(&schedule.cron, schedule.time_zone.as_deref(), &cx.project)?;
-        Ok(Self { cron, name, schedule, cx, backfilling: OnceLock::new() })
+        Ok(Self { cron, name, schedule, cx, backfilling: OnceLock::new(), begun: (Utc::now(), HashSet::new()).into() })
     }
 
     fn file(&self, ending: &str) -> Result<(PathBuf, File)> {
@@ -172,14 +176,22 @@ impl Timer {
         })
     }
 
-    /// A backfill's run, for one entry of the [`Self::backlog`].
-    pub fn job(&self, time: DateTime<Utc>, unfinished: Option<&str>, launch: Launch) -> Result<Arc<Job>> {
+    /// A backfill's run, for one entry of the [`Self::backlog`]. `None` if the schedule has meanwhile fired for that time.
+    pub fn job(&self, time: DateTime<Utc>, unfinished: Option<&str>, launch: Launch) -> Result<Option<Arc<Job>>> {
         if self.backfilling.get().is_none() {
             let (_, file) = self.file("backfill")?;
             file.try_lock().map_err(|_| Problem::new(codes::RUN_IS_LIVE))?;
             self.backfilling.get_or_init(|| file);
         }
-        self.prepare(time, unfinished, launch)
+        let (path, turn) = self.file("json")?;
+        turn.lock().map_err(|cause| Problem::cannot_write(&path, cause))?;
+        let (looked, begun) = &mut *self.begun.lock();
+        // With a margin, since a run's start is taken a little before its record is written.
+        begun.extend(
+            self.runs_since(std::mem::replace(looked, Utc::now()) - TimeDelta::seconds(1))
+                .filter_map(|record| record.scheduled),
+        );
+        (unfinished.is_some() || !begun.contains(&time)).then(|| self.prepare(time, unfinished, launch)).transpose()
     }
 
     /// The run for `time`, whose `${bizdate}` is the day before it; or the rest of the run `unfinished`.
@@ -190,7 +202,7 @@ impl Timer {
         let day = time.with_timezone(&self.cron.zone()).date_naive().pred_opt().unwrap_or_default();
         let mut given = std::collections::BTreeMap::from([(BIZDATE.to_owned(), day.format("%Y%m%d").to_string())]);
         let mut known = given.clone();
-        known.insert("schedule_time".to_owned(), self.cron.shown(time));
+        known.insert(SCHEDULE_TIME.to_owned(), self.cron.shown(time));
         let parameters = samovar_model::parameters::Parameters::of_project(&project).with(&known);
         for (name, template) in &self.schedule.parameters {
             samovar_model::handover::set(
