@@ -5,6 +5,7 @@ use std::sync::Arc;
 use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, Float64Type, Int64Type, Schema, TimestampMicrosecondType};
+use arrow::row::{RowConverter, Rows, SortField};
 use chrono_tz::Tz;
 use samovar_model::{Problem, Result, template};
 use samovar_step::convert::text::{self, Style};
@@ -220,6 +221,15 @@ pub fn numbered(keys: &[ArrayRef]) -> Result<RecordBatch> {
     let count = keys.first().map_or(0, Array::len);
     let numbers: ArrayRef = Arc::new(arrow::array::Int32Array::from_iter_values(0..count as i32));
     batch(keys.iter().cloned().chain([numbers]).collect(), count)
+}
+
+pub fn row_format<'a>(kinds: impl Iterator<Item = &'a DataType>) -> Result<RowConverter> {
+    RowConverter::new(kinds.cloned().map(SortField::new).collect()).map_err(codes::arrow)
+}
+
+/// Each row of `keys` as bytes, which are equal where the values are.
+pub fn comparable(keys: &[ArrayRef]) -> Result<Rows> {
+    row_format(keys.iter().map(|key| key.data_type()))?.convert_columns(keys).map_err(codes::arrow)
 }
 
 /// The condition that joins `table` to a query `k` that starts with `keys`.

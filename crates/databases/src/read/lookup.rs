@@ -4,7 +4,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, RecordBatch, UInt32Array, new_null_array};
 use arrow::compute::take_record_batch;
 use arrow::datatypes::{DataType, Fields};
-use arrow::row::{RowConverter, SortField};
+use arrow::row::RowConverter;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use samovar_model::names::{self, Unique};
@@ -195,17 +195,13 @@ struct State {
     slice: usize,
 }
 
-fn converter(fields: &Fields) -> Result<RowConverter> {
-    RowConverter::new(fields.iter().map(|field| SortField::new(field.data_type().clone())).collect()).map_err(arrow)
-}
-
 impl Operator for Lookup {
     fn fields(&self) -> Fields {
         self.decoder.schema.fields().clone()
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
-        let values = converter(&self.fields())?;
+        let values = bound::row_format(self.fields().iter().map(|field| field.data_type()))?;
         let nulls: Vec<_> = self.fields().iter().map(|field| new_null_array(field.data_type(), 1)).collect();
         let nothing =
             values.convert_columns(&nulls).map_err(arrow)?.iter().flat_map(|row| row.data()).copied().collect();
@@ -219,7 +215,7 @@ impl Operator for Lookup {
 
 impl Worker for Looking {
     fn work(self: Arc<Self>, keys: RecordBatch) -> Result<Work> {
-        let spelled = converter(keys.schema_ref().fields())?.convert_columns(keys.columns()).map_err(arrow)?;
+        let spelled = bound::comparable(keys.columns())?;
         Ok(Box::new(move |outlet| {
             let (state, mut rows) = (&mut *self.state.lock(), 0..0);
             while rows.end < keys.num_rows() {

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 
 use arrow::array::{BooleanArray, RecordBatch, UInt32Array};
 use arrow::compute::{filter_record_batch, not, take_record_batch};
-use arrow::row::{RowConverter, SortField};
 
 use super::narrow::Done;
 use super::output::Mode;
@@ -84,9 +83,7 @@ impl Statements {
 
     /// Of rows with the same key the last wins, as it would one by one.
     fn last_of_each(&self, rows: &RecordBatch) -> Outcome<RecordBatch> {
-        let keys = &rows.columns()[..self.keys];
-        let converter = RowConverter::new(keys.iter().map(|key| SortField::new(key.data_type().clone())).collect());
-        let spelled = converter.and_then(|converter| converter.convert_columns(keys)).map_err(failure)?;
+        let spelled = bound::comparable(&rows.columns()[..self.keys]).map_err(failure)?;
         let last: HashMap<_, _> = spelled.iter().zip(0u32..).collect();
         if last.len() == rows.num_rows() {
             return Ok(rows.clone());

@@ -9,7 +9,6 @@ use std::sync::{Arc, OnceLock};
 
 use arrow::array::{Array, RecordBatch, UInt32Array};
 use arrow::compute::take_record_batch;
-use arrow::row::{RowConverter, SortField};
 use parking_lot::Mutex;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::arrow;
@@ -246,8 +245,7 @@ impl TableWriter {
             count == 1 || shape.identity.is_empty() || (self.target.rebalances && !self.target.mode.has_keys());
         let keys: Vec<_> =
             shape.identity.iter().filter(|_| !is_dealt).map(|place| rows.column(*place).clone()).collect();
-        let converter = RowConverter::new(keys.iter().map(|key| SortField::new(key.data_type().clone())).collect());
-        let keys = converter.and_then(|converter| converter.convert_columns(&keys)).map_err(arrow)?;
+        let keys = bound::comparable(&keys)?;
         let hasher = std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::default();
         let mut indices = vec![Vec::new(); count];
         for row in (0..rows.num_rows()).filter(|row| bad.binary_search_by_key(row, |(row, _)| *row).is_err()) {
