@@ -9,8 +9,9 @@ use samovar_engine::{Options, Run};
 use samovar_model::pipeline::Pipeline;
 use samovar_model::report::Status;
 use samovar_model::{Problem, Result};
-use samovar_step::sink::{Change, Sink, WriteContext, Writer};
+use samovar_step::sink::{Change, Prepared, Sink, WriteContext, Writer};
 use samovar_step::{Category, Plan, PlanContext, Step, StepKind};
+use samovar_storage::Place;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -48,7 +49,7 @@ impl Step for Faulty {
         let faults = Faults {
             fail_at: self.fail_at,
             panics: self.panics,
-            block: self.block_at.map(|at| (at, cx.path("blocker/passed"))),
+            block: self.block_at.map(|at| (at, cx.project.root.join("blocker/passed"))),
         };
         Ok(Plan::Sink { rows, clustered_by, sink: Arc::new(FaultySink(sink, faults)) })
     }
@@ -73,10 +74,10 @@ impl Faults {
 }
 
 struct FaultySink(Arc<dyn Sink>, Faults);
-struct FaultyWriter(Box<dyn Writer>, Faults, PathBuf);
+struct FaultyWriter(Box<dyn Writer>, Faults, Place);
 
 impl Sink for FaultySink {
-    fn target(&self) -> PathBuf {
+    fn target(&self) -> Place {
         self.0.target()
     }
 
@@ -91,12 +92,12 @@ impl Writer for FaultyWriter {
         self.0.write(rows).and_then(|()| self.1.call())
     }
 
-    fn prepare(mut self: Box<Self>) -> Result<Vec<Change>> {
+    fn prepare(mut self: Box<Self>) -> Result<Prepared> {
         let mut changes = self.0.prepare()?;
         self.1.call()?;
         if let Some((at, to)) = self.1.block {
-            std::fs::write(self.2.join("blocked"), "").unwrap();
-            changes.insert(at, Change { from: self.2.join("blocked"), to, replace: true });
+            self.2.join("blocked").write(b"").unwrap();
+            changes.changes.insert(at, Change { from: self.2.join("blocked"), to: to.into(), replace: true });
         }
         Ok(changes)
     }

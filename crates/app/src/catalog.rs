@@ -95,7 +95,7 @@ fn title(key: &str) -> String {
     let words: Vec<_> = key
         .split('-')
         .map(|word| {
-            if ["null", "sql", "crlf", "ddl", "url", "json"].contains(&word) {
+            if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo"].contains(&word) {
                 word.to_uppercase()
             } else {
                 word.to_owned()

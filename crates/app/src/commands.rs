@@ -5,13 +5,17 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use samovar_databases::browse::{self, DatabaseColumn, TableName};
+use samovar_databases::browse::{DatabaseColumn, TableName};
 use samovar_engine::{Context, Mode, Options, Previewed, Progress, Run};
+use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{self, Pipeline};
 use samovar_model::report::Report;
 use samovar_model::workflow::{self, Workflow};
 use samovar_model::{Language, Problem, Result};
 use samovar_step::convert::text::{self, Style};
+use samovar_storage::Place;
+use samovar_warehouse::Engine;
+use samovar_warehouse::browse::TableStatus;
 use samovar_workflow::history::{Folder, LogPiece, RunRecord};
 use samovar_workflow::ledger::LedgerPiece;
 use samovar_workflow::scheduler::Timer;
@@ -119,16 +123,28 @@ commands! {
 
     fn query(app, sql: String, rows: usize, connection: Option<String>, environment: Option<String>) -> Sample {
         let cx = context(app.project()?.within(environment.as_deref())?, BTreeMap::new());
-        app.sample((query_pipeline(&sql, connection.as_deref())?, cx), QUERY_STEP, rows)
+        app.sample((query_pipeline(&sql, connection.as_deref(), &cx.project)?, cx), QUERY_STEP, rows)
     }
 
     fn start(app, subject: Subject, mode: Option<StartMode>, replay: Option<String>) -> String {
         let (pipeline, cx) = subject.resolve(app.project()?)?;
         let (pipeline, cx) = match replay {
-            Some(file) => replay::replay(&pipeline, &cx, &documents::data_file(&file, &cx.project)?)?,
+            Some(file) => replay::replay(&pipeline, &cx, &saved_file(&file, &pipeline, &cx)?)?,
             None => (pipeline, StartMode::apply(mode, cx)),
         };
         app.start(Job::new(Document::Pipeline(pipeline), cx, Launch::default())?)
+    }
+
+    fn rehearse(app, subject: Subject) -> Report {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        let run = Arc::new(Run::new(pipeline, Context { mode: Mode::Rehearsal, ..cx }, Options::default()));
+        app.rehearsal.lock().replace(run.clone()).inspect(|earlier| earlier.stop());
+        Ok(run.execute())
+    }
+
+    fn stop_rehearsal(app) -> () {
+        app.rehearsal.lock().take().inspect(|run| run.stop());
+        Ok(())
     }
 
     fn open_workflow(app, path: String) -> Workflow {
@@ -216,9 +232,13 @@ commands! {
         Ok(files.iter().rev().take(LISTED_FILES).filter_map(|file| replay::describe(file, &cx)).collect())
     }
 
-    fn bad_rows(app, path: String, rows: usize, language: Option<Language>) -> Sample {
-        let cx = context(app.project()?, BTreeMap::new());
-        app.sample((replay::viewer(&documents::data_file(&path, &cx.project)?, language.unwrap_or_default())?, cx), QUERY_STEP, rows)
+    fn bad_rows(app, path: String, rows: usize, language: Option<Language>, subject: Option<Subject>) -> Sample {
+        let file = match subject {
+            Some(subject) => subject.resolve(app.project()?).and_then(|(pipeline, cx)| saved_file(&path, &pipeline, &cx))?,
+            None => documents::data_file(&path, &app.project()?)?.into(),
+        };
+        let cx = replay::reaching(&file, context(app.project()?, BTreeMap::new()));
+        app.sample((replay::viewer(&file, language.unwrap_or_default())?, cx), QUERY_STEP, rows)
     }
 
     fn save_connection(app, connection: Connection, replaces: Option<String>, password: Option<String>, environment: Option<String>) -> () {
@@ -242,12 +262,29 @@ commands! {
     }
 
     fn tables(app, connection: String, environment: Option<String>) -> Vec<TableName> {
-        browse::tables(&connection, &app.project()?.within(environment.as_deref())?)
+        let project = app.project()?.within(environment.as_deref())?;
+        samovar_workflow::tables(&connection, &project, &Parameters::of_project(&project))
     }
 
     fn columns(app, connection: String, table: String, environment: Option<String>) -> Vec<DatabaseColumn> {
-        browse::columns(&connection, &table, &app.project()?.within(environment.as_deref())?)
+        connections::columns(&connection, &table, &app.project()?.within(environment.as_deref())?)
     }
+
+    fn table_status(app, connection: Option<String>, table: String, environment: Option<String>) -> TableStatus {
+        samovar_warehouse::browse::status(connection.as_deref(), &table, &app.project()?.within(environment.as_deref())?)
+    }
+
+    fn create_table(app, connection: Option<String>, ddl: String, engine: Engine, environments: Vec<String>) -> String {
+        let names = environments.iter().map(|name| Some(name.as_str())).chain(environments.is_empty().then_some(None));
+        let projects = names.map(|name| app.project()?.within(name)).collect::<Result<Vec<_>>>()?;
+        samovar_warehouse::browse::create(connection.as_deref(), &ddl, engine, &projects)
+    }
+}
+
+/// A file of bad rows: in the project, or in the pipeline's folder for them.
+fn saved_file(path: &str, pipeline: &Pipeline, cx: &Context) -> Result<Place> {
+    replay::remote_file(path, pipeline, cx)?
+        .map_or_else(|| documents::data_file(path, &cx.project).map(Place::from), Ok)
 }
 
 impl App {

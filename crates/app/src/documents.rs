@@ -7,12 +7,13 @@ use std::path::{Component, Path, PathBuf};
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result, yaml};
 use samovar_model::{pipeline, workflow};
-use samovar_warehouse::catalog::{self, Column, Table};
+use samovar_warehouse::catalog::embedded;
+use samovar_warehouse::table::Column;
 
 use crate::codes;
 use crate::views::{self, ProjectTree};
 
-const DATA_EXTENSIONS: [&str; 7] = ["csv", "tsv", "txt", "dat", "tbl", "gz", "parquet"];
+const DATA_EXTENSIONS: [&str; 10] = ["csv", "tsv", "txt", "dat", "tbl", "gz", "parquet", "orc", "sql", "hql"];
 
 /// Bounds on the listing, in case the project is a home folder.
 const MAX_FILES: usize = 500;
@@ -25,7 +26,7 @@ pub fn tree(project: &Project) -> ProjectTree {
         let Some(folder) = folders.pop_front() else { break };
         for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
             let (path, name) = (entry.path(), entry.file_name().to_string_lossy().to_lowercase());
-            if name.starts_with('.') || path == project.root.join(catalog::FOLDER) {
+            if name.starts_with('.') || path == project.root.join(embedded::FOLDER) {
                 continue;
             } else if entry.file_type().is_ok_and(|kind| kind.is_dir()) {
                 folders.push_back(path);
@@ -41,10 +42,13 @@ pub fn tree(project: &Project) -> ProjectTree {
     documents.sort();
     files.sort();
     let fields = |columns: Vec<Column>| {
-        columns.into_iter().map(|column| views::Field { name: column.name, kind: column.kind.to_string() }).collect()
+        columns
+            .into_iter()
+            .map(|column| views::Field { name: column.name().to_owned(), kind: column.declared() })
+            .collect()
     };
-    let tables = catalog::tables(project).into_iter().filter_map(|name| {
-        let table = Table::read(&name, project).ok()??;
+    let tables = embedded::tables(project).into_iter().filter_map(|name| {
+        let table = embedded::read(&name, project).ok()??;
         Some(views::Table {
             name: name.to_string(),
             columns: fields(table.columns),

@@ -21,16 +21,17 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-pub use samovar_databases::browse::store_password;
 use samovar_engine::Run;
 pub use samovar_model::Problems;
 use samovar_model::Result;
+use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
 use samovar_workflow::Job;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
+pub use self::connections::store_password;
 pub use self::process::set_up_process;
 pub use self::reference::reference;
 pub use self::schedules::next_times;
@@ -46,6 +47,7 @@ pub struct App {
     root: PathBuf,
     runs: Arc<Mutex<IndexMap<String, Arc<Job>>>>,
     preview: Arc<Mutex<Option<Arc<Run>>>>,
+    rehearsal: Arc<Mutex<Option<Arc<Run>>>>,
     closing: CancellationToken,
 }
 
@@ -55,6 +57,7 @@ impl App {
             root: Project::around(folder)?.root,
             runs: Arc::default(),
             preview: Arc::default(),
+            rehearsal: Arc::default(),
             closing: CancellationToken::new(),
         })
     }
@@ -66,10 +69,12 @@ impl App {
 }
 
 /// A query as a pipeline. On the embedded warehouse that is an input for each table, and an `sql` step.
-pub fn query_pipeline(sql: &str, connection: Option<&str>) -> Result<Pipeline> {
+pub fn query_pipeline(sql: &str, connection: Option<&str>, project: &Project) -> Result<Pipeline> {
     let literal = |text: &str| text.replace("${", "$${");
     if let Some(connection) = connection {
-        let query = json!({ "name": QUERY_STEP, "type": "table-input", "connection": literal(connection), "sql": literal(sql) });
+        let is_hive = samovar_warehouse::Cluster::is_named_by(connection, project, &Parameters::of_project(project));
+        let kind = if is_hive { "hive-input" } else { "table-input" };
+        let query = json!({ "name": QUERY_STEP, "type": kind, "connection": literal(connection), "sql": literal(sql) });
         return Pipeline::from_value(json!({ "version": 1, "steps": [query] }));
     }
     let tables = samovar_step::formula::tables_of(sql)?;

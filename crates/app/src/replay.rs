@@ -2,7 +2,6 @@
 
 use std::collections::HashSet;
 use std::io::BufRead;
-use std::path::{Path, PathBuf};
 
 use chrono::NaiveDateTime;
 use samovar_engine::{Context, Mode};
@@ -11,8 +10,10 @@ use samovar_model::dirty::{Heading, State};
 use samovar_model::graph::{Graph, MAIN};
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{Pipeline, StepEntry, Upstream};
+use samovar_model::project::Connection;
 use samovar_model::{Language, Problem, Problems, Result, names, secrets};
 use samovar_step::types::{self, FieldType};
+use samovar_storage::Place;
 use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value, json};
@@ -29,46 +30,62 @@ pub struct BadRowFile {
 }
 
 /// The pipeline's files, from the oldest to the newest.
-pub fn files(pipeline: &Pipeline, cx: &Context) -> Result<Vec<PathBuf>> {
+pub fn files(pipeline: &Pipeline, cx: &Context) -> Result<Vec<Place>> {
     let parameters = Parameters::new(pipeline, &cx.project, &cx.given, cx.now, &mut Problems::default());
     let Some(dirty) = Controls::of(pipeline, &parameters)?.dirty else { return Ok(Vec::new()) };
-    let found = std::fs::read_dir(cx.dirty_folder(&dirty)).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut files: Vec<_> = found.filter(|path| State::of(path).is_some()).collect();
-    files.sort();
-    Ok(files)
+    let folder = cx.dirty_folder(&dirty)?;
+    let found = folder.list().map_err(|cause| folder.cannot_read(cause))?.into_iter().map(|entry| entry.place);
+    Ok(found.filter(|file| State::of(&file.name()).is_some()).collect())
+}
+
+/// The one of [`files`] that is on HDFS or S3, and is shown as `path`.
+pub fn remote_file(path: &str, pipeline: &Pipeline, cx: &Context) -> Result<Option<Place>> {
+    let files = if samovar_storage::is_storage_url(path) { files(pipeline, cx)? } else { Vec::new() };
+    Ok(files.into_iter().find(|file| file.to_string() == path))
+}
+
+/// With a connection to the file's store, by which a step reaches it as it was saved.
+pub fn reaching(file: &Place, mut cx: Context) -> Context {
+    if let Place::Remote { root, hadoop, .. } = file {
+        let connection =
+            Connection { url: root.clone(), hadoop: Some(hadoop.as_ref().clone()), ..Connection::default() };
+        cx.project.connections.shift_insert(0, String::new(), connection);
+    }
+    cx
 }
 
 /// `None` for a file that holds no bad rows.
-pub fn describe(path: &Path, cx: &Context) -> Option<BadRowFile> {
-    let (heading, rest) = Heading::read(path).ok()?;
-    let named = NaiveDateTime::parse_and_remainder(path.file_name()?.to_str()?, "%Y%m%d-%H%M%S").map(|(time, _)| time);
+pub fn describe(path: &Place, cx: &Context) -> Option<BadRowFile> {
+    let (heading, rest) = Heading::read(path.stream(), path).ok()?;
+    let named = NaiveDateTime::parse_and_remainder(&path.name(), "%Y%m%d-%H%M%S").map(|(time, _)| time);
     let saved = named.unwrap_or(heading.started.with_timezone(&cx.project.zone).naive_local());
     Some(BadRowFile {
-        path: cx.project.shown(path),
+        path: path.shown(&cx.project),
         step: heading.step,
         saved: saved.format("%F %T").to_string(),
         rows: rest.split(b'\n').map_while(Result::ok).filter(|line| !line.trim_ascii().is_empty()).count() as u64,
-        state: State::of(path)?,
+        state: State::of(&path.name())?,
     })
 }
 
-fn reader(name: &str, file: &Path, mut settings: Value) -> Result<StepEntry> {
+fn reader(name: &str, file: &Place, mut settings: Value) -> Result<StepEntry> {
     (settings["name"], settings["type"]) = (name.into(), "bad-rows-input".into());
-    settings["path"] = file.to_string_lossy().replace("${", "$${").into();
+    settings["path"] = file.to_string().replace("${", "$${").into();
     serde_json::from_value(settings).map_err(|cause| Problem::internal(cause).into())
 }
 
 /// A pipeline that gives the file's rows with their reasons.
-pub fn viewer(file: &Path, language: Language) -> Result<Pipeline> {
+pub fn viewer(file: &Place, language: Language) -> Result<Pipeline> {
     Pipeline::from_value(json!({ "version": 1, "steps": [reader(QUERY_STEP, file, json!({ "reasons": language }))?] }))
 }
 
 /// What to run to replay `file`, with the parameters and the `${bizdate}` of the run that saved it.
-pub fn replay(pipeline: &Pipeline, cx: &Context, file: &Path) -> Result<(Pipeline, Context)> {
-    let file = file.canonicalize().map_err(|cause| Problem::cannot_read(file, cause))?;
-    let (heading, _) = Heading::read(&file)?;
-    if State::of(&file) != Some(State::Pending) {
-        return Err(Problem::new(codes::NOT_PENDING).arg("path", cx.project.shown(&file)).into());
+pub fn replay(pipeline: &Pipeline, cx: &Context, file: &Place) -> Result<(Pipeline, Context)> {
+    let real = file.local().map(|path| path.canonicalize().map_err(|cause| file.cannot_read(cause))).transpose()?;
+    let file = real.map_or(file.clone(), Place::from);
+    let (heading, _) = Heading::read(file.stream(), &file)?;
+    if State::of(&file.name()) != Some(State::Pending) {
+        return Err(Problem::new(codes::NOT_PENDING).arg("path", file.shown(&cx.project)).into());
     }
     if let Some((name, kind)) = heading.fields.iter().find(|(_, kind)| kind.parse::<FieldType>().is_err()) {
         return Err(Problem::new(codes::NOT_REPLAYABLE).arg("type", kind).field(name).into());
@@ -93,7 +110,7 @@ pub fn replay(pipeline: &Pipeline, cx: &Context, file: &Path) -> Result<(Pipelin
     let kept: HashSet<_> = reached.flat_map(|leading| (0..leading.len()).filter(move |step| leading[*step])).collect();
     let steps = steps.into_iter().enumerate().filter(|(index, _)| kept.contains(index)).map(|(_, step)| step).collect();
     let replay = Pipeline { steps, restore: None, ..pipeline.clone() }.declaring(cx.given.keys());
-    Ok((replay, Context { mode: Mode::Replay(file), ..cx }))
+    Ok((replay, Context { mode: Mode::Replay(file.clone()), ..reaching(&file, cx) }))
 }
 
 /// How an input step now reads each of its fields from text.

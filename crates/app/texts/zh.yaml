@@ -13,7 +13,7 @@ table-input:
   readers: [读取并发数, 同时读取一张表的连接数。不设置时按管道的速度设置。]
 csv-input:
   .: [CSV 输入, 读取 CSV 等带分隔符的文本文件。]
-  path: [文件, "单个文件，或 `in/**/*.csv` 这样的通配符。多个文件按路径顺序读取，`.gz` 文件自动解压。"]
+  path: [文件, "单个文件，或 `in/**/*.csv` 这样的通配符。多个文件按路径顺序读取，`.gz` 等压缩文件自动解压。"]
   delimiter: [分隔符, '可以是任意文本，`\t`、`\u0001` 表示对应的字符。留空时在逗号、制表符、分号、`|` 和 `\u0001` 中自动识别。']
   encoding: [编码, 例如 utf-8、gbk、gb18030、big5、utf-16le。文件带 BOM 时以 BOM 为准。]
   header: [包含表头, "第一行是否为字段名。没有表头时按“字段类型”中的名称命名，否则为 `column1`、`column2` 等。"]
@@ -29,11 +29,18 @@ csv-input:
 parquet-input:
   .: [Parquet 输入, 读取 Parquet 文件。]
   path: [文件, "单个文件，或 `in/**/*.parquet` 这样的通配符。类型以第一个文件为准，所有文件的字段必须一致。"]
-  cut-nanoseconds: [舍弃纳秒, 把时间戳截断到微秒。不启用时，精度更高的值会成为错误行。]
+  cut-nanoseconds: &nanoseconds [舍弃纳秒, 把时间戳截断到微秒。不启用时，精度更高的值会成为错误行。]
+orc-input:
+  .: [ORC 输入, 读取 ORC 文件。]
+  path: [文件, "单个文件，或 `hdfs://namenode/data/*.orc` 这样的通配符。类型以第一个文件为准，所有文件的字段必须一致。"]
+  cut-nanoseconds: *nanoseconds
 hive-input:
-  .: [Hive 输入, 读取项目数仓中的 Hive 表，分区键排在字段最后。]
+  .: [Hive 输入, 直接读取 Hive 表的文件，或在 HiveServer2 上执行查询。表的分区键排在字段最后。]
+  connection: &hive [连接, "`samovar.yaml` 中的连接名，或 `jdbc:hive2://`、`thrift://` 地址。不设置时使用项目自己的数仓。"]
   table: [表, "格式为 `库名.表名`。"]
   partition: [分区, "只读取指定的分区，例如 `dt=${bizdate}`。留空则读取全部。"]
+  sql: [SQL, "不指定表时，可填写一条由 HiveServer2 执行的查询，前面可以有 `set` 语句。视图和事务表也可以这样读取。"]
+  cut-nanoseconds: *nanoseconds
 rows:
   .: [常量数据, 手动输入或从电子表格粘贴的数据。]
   fields: [字段, 各字段及其类型。]
@@ -79,24 +86,66 @@ union:
   mapping/by-name: [按名称, 同名字段相互对应；缺少该字段的输入取 NULL。]
   mapping/by-position: [按位置, 按先后顺序对应，字段名取自第一个输入。]
 hive-output:
-  .: [Hive 输出, 写入项目数仓中的 Hive 表。整个运行成功后表才会改变。]
+  .: [Hive 输出, 写入集群或项目数仓中的 Hive 表、Iceberg 表。整个运行成功后表才会改变。]
+  connection: *hive
   table: [表, "格式为 `库名.表名`。"]
-  create: [自动建表, 表不存在时按输入字段创建。]
+  create: [自动建表, 表不存在时创建它。]
   create/format: [存储格式, 表中文件的格式。]
   create/format/parquet: [Parquet, Parquet 文件。]
-  create/compression: [压缩格式, 文件的压缩方式。]
-  create/compression/snappy: &snappy [Snappy, 速度快，兼容性最好。]
-  create/compression/zstd: &zstd [Zstd, 体积更小，速度相近；旧版 Hive 和 Spark 无法读取。]
-  create/compression/gzip: &gzip [Gzip, 体积小，速度慢。]
+  create/format/orc: [ORC, ORC 文件。]
+  create/format/text: [文本, 带分隔符的文本，即 Hive 的 TEXTFILE。]
+  create/format/iceberg: [Iceberg, 由 Parquet 文件组成的 Iceberg 数据湖表。]
+  create/compression: [压缩格式, 文件的压缩方式。不设置时使用 Snappy，文本则不压缩。]
+  create/compression/snappy: &snappy [Snappy, 速度快，适用于所有格式。]
+  create/compression/zstd: &zstd [Zstd, 体积小，速度快，适用于所有格式，但旧集群无法读取。]
+  create/compression/gzip: &gzip [Gzip, 体积小，速度慢。适用于 Parquet、Iceberg 和文本。]
+  create/compression/zlib: &zlib [Zlib, 体积小，速度慢。适用于 ORC 和文本。]
+  create/compression/bzip2: &bzip2 [Bzip2, 体积最小，速度最慢。适用于文本。]
+  create/compression/lzo: &lzo [LZO, 适用于文本，与 lzop 的格式相同。集群需安装 LZO 编解码器。]
+  create/compression/lzo_deflate: &lzo_deflate [lzo_deflate, 适用于文本，为不带文件头的 LZO 块。集群需安装 LZO 编解码器。]
+  create/compression/hadoop-snappy: &hadoop-snappy [hadoop-snappy, 适用于文本，与 Snappy 相同。]
   create/compression/none: &none [不压缩, 不做压缩。]
+  create/comment: [表注释, 表的注释。各列沿用来源表同名列的注释。]
+  create/engine: [执行引擎, 建表语句使用哪种语法，以及由谁执行。]
+  create/engine/hive: [Hive, 由 HiveServer2 执行。]
+  create/engine/spark: [Spark, 由该连接的 Spark Thrift Server 执行。]
+  create/ddl: [建表语句, 用于创建该表的语句。不设置时，在运行提交时按输入字段建表。]
   partition: [分区, "各分区键，例如 `dt=${bizdate}, city`。不写值的键是动态分区，取每行同名字段的值。"]
   load: [加载策略, 如何处理表中已有的数据。]
-  load/append: [追加, 保留已有数据。]
-  load/overwrite: [覆盖, 替换整表或静态分区的数据；动态分区只替换有新数据写入的分区。]
+  load/append: [追加数据, 保留已有数据。]
+  load/overwrite: [覆盖所有数据, 替换整表或静态分区的数据；动态分区只替换有新数据写入的分区。]
+  load/overwrite-own: [仅覆盖集成任务写入的数据, 范围与覆盖相同，但只删除以表名开头的文件；通过 SQL 等方式写入的数据会保留。]
   mapping: [字段映射, 每一列由哪个字段填充：同名映射、同行映射或手动指定（未指定的列按同名映射）。写入会改变取值的行将成为错误行。]
+  compression: [压缩格式, 本次写入的文件的压缩方式。不设置时以表的设置为准。]
+  compression/snappy: *snappy
+  compression/zstd: *zstd
+  compression/gzip: *gzip
+  compression/zlib: *zlib
+  compression/bzip2: *bzip2
+  compression/lzo: *lzo
+  compression/lzo_deflate: *lzo_deflate
+  compression/hadoop-snappy: *hadoop-snappy
+  compression/none: *none
+  text: [文本设置, 仅适用于文本表。]
+  text/delimiter: [字段分隔符, '单个字符，`\t`、`\u0001` 表示对应的字符。不设置时以表为准，新表为 `\u0001`。']
+  text/encoding: [文件编码, 不设置时以表为准，新表为 utf-8。含有该编码无法表示的字符的行将成为错误行。]
+  text/null-text: [NULL 值替换, 与之相同的值写为 NULL，新表也以它作为 NULL 标记。不设置时，与表的 NULL 标记相同的值会成为错误行。]
+  text/on-delimiter: [字段分隔符处理, 值中含有分隔符时如何处理。不设置时，该行成为错误行。]
+  text/on-delimiter/keep: &keep-in-text [保留, 原样写入。Hive 读取时会出现列错位或多出行。]
+  text/on-delimiter/remove: &remove-from-text [去除, 将其删去。]
+  text/on-delimiter/replace: &replace-in-text [替换为, 换成指定的内容。]
+  text/delimiter-replacement: [分隔符替换为, 用于替换值中分隔符的内容。]
+  text/on-line-break: [行分隔符处理, 值中含有换行符时如何处理。不设置时，该行成为错误行。]
+  text/on-line-break/keep: *keep-in-text
+  text/on-line-break/remove: *remove-from-text
+  text/on-line-break/replace: *replace-in-text
+  text/line-break-replacement: [换行符替换为, 用于替换值中换行符的内容。]
+  pre-sql: [准备语句, 读取第一行之前由 HiveServer2 执行的语句，可以在其中建表。这些语句不会回滚。]
+  post-sql: [结束语句, 数据提交之后由 HiveServer2 执行的语句。]
+  hadoop-parameters: [Hadoop 参数, "例如 `hive.exec.orc.default.buffer.size` 或 `dfs.replication`。不起作用的参数会给出警告。"]
 csv-output:
   .: [CSV 输出, 写出 CSV 等带分隔符的文本。整个运行成功后才会替换文件。]
-  path: [文件, "目标文件，所需文件夹会自动创建；以 `.gz` 结尾时自动压缩。"]
+  path: [文件, "目标文件，所需文件夹会自动创建；以 `.gz`、`.bz2` 或 `.zst` 结尾时自动压缩。"]
   delimiter: [分隔符, '可以是任意文本，`\t`、`\u0001` 表示对应的字符。含分隔符、引号或换行的值会加上引号。']
   encoding: [编码, 例如 utf-8、gbk、gb18030。含有该编码无法表示的字符的行将成为错误行。]
   header: [包含表头, 第一行是否写出字段名。]
@@ -107,9 +156,17 @@ parquet-output:
   .: [Parquet 输出, 写出 Parquet 文件。整个运行成功后才会替换文件。]
   path: [文件, 目标文件，所需文件夹会自动创建。]
   compression: [压缩格式, 数据页的压缩方式。]
-  compression/snappy: *snappy
-  compression/zstd: *zstd
-  compression/gzip: *gzip
+  compression/snappy: [Snappy, 速度快，兼容性最好。]
+  compression/zstd: [Zstd, 体积更小，速度相近；旧版 Hive 和 Spark 无法读取。]
+  compression/gzip: [Gzip, 体积小，速度慢。]
+  compression/none: *none
+orc-output:
+  .: [ORC 输出, 写出 ORC 文件。整个运行成功后才会替换文件。]
+  path: [文件, 目标文件，所需文件夹会自动创建。]
+  compression: [压缩格式, 数据流的压缩方式。]
+  compression/snappy: [Snappy, 速度快，兼容性最好。]
+  compression/zlib: [Zlib, 体积小，速度慢，兼容性最好。]
+  compression/zstd: [Zstd, 体积小，速度快；Hive 4 之前和 Spark 3.2 之前的版本无法读取。]
   compression/none: *none
 bad-rows-input:
   .: [已保存的错误行, 读取管道的脏数据设置所保存的错误行文件。]
@@ -172,7 +229,14 @@ controls:
   error-limit/rows: [行数, 错误行超过此数量时立即失败。]
   error-limit/percent: [百分比, 占已读取行数的比例（0 到 100），在每次提交前判断。]
   dirty: [脏数据, "保存未经 `errors` 端口输出的错误行及其原因，修正后可以重放。"]
-  dirty/folder: [文件夹, 保存位置，其中每个管道各有一个子文件夹。]
+  dirty/folder: [文件夹, 保存位置，其中每个管道各有一个子文件夹。可以位于 HDFS 或 S3。]
+  dirty/hadoop: [Hadoop 配置, 访问该文件夹的方式。不设置时使用项目中指向该存储的连接。]
+  dirty/hadoop/user: [用户, 以该用户的身份访问。不设置时依次使用 HADOOP_USER_NAME、Kerberos 主体和系统用户。]
+  dirty/hadoop/config: [配置目录, 存放 core-site.xml 和 hdfs-site.xml 的文件夹。不设置时使用 HADOOP_CONF_DIR。]
+  dirty/hadoop/principal: [Kerberos 主体, "用于登录的主体。不设置时使用 `kinit` 获取的票据。"]
+  dirty/hadoop/keytab: [Keytab 文件, 该主体的 keytab 文件。]
+  dirty/hadoop/secret-key-env: [密钥环境变量, 保存 S3 私有访问密钥的环境变量。不设置时使用 AWS_SECRET_ACCESS_KEY。]
+  dirty/hadoop/properties: [配置项, "覆盖配置文件中的同名项，例如 `dfs.nameservices` 或 `fs.s3a.endpoint`。"]
   restore: [断点续传, 把耗时较长的表复制分段提交，崩溃后可以继续。]
   restore/column: [续传列, 按此列分段，应当建有索引。不设置时使用增量列或主键的第一列。]
   restore/rows: [每段行数, 每一段的大致行数。取值相同的行总在同一段中。]
@@ -286,10 +350,11 @@ actions:
     .: [文件是否存在, 文件或文件夹存在时为真。]
     path: *pattern
   sql:
-    .: [SQL, 在数据库中执行语句。]
+    .: [SQL, 在数据库或 HiveServer2 中执行语句。]
     connection: *connection
     sql: [SQL, 使用数据库自己的语法，多条语句用分号分隔。]
-    autocommit: [自动提交, "在事务之外执行（例如 `vacuum` 需要如此）。失败时，之前的语句不会回滚。PostgreSQL 仍会把多条语句当作一个事务，因此 `vacuum` 需单独使用一个动作。"]
+    file: [脚本文件, "也可以改为指定一个 UTF-8 编码的脚本文件，例如 `.hql` 文件。其中的参数同样会被替换。"]
+    autocommit: [自动提交, "在事务之外执行（例如 `vacuum` 需要如此；Hive 总是如此）。失败时，之前的语句不会回滚。PostgreSQL 仍会把多条语句当作一个事务，因此 `vacuum` 需单独使用一个动作。"]
   files:
     .: [文件操作, 复制、移动、删除或创建文件。]
     operation: [操作, 要执行的操作。]

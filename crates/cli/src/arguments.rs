@@ -55,9 +55,13 @@ pub enum Command {
         #[command(flatten)]
         memory: Memory,
     },
-    /// Query a database, or the project's warehouse
+    /// Query a database or the project's warehouse, or run statements on HiveServer2
     Sql {
-        query: String,
+        #[arg(required_unless_present = "file")]
+        query: Option<String>,
+        /// Take the SQL from a UTF-8 file, such as an .hql script
+        #[arg(long, short, conflicts_with = "query")]
+        file: Option<PathBuf>,
         /// A name from samovar.yaml, or a URL
         #[arg(long)]
         connection: Option<String>,
@@ -87,7 +91,7 @@ pub enum Command {
     },
     /// Print a file of saved bad rows, with their reasons
     BadRows {
-        file: PathBuf,
+        file: String,
         #[arg(long, value_name = "N|all", default_value = "all", value_parser = row_limit)]
         rows: RowLimit,
         #[arg(long, default_value = "table")]
@@ -178,7 +182,10 @@ pub struct RunArguments {
     pub restart: bool,
     /// Load saved bad rows: those of this file, or all that wait
     #[arg(long, group = "mode", value_name = "BAD_ROWS")]
-    pub replay: Option<Option<PathBuf>>,
+    pub replay: Option<Option<String>>,
+    /// Read every row and write nothing, and show the DDL, the SQL and what would be replaced
+    #[arg(long, group = "mode")]
+    pub dry_run: bool,
     /// Write the status, the problems and each step's figures as JSON
     #[arg(long, value_name = "FILE")]
     pub report: Option<PathBuf>,

@@ -42,7 +42,7 @@ impl Document {
         if connection.is_none() {
             samovar_engine::recover(&project)?;
         }
-        Ok(Self::made(samovar_app::query_pipeline(sql, connection)?, project))
+        Ok(Self::made(samovar_app::query_pipeline(sql, connection, &project)?, project))
     }
 
     pub fn pipeline(&self) -> Result<&Pipeline> {

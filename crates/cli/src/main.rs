@@ -3,6 +3,7 @@
 mod arguments;
 mod document;
 mod history;
+mod hive;
 mod print;
 mod progress;
 mod run;
@@ -44,13 +45,21 @@ fn perform(command: Command, environment: Option<&str>, language: Language) -> R
         Command::Preview { file, step, rows, format, given, memory } => {
             Document::read(&file, given.into(), environment)?.print(&step, rows.0, format, memory, language)
         }
-        Command::Sql { query, connection, rows, format, project: folder, memory } => {
-            Document::query(&query, connection.as_deref(), project(&folder)?)?
-                .print(QUERY_STEP, rows.0, format, memory, language)
+        Command::Sql { query, file, connection, rows, format, project: folder, memory } => {
+            let read = |file: std::path::PathBuf| {
+                std::fs::read_to_string(&file).map_err(|cause| Problem::cannot_read(&file, cause))
+            };
+            let (sql, project) = (query.or(file.map(read).transpose()?).unwrap_or_default(), project(&folder)?);
+            match hive::cluster(connection.as_deref(), &project)? {
+                Some(cluster) => Ok(hive::script(&cluster, &sql, rows.0, format, language)),
+                None => Document::query(&sql, connection.as_deref(), project)?
+                    .print(QUERY_STEP, rows.0, format, memory, language),
+            }
         }
         Command::BadRows { file, rows, format } => {
-            let file = std::path::absolute(&file).map_err(|cause| Problem::cannot_read(&file, cause))?;
-            let viewer = Document::made(samovar_app::replay::viewer(&file, language)?, project(Path::new("."))?);
+            let project = project(Path::new("."))?;
+            let viewer =
+                Document::made(samovar_app::replay::viewer(&run::named_file(&file, &project)?, language)?, project);
             viewer.print(QUERY_STEP, rows.0, format, Memory { memory: None }, language)
         }
         Command::Watermark { file, given, step, set, reset } => {

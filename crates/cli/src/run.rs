@@ -2,19 +2,21 @@
 
 use std::fs::File;
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use samovar_app::replay;
-use samovar_engine::{Context, Mode};
+use samovar_engine::{Context, Mode, Run};
 use samovar_model::dirty::State;
-use samovar_model::report::{Report, Status};
+use samovar_model::project::Project;
+use samovar_model::report::{Act, Intent, Report, Status};
 use samovar_model::{Language, Problem, Result};
+use samovar_storage::Place;
 use samovar_workflow::{Job, Launch};
 
 use crate::arguments::{Memory, RunArguments};
 use crate::document::Document;
-use crate::{exit_status, progress, tell};
+use crate::{exit_status, print, progress, tell};
 
 pub fn launch(memory: Memory) -> Launch {
     Launch { options: memory.into(), echoes: true, schedule: None }
@@ -52,10 +54,13 @@ pub fn run(arguments: RunArguments, environment: Option<&str>, language: Languag
 /// One run, or one for each file to replay until one fails. Gives the last report.
 fn runs(arguments: RunArguments, environment: Option<&str>, language: Language) -> Result<Report> {
     let document = Document::read(&arguments.file, arguments.given.into(), environment)?;
+    if arguments.dry_run {
+        return rehearse(&document, arguments.memory, language);
+    }
     let run = |content, cx| {
         watch(&Job::new(content, cx, launch(arguments.memory))?, |problems| document.locate(problems), language)
     };
-    let files: Vec<PathBuf> = match arguments.replay {
+    let files: Vec<Place> = match arguments.replay {
         None => {
             let mode = if arguments.resume {
                 Mode::Resume
@@ -66,10 +71,13 @@ fn runs(arguments: RunArguments, environment: Option<&str>, language: Language) 
             };
             return run(document.content.clone(), Context { mode, ..document.cx.clone() });
         }
-        Some(Some(file)) => vec![file],
+        Some(Some(file)) => {
+            let saved = replay::remote_file(&file, document.pipeline()?, &document.cx)?;
+            vec![saved.map_or_else(|| named_file(&file, &document.cx.project), Ok)?]
+        }
         Some(None) => {
             let all = replay::files(document.pipeline()?, &document.cx)?;
-            all.into_iter().filter(|file| State::of(file) == Some(State::Pending)).collect()
+            all.into_iter().filter(|file| State::of(&file.name()) == Some(State::Pending)).collect()
         }
     };
     let mut last = Report::empty(Status::Done, vec![Problem::new(samovar_app::codes::NOTHING_TO_REPLAY).warning()]);
@@ -84,6 +92,37 @@ fn runs(arguments: RunArguments, environment: Option<&str>, language: Language) 
         }
     }
     Ok(last)
+}
+
+/// A URL, or a path from the current folder.
+pub fn named_file(file: &str, project: &Project) -> Result<Place> {
+    match samovar_storage::is_storage_url(file) {
+        true => Place::of(file, project),
+        false => Ok(std::path::absolute(file).map_err(|cause| Problem::cannot_read(Path::new(file), cause))?.into()),
+    }
+}
+
+fn rehearse(document: &Document, memory: Memory, language: Language) -> Result<Report> {
+    let cx = Context { mode: Mode::Rehearsal, ..document.cx.clone() };
+    let report = Run::new(document.pipeline()?.clone(), cx, memory.into()).execute();
+    for Intent { step, act, text, files } in report.rehearsal.iter().flatten() {
+        let act = match act {
+            Act::Create => language.pick("would create:\n", "将建表：\n"),
+            Act::Sql => language.pick("would run:\n", "将执行：\n"),
+            Act::Add => language.pick("would write to ", "将写入 "),
+            Act::Replace => language.pick("would replace ", "将覆盖 "),
+        };
+        let lines = text.lines().map(str::to_owned).chain(files.iter().map(|file| format!("  - {file}")));
+        print::text(&format!("{step}: {act}{}", lines.map(|line| print::harmless(&line) + "\n").collect::<String>()))?;
+    }
+    let report = Report { problems: document.locate(report.problems), ..report };
+    tell(&report.problems, language);
+    let _ = writeln!(
+        std::io::stderr(),
+        "{}",
+        language.pick("This was a rehearsal. Nothing was written.", "以上为演练结果，未写入任何数据。")
+    );
+    Ok(report)
 }
 
 fn create(path: &Path) -> Result<File> {

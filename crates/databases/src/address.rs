@@ -8,12 +8,12 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode
 use samovar_model::parameters::Parameters;
 use samovar_model::project::{Connection, Project};
 use samovar_model::template::Quoting;
-use samovar_model::{Code, Problem, Problems, Result, names, secrets};
+use samovar_model::{Code, Problem, Problems, Result, passwords, secrets};
 use samovar_step::PlanContext;
 use url::Url;
 
+use crate::codes;
 use crate::dialect::Dialect;
-use crate::{codes, passwords};
 
 #[derive(Clone)]
 pub enum Place {
@@ -38,15 +38,6 @@ pub fn decoded(escaped: &str) -> String {
     percent_decode_str(escaped).decode_utf8_lossy().into_owned()
 }
 
-pub fn connection<'a>(name: &str, project: &'a Project) -> Result<&'a Connection> {
-    let known = &project.connections;
-    Ok(&known[names::find(
-        &samovar_model::secrets::masked(name),
-        known.keys().map(String::as_str),
-        codes::UNKNOWN_CONNECTION,
-    )?])
-}
-
 impl Address {
     /// For a step's `connection`.
     pub fn of_step(setting: &str, cx: &PlanContext) -> Result<Self> {
@@ -57,7 +48,7 @@ impl Address {
         if setting.contains([':', '@']) {
             return Self::parse(setting, project);
         }
-        let connection = connection(setting, project)?;
+        let connection = project.connection(setting)?;
         let address = Self::named(setting, connection, project, parameters)?;
         match address.place {
             Place::File(_) => Ok(address),
@@ -69,13 +60,16 @@ impl Address {
     pub fn named(name: &str, connection: &Connection, project: &Project, parameters: &Parameters) -> Result<Self> {
         let address = Self::parse(&parameters.fill(&connection.url, Quoting::Text)?, project)?;
         match address.password {
-            Some(_) => Err(Problem::new(codes::PASSWORD_IN_PROJECT).arg("name", name).into()),
+            Some(_) => Err(Problem::new(samovar_model::codes::PASSWORD_IN_PROJECT).arg("name", name).into()),
             None => Ok(address),
         }
     }
 
     fn parse(text: &str, project: &Project) -> Result<Self> {
         let (text, zone) = (text.trim().trim_start_matches("jdbc:"), project.zone);
+        if ["hive2:", "thrift:", "hdfs:", "s3:", "s3a:"].iter().any(|scheme| text.starts_with(scheme)) {
+            return Err(Problem::new(codes::NOT_A_DATABASE).into());
+        }
         if let Some(path) = text.strip_prefix("sqlite:") {
             let path: PathBuf = project.root.join(path.strip_prefix("//").unwrap_or(path)).components().collect();
             let shown = project.shown(&path);

@@ -1,15 +1,14 @@
 //! What a connection manager asks of a database. Each call has a read-only session of its own.
 
-use samovar_model::Result;
 use samovar_model::parameters::Parameters;
 use samovar_model::project::{Connection, Project};
+use samovar_model::{Result, passwords};
 use samovar_step::types;
 use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::address::Address;
 pub use crate::catalog::TableName;
-use crate::passwords;
 use crate::session::Session;
 
 #[derive(Serialize, JsonSchema)]
@@ -26,10 +25,6 @@ pub struct DatabaseColumn {
 
 fn open(connection: &str, project: &Project) -> Result<Session> {
     Session::look(&Address::of(connection, project, &Parameters::of_project(project))?)
-}
-
-pub fn tables(connection: &str, project: &Project) -> Result<Vec<TableName>> {
-    open(connection, project)?.tables()
 }
 
 pub fn columns(connection: &str, table: &str, project: &Project) -> Result<Vec<DatabaseColumn>> {
@@ -58,25 +53,7 @@ pub fn test(name: &str, connection: &Connection, password: Option<String>, proje
     Session::look(&Address { password, ..address })?.version()
 }
 
-/// Puts the password of the project's connection `name` in the keyring.
-pub fn store_password(name: &str, password: &str, project: &Project) -> Result<()> {
-    let connection = crate::address::connection(name, project)?;
-    if !connection.keyring {
-        return Err(samovar_model::Problem::new(crate::codes::KEYRING_NOT_USED).arg("name", name).into());
-    }
-    register(name, connection, Some(password), project)
-}
-
-/// Checks that the URL is one and holds no password, and puts `password` in the keyring.
-pub fn register(name: &str, connection: &Connection, password: Option<&str>, project: &Project) -> Result<()> {
-    match (Address::named(name, connection, project, &Parameters::of_project(project)), password) {
-        (Ok(address), Some(password)) => passwords::store(&address.shown, password),
-        // Its variables may be those of a pipeline or of another environment.
-        (Err(_), None)
-            if connection.url.contains("${") && samovar_model::secrets::masked(&connection.url) == connection.url =>
-        {
-            Ok(())
-        }
-        (address, _) => address.map(drop),
-    }
+/// What the keyring files the connection's password under. Fails unless the URL is one, and holds no password.
+pub fn account(name: &str, connection: &Connection, project: &Project) -> Result<String> {
+    Ok(Address::named(name, connection, project, &Parameters::of_project(project))?.shown)
 }

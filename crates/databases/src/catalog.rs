@@ -46,6 +46,7 @@ pub struct TableColumn {
     pub is_generated: bool,
     /// For text, what a bound value needs to compare as the column does: PostgreSQL's type, or MySQL's collation.
     pub cast: Option<String>,
+    pub comment: Option<String>,
 }
 
 #[derive(Clone, PartialEq)]
@@ -135,7 +136,7 @@ pub fn is_mysql_table(name: &str) -> String {
     format!("table_schema = {schema} and table_name = {name} and cast(table_name as binary) = cast({name} as binary)")
 }
 
-/// A row for each column: its name, its type, whether it is not null, has a default and is generated, and its cast.
+/// A row for each column: its name, its type, whether it is not null, has a default and is generated, its cast and its comment.
 /// Then a row for each column of each index, in order: the index, whether it is primary and unique, and the column.
 fn queries(name: &str, dialect: Dialect) -> Option<[String; 2]> {
     Some(match dialect {
@@ -144,7 +145,7 @@ fn queries(name: &str, dialect: Dialect) -> Option<[String; 2]> {
             [
                 format!(
                     "select column_name, column_type, is_nullable = 'NO', column_default is not null or extra like '%auto_increment%', \
-                     extra like '%VIRTUAL%' or extra like '%STORED%', collation_name from information_schema.columns where {table} order by ordinal_position"
+                     extra like '%VIRTUAL%' or extra like '%STORED%', collation_name, column_comment from information_schema.columns where {table} order by ordinal_position"
                 ),
                 format!(
                     "select index_name, index_name = 'PRIMARY', non_unique = 0, if(sub_part is null, column_name, null) \
@@ -160,7 +161,7 @@ fn queries(name: &str, dialect: Dialect) -> Option<[String; 2]> {
             [
                 format!(
                     "select attname, format_type(base, case when typtype = 'd' then typtypmod else atttypmod end), attnotnull::int, \
-                     (atthasdef or typdefault is not null or {is_identity})::int, ({is_generated})::int, format_type(base, -1) \
+                     (atthasdef or typdefault is not null or {is_identity})::int, ({is_generated})::int, format_type(base, -1), col_description(attrelid, attnum) \
                      from pg_attribute a join pg_type t on t.oid = atttypid, lateral (select case when typtype = 'd' then typbasetype else atttypid end base) b \
                      where attrelid = {table} and attnum > 0 and not attisdropped order by attnum"
                 ),
@@ -260,7 +261,8 @@ impl Session {
             let (holds, [is_not_null, has_default, is_generated]) =
                 (holds(&declared, dialect), [2, 3, 4].map(|index| is_set(row, index)));
             let cast = row[5].clone().filter(|_| matches!(holds, Holds::Text(_) | Holds::Parsed(_)));
-            TableColumn { name, declared, holds, is_not_null, has_default, is_generated, cast }
+            let comment = row.get(6).cloned().flatten().filter(|comment| sql.is_some() && !comment.is_empty());
+            TableColumn { name, declared, holds, is_not_null, has_default, is_generated, cast, comment }
         };
         let columns: Vec<_> = rows.iter().map(column).collect();
         let parts = match &sql {

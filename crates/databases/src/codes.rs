@@ -1,21 +1,11 @@
 //! Problems of databases.
 
 samovar_model::codes! {
-    UNKNOWN_CONNECTION: "There is no connection `{name}`. Add it under `connections` in samovar.yaml, or give a URL.",
-        "连接 `{name}` 不存在。请在 samovar.yaml 的 `connections` 中添加，或直接填写 URL。";
     BAD_URL: "This is not a database's URL. Write mysql://user@host/db, postgresql://user@host/db, sqlite:file.db, vertica://, oracle://, sqlserver://, dameng://, odbc:DSN=name, or the JDBC form of one.",
         "这不是有效的数据库 URL。请写成 mysql://用户@主机/库、postgresql://用户@主机/库、sqlite:文件、vertica://、oracle://、sqlserver://、dameng://、odbc:DSN=名称，或对应的 JDBC 形式。";
-    PASSWORD_IN_PROJECT: "The URL of `{name}` holds a password, which would be shared with the project. Keep it in the keyring, or in an environment variable that `password-env` names.",
-        "连接 `{name}` 的 URL 中含有密码，会随项目一起泄露。请把密码存入系统钥匙串，或放入环境变量并在 `password-env` 中填写变量名。";
-    PASSWORD_NOT_SET: "The environment variable {variable} is not set. Set it to the password of `{name}`.", "环境变量 {variable} 未设置，请把它设为连接 `{name}` 的密码。";
     CANNOT_CONNECT: "Cannot connect to {database}: {cause}. Check the address, the user and the password.", "无法连接 {database}：{cause}。请检查地址、用户名和密码。";
     CANNOT_OPEN: "Cannot open {database}: {cause}. Check the path; a relative one starts at the project's folder.", "无法打开 {database}：{cause}。请检查路径；相对路径从项目文件夹算起。";
     DATABASE_FAILED: "Reading {database} failed: {cause}.", "读取 {database} 失败：{cause}。";
-    PASSWORD_NOT_STORED: "The keyring has no password for {database}. Store it in the connection's dialog, or with `samovar password {name}`.",
-        "系统钥匙串中没有 {database} 的密码。请在连接对话框中保存，或运行 `samovar password {name}`。";
-    KEYRING_NOT_USED: "`{name}` does not take its password from the keyring. Add `keyring: true` to it in samovar.yaml.", "连接 `{name}` 未使用系统钥匙串。请在 samovar.yaml 中为它加上 `keyring: true`。";
-    KEYRING_FAILED: "The system's keyring cannot be used: {cause}. Unlock it, or name an environment variable in `password-env`.",
-        "无法使用系统钥匙串：{cause}。请先解锁，或在 `password-env` 中指定环境变量。";
     WRITE_FAILED: "Writing to {database} failed: {cause}.", "写入 {database} 失败：{cause}。";
     COMMIT_FAILED: "{database} did not confirm the commit: {cause}. It holds either all of the commit's rows or none.",
         "{database} 未确认本次提交：{cause}。本次提交的数据要么已全部写入，要么完全没有写入。";
@@ -70,4 +60,6 @@ samovar_model::codes! {
         "水位线上已读的行是靠 `{name}` 区分的，但该列已不存在。请重新设置水位线，从该值之后继续。";
     TABLE_OR_SQL: "Give either `table` or `sql`. `where` and `split-key` go with `table`.", "`table` 和 `sql` 必须且只能填写一个；`where` 和 `split-key` 只能与 `table` 一起使用。";
     NOT_A_SPLIT_KEY: "`{name}` is not an integer column. Split on one that is, or leave the setting out.", "`{name}` 不是整数列。请选择整数列，或不设置切分键。";
+    NOT_A_DATABASE: "This connection is not to a database. Read and write Hive with hive-input and hive-output, and HDFS or S3 with the file steps.",
+        "该连接不是数据库连接。Hive 请使用 Hive 输入和 Hive 输出步骤，HDFS 或 S3 请使用文件步骤。";
 }

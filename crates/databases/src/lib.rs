@@ -10,7 +10,6 @@ mod catalog;
 pub mod codes;
 mod dialect;
 mod drivers;
-mod passwords;
 mod read;
 mod session;
 mod settings;

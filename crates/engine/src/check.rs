@@ -1,7 +1,6 @@
 //! One pass over a pipeline that finds every problem, each port's fields and each step's plan.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -19,7 +18,7 @@ use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::jobs::guarded;
 use samovar_step::plan::{Hop, Notes, Setting};
 use samovar_step::{Plan, PlanContext, Rows, StepKind};
-
+use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
 use crate::log::{Pattern, RunLog};
@@ -58,7 +57,9 @@ pub enum Mode {
     /// Gives one up, and starts over.
     Restart,
     /// The pipeline reads this file of bad rows, which its commit marks as replayed.
-    Replay(PathBuf),
+    Replay(Place),
+    /// Reads every row, and writes nothing.
+    Rehearsal,
 }
 
 impl Context {
@@ -73,8 +74,10 @@ impl Context {
         self.stem().rsplit('/').next().unwrap_or_default()
     }
 
-    pub fn dirty_folder(&self, dirty: &Dirty) -> PathBuf {
-        self.project.root.join(&dirty.folder).join(self.stem().trim_start_matches('/'))
+    pub fn dirty_folder(&self, dirty: &Dirty) -> Result<Place> {
+        let hadoop = dirty.hadoop.as_ref().map(|hadoop| hadoop.resolved(&self.project, |text| Ok(text.to_owned())));
+        let folder = hadoop.transpose().and_then(|hadoop| Place::with(&dirty.folder, hadoop.as_ref(), &self.project));
+        Ok(folder.map_err(|problems| problems.at("dirty"))?.join(self.stem().trim_start_matches('/')))
     }
 
     /// For the name of a file: it sorts by time, and is never the same twice.
@@ -188,6 +191,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     if problems.keep(pattern.map_err(|problems| problems.at("log/pattern"))).is_none() {
         controls.log = None;
     }
+    controls.dirty.iter().for_each(|dirty| drop(problems.keep(cx.dirty_folder(dirty))));
     let being_read = &Arc::default();
     let setting = Setting {
         project: &cx.project,
@@ -196,6 +200,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         now: cx.now,
         received: &cx.received,
         being_read,
+        comments: &Default::default(),
     };
     let graph = Graph::new(entries, &mut problems);
     let wanted = last.map_or_else(|| vec![true; entries.len()], |last| graph.leading_to(last));
@@ -319,11 +324,11 @@ fn shared_targets(entries: &[StepEntry], steps: &[Option<Planned>], cx: &Context
     for (name, plan) in plans() {
         let Plan::Sink { sink, .. } = plan else { continue };
         let target = sink.target();
-        let problem = |code| Problem::new(code).arg("path", cx.project.shown(&target)).step(name);
+        let problem = |code| Problem::new(code).arg("path", target.shown(&cx.project)).step(name);
         let reader = plans().find(|(_, plan)| matches!(plan, Plan::Source(source) if source.would_find(&target)));
         problems.extend(reader.map(|(reader, _)| problem(codes::READS_OWN_OUTPUT).arg("step", reader)));
         problems
-            .extend((!sink.shares_target() && !targets.insert(target.clone())).then(|| problem(codes::SAME_TARGET)));
+            .extend((!sink.shares_target() && !targets.insert(target.identity())).then(|| problem(codes::SAME_TARGET)));
     }
     problems
 }

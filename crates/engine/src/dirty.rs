@@ -1,9 +1,7 @@
 //! Saves the bad rows that reach no `errors` port. They are published with the commit that leaves them out, so a row is
 //! in its target or in a pending file, never in both or neither.
 
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
-use std::path::PathBuf;
 
 use arrow::array::RecordBatch;
 use indexmap::IndexMap;
@@ -14,15 +12,16 @@ use samovar_step::convert::text::{self, Style};
 use samovar_step::sink::Change;
 use samovar_step::source::LINES;
 use samovar_step::types;
+use samovar_storage::{NewFile, Place};
 
 use crate::check::Context;
 
 pub struct Saver {
-    folder: PathBuf,
-    staging: PathBuf,
+    folder: Place,
+    staging: Place,
     cx: Context,
     /// By step.
-    files: Mutex<IndexMap<String, BufWriter<File>>>,
+    files: Mutex<IndexMap<String, BufWriter<NewFile>>>,
 }
 
 fn write_line(file: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
@@ -31,7 +30,7 @@ fn write_line(file: &mut impl Write, value: &impl serde::Serialize) -> io::Resul
 }
 
 impl Saver {
-    pub fn new(folder: PathBuf, staging: PathBuf, cx: &Context) -> Self {
+    pub fn new(folder: Place, staging: Place, cx: &Context) -> Self {
         Self { folder, staging, cx: cx.clone(), files: Mutex::default() }
     }
 
@@ -42,7 +41,7 @@ impl Saver {
         let mut files = self.files.lock();
         let mut write = || {
             if !files.contains_key(step) {
-                let mut file = BufWriter::new(File::create(self.staging.join(files.len().to_string()))?);
+                let mut file = BufWriter::new(self.staging.join(&files.len().to_string()).create(Default::default())?);
                 let heading = Heading {
                     version: dirty::VERSION,
                     step: step.to_owned(),
@@ -59,17 +58,17 @@ impl Saver {
                 write_line(&mut files[step], &line(row.collect(), problem))
             })
         };
-        write().map_err(|cause| Problem::cannot_write(&self.folder, cause).into())
+        write().map_err(|cause| self.folder.cannot_write(cause).into())
     }
 
     /// Makes the files durable, and says how to publish them.
     pub fn prepare(&self, state: State) -> Result<Vec<Change>> {
         let stamp = self.cx.stamp();
-        let close = |(index, (step, file)): (usize, (String, BufWriter<File>))| {
-            let synced = file.into_inner().map_err(io::Error::from).and_then(|file| file.sync_all());
-            synced.map_err(|cause| Problem::cannot_write(&self.folder, cause))?;
-            let to = state.rename(&self.folder.join(format!("{stamp}-{step}.jsonl")));
-            Ok(Change { from: self.staging.join(index.to_string()), to, replace: false })
+        let close = |(index, (step, file)): (usize, (String, BufWriter<NewFile>))| {
+            let synced = file.into_inner().map_err(io::Error::from).and_then(NewFile::finish);
+            synced.map_err(|cause| self.folder.cannot_write(cause))?;
+            let to = self.folder.join(&state.rename(&format!("{stamp}-{step}.jsonl")));
+            Ok(Change { from: self.staging.join(&index.to_string()), to, replace: false })
         };
         std::mem::take(&mut *self.files.lock()).into_iter().enumerate().map(close).collect()
     }
@@ -78,8 +77,7 @@ impl Saver {
     pub fn keep_as_failed(&self) -> Result<Vec<Change>> {
         let changes = self.prepare(State::Failed)?;
         for Change { from, to, .. } in &changes {
-            let moved = fs::create_dir_all(&self.folder).and_then(|()| fs::rename(from, to));
-            moved.map_err(|cause| Problem::cannot_write(to, cause))?;
+            from.rename(to).map_err(|cause| to.cannot_write(cause))?;
         }
         Ok(changes)
     }

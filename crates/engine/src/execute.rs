@@ -1,7 +1,6 @@
 //! One attempt at a wired pipeline: a thread for each stage and each sink, until all have ended or one fails.
 
 use std::collections::HashMap;
-use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -11,13 +10,16 @@ use parking_lot::Mutex;
 use samovar_model::Result;
 use samovar_model::controls::Level;
 use samovar_model::handover::Handover;
+use samovar_model::project::Project;
+use samovar_model::report::Intent;
 use samovar_step::codes::stopped;
 use samovar_step::jobs::{self, Jobs, guarded, timed};
 use samovar_step::operator::{WorkContext, Worker};
 use samovar_step::progress::Cursor;
-use samovar_step::sink::{Change, WriteContext};
+use samovar_step::sink::{Prepared, WriteContext};
 use samovar_step::source::{Chunk, Chunks, Decoded, Origin, Origins, ReadContext, Source};
 use samovar_step::target::{Part, Remotes};
+use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
 use crate::bad_rows::ErrorLimit;
@@ -37,7 +39,9 @@ use crate::wiring::{Head, Output, Stage, Wired};
 const PATIENCE: Duration = Duration::from_millis(500);
 
 /// What one thread does, and the changes that it has prepared.
-type Work = Box<dyn FnOnce(&Attempt) -> Result<Vec<Change>> + Send>;
+type Work = Box<dyn FnOnce(&Attempt) -> Result<Prepared> + Send>;
+
+type Intents = HashMap<String, Vec<Intent>>;
 
 pub struct Attempt {
     pub resources: Arc<Resources>,
@@ -56,13 +60,15 @@ pub struct Attempt {
     /// Whether rows should go on at once, however few: in a preview, or under a speed limit.
     pub is_trickling: bool,
     pub saver: OnceLock<Saver>,
+    /// In a rehearsal, what each sink would do.
+    pub rehearsal: Option<(Project, Mutex<Intents>)>,
     pub logs: Logs,
     pub handover: Arc<Mutex<Handover>>,
 }
 
 impl Attempt {
-    /// Gives what the sinks have prepared. `staging` holds a folder for each.
-    pub fn execute(self: &Arc<Self>, mut wired: Wired, staging: Vec<PathBuf>) -> Result<Vec<Change>> {
+    /// Gives what the sinks have prepared. `staging` holds a folder for each, unless this is a rehearsal.
+    pub fn execute(self: &Arc<Self>, mut wired: Wired, staging: Vec<Place>) -> Result<Prepared> {
         wired.stages.sort_by_key(|stage| stage.step);
         let workers = wired.stages.iter().map(|stage| self.open(stage)).collect::<Result<Vec<_>>>()?;
         let (sender, ended) = mpsc::channel();
@@ -76,15 +82,17 @@ impl Attempt {
         for (stage, worker) in wired.stages.into_iter().zip(workers) {
             start(
                 stage.ports.meter.clone(),
-                Box::new(move |attempt| attempt.drive(stage, worker).map(|()| Vec::new())),
+                Box::new(move |attempt| attempt.drive(stage, worker).map(|()| Prepared::default())),
             );
         }
-        for (output, staging) in wired.outputs.into_iter().zip(staging) {
+        let mut staging = staging.into_iter();
+        for output in wired.outputs {
+            let staging = staging.next();
             start(output.meter.clone(), Box::new(move |attempt| attempt.write(&output, staging)));
         }
         drop(sender);
 
-        let mut changes = Vec::new();
+        let mut changes = Prepared::default();
         let failure = loop {
             match ended.recv_timeout(Duration::from_millis(20)) {
                 _ if self.stop.is_cancelled() => break stopped(),
@@ -226,20 +234,26 @@ impl Attempt {
         counted
     }
 
-    fn write(&self, output: &Output, staging: PathBuf) -> Result<Vec<Change>> {
-        let meter = &output.meter;
-        let mut writer = output.sink.open(WriteContext {
-            staging,
-            part: self.part,
-            busy_nanos: meter.busy_nanos.clone(),
-            bytes: meter.bytes.clone(),
-        })?;
-        while let Some(rows) = futures::executor::block_on(self.resources.queues.pop(output.queue))? {
-            let count = rows.num_rows();
-            writer.write(rows)?;
-            meters::add(&meter.rows_out, count);
+    fn write(&self, output: &Output, staging: Option<Place>) -> Result<Prepared> {
+        let (meter, mut changes) = (&output.meter, Prepared::default());
+        let pop = || futures::executor::block_on(self.resources.queues.pop(output.queue)).transpose();
+        let mut batches = std::iter::from_fn(pop).fuse();
+        if let Some(staging) = staging {
+            let (busy_nanos, bytes) = (meter.busy_nanos.clone(), meter.bytes.clone());
+            let mut writer = output.sink.open(WriteContext { staging, part: self.part, busy_nanos, bytes })?;
+            for rows in batches {
+                let (count, rows) = rows.map(|rows| (rows.num_rows(), rows))?;
+                writer.write(rows)?;
+                meters::add(&meter.rows_out, count);
+            }
+            changes = writer.prepare()?;
+        } else if let Some((project, intents)) = &self.rehearsal {
+            let count = |rows: &RecordBatch| meters::add(&meter.rows_out, rows.num_rows());
+            let mut counted = batches.by_ref().map(|rows| rows.inspect(count));
+            let own = output.sink.rehearse(&mut counted, project)?;
+            intents.lock().insert(meter.name.clone(), own);
+            counted.try_for_each(|rows| rows.map(drop))?;
         }
-        let changes = writer.prepare()?;
         meter.finish();
         self.resources.queues.finish(output.node);
         Ok(changes)

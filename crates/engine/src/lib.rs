@@ -15,6 +15,7 @@ mod progress;
 mod publish;
 mod query;
 mod queues;
+mod rehearsal;
 mod rowwise;
 mod run;
 mod spill;

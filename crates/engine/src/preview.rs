@@ -74,7 +74,7 @@ impl Run {
                     is_trickling: true,
                     ..self.attempt(checked, &std::env::temp_dir())
                 });
-                let wired = self.wire(checked, &attempt, Some((&port, schema)))?;
+                let wired = self.wire(checked, &attempt, crate::wiring::Purpose::Preview(&port, schema))?;
                 let ran = attempt.execute(wired, Vec::new());
                 batches = std::mem::take(&mut attempt.gathered.lock().batches);
                 ran?;

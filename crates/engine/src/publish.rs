@@ -11,7 +11,7 @@ use samovar_model::report::{Status, Yield};
 use samovar_model::{Problem, Problems, Result, secrets};
 use samovar_step::Plan;
 use samovar_step::codes::{STOPPED, WIDENED};
-use samovar_step::sink::Change;
+use samovar_step::sink::{Change, Prepared};
 
 use crate::bad_rows::ErrorLimit;
 use crate::check::{Checked, Context, Mode, Widened};
@@ -21,6 +21,7 @@ use crate::execute::Attempt;
 use crate::progress::{self, Claim};
 use crate::run::{Failure, Run};
 use crate::throttle::Throttle;
+use crate::wiring::Purpose;
 use crate::{codes, threads};
 
 /// How often a run that goes on sends its metrics, at most.
@@ -36,6 +37,7 @@ struct Series {
     /// How long to wait before the next epoch, if there is one.
     next: Option<Duration>,
     is_stream: bool,
+    has_begun: bool,
 }
 
 impl Run {
@@ -75,6 +77,10 @@ impl Run {
                 None => return Ok(vec![Problem::new(codes::NOTHING_LEFT).warning()]),
             },
         };
+        if !std::mem::replace(&mut series.has_begun, true) && claim.part(cx).is_first() && self.begin(checked)? {
+            series.next = Some(Duration::ZERO);
+            return Ok(Vec::new());
+        }
         let mut transaction = Transaction::begin(&cx.project)?;
         let throttle = Throttle::new(checked.controls.speed());
         let fresh = self.attempt(checked, transaction.scratch());
@@ -102,13 +108,14 @@ impl Run {
         }
 
         let saved = attempt.saver.get().map_or(Ok(Vec::new()), |saver| saver.prepare(State::Pending))?;
-        changes.extend(saved.iter().cloned());
+        changes.changes.extend(saved.iter().cloned());
         if let Mode::Replay(file) = &cx.mode {
-            changes.push(Change { from: file.clone(), to: State::Replayed.rename(file), replace: true });
+            let to = file.with_name(&State::Replayed.rename(&file.name()));
+            changes.changes.push(Change { from: file.clone(), to, replace: true });
         }
         let before = self.commits.load(Relaxed);
         let committed = transaction.commit(Commit {
-            changes,
+            prepared: changes,
             remotes: &attempt.remotes,
             records: records.clone(),
             witness: claim.witness.as_ref().map(|witness| witness.system()),
@@ -129,13 +136,30 @@ impl Run {
         (series.rows_read, series.bad_rows) = (rows_read, Some(attempt.error_limit.clone()));
         let mut tally = self.tally.lock();
         tally.yielded = yielded;
-        tally.carry(claim.locations(), saved.iter().map(|change| cx.project.shown(&change.to)));
+        tally.carry(claim.locations(), saved.iter().map(|change| change.to.shown(&cx.project)));
         let ends = tally
             .locations
             .iter()
             .filter_map(|location| Some(format!(", {} up to {}", location.step, location.end.as_ref()?)));
         self.note(Level::Info, None, format_args!("commit {}{}", before + 1, ends.collect::<String>()));
         Ok(attempt.error_limit.warnings())
+    }
+
+    /// Whether any sink had statements to run.
+    fn begin(&self, checked: &Checked) -> Result<bool> {
+        let mut has_run = false;
+        for (step, plan) in checked.plans() {
+            if let Plan::Sink { sink, .. } = plan {
+                has_run |= sink.begin(&self.stop).map_err(|problems| problems.step(&self.pipeline.steps[step].name))?;
+            }
+        }
+        Ok(has_run)
+    }
+
+    pub(crate) fn rows_read(&self, checked: &Checked) -> u64 {
+        let tally = self.tally.lock();
+        let sources = checked.plans().zip(&tally.steps).filter(|((_, plan), _)| matches!(plan, Plan::Source(_)));
+        sources.map(|(_, meter)| meter.rows_in.load(Relaxed)).sum()
     }
 
     /// `None` if there is nothing left to do.
@@ -160,9 +184,9 @@ impl Run {
         attempt: &Arc<Attempt>,
         transaction: &mut Transaction,
         read_before: u64,
-    ) -> Result<(Vec<Change>, u64)> {
-        let wired = self.wire(checked, attempt, None)?;
-        let dirty = checked.controls.dirty.as_ref().map(|dirty| cx.dirty_folder(dirty));
+    ) -> Result<(Prepared, u64)> {
+        let wired = self.wire(checked, attempt, Purpose::Run)?;
+        let dirty = checked.controls.dirty.as_ref().map(|dirty| cx.dirty_folder(dirty)).transpose()?;
         let targets = wired.outputs.iter().map(|output| (output.meter.name.as_str(), output.sink.target()));
         let mut staging =
             transaction.stage(targets.chain(dirty.iter().map(|folder| (cx.name(), folder.join("rows")))))?;
@@ -171,10 +195,9 @@ impl Run {
         }
         let changes = attempt.execute(wired, staging)?;
 
-        let (tally, mut read) = (self.tally.lock(), read_before);
+        let (read, tally) = (read_before + self.rows_read(checked), self.tally.lock());
         for ((_, plan), meter) in checked.plans().zip(&tally.steps) {
             match plan {
-                Plan::Source(_) => read += meter.rows_in.load(Relaxed),
                 Plan::Sink { .. } => meter.verify_balance()?,
                 Plan::Operate { operator, .. } if operator.target().is_some() => meter.verify_balance()?,
                 _ => {}
@@ -209,7 +232,7 @@ impl Run {
         let is_failure = problems.problems.iter().all(|problem| ![STOPPED, WIDENED].contains(&problem.code));
         let mut tally = self.tally.lock();
         match attempt.saver.get().filter(|_| is_failure).map_or(Ok(Vec::new()), Saver::keep_as_failed) {
-            Ok(kept) => tally.bad_row_files.extend(kept.iter().map(|change| self.cx.project.shown(&change.to))),
+            Ok(kept) => tally.bad_row_files.extend(kept.iter().map(|change| change.to.shown(&self.cx.project))),
             Err(problems) => tally.notes.extend(problems.map(Problem::warning)),
         }
     }

@@ -6,10 +6,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
-use arrow::datatypes::SchemaRef;
 use parking_lot::Mutex;
 use samovar_model::controls::{Controls, Level};
-use samovar_model::graph::Port;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Report, Status};
 use samovar_model::{Problem, Problems, Result};
@@ -19,7 +17,7 @@ use samovar_step::types::FieldType;
 use tokio_util::sync::CancellationToken;
 
 use crate::bad_rows::ErrorLimit;
-use crate::check::{Checked, Context, Widened, check};
+use crate::check::{Checked, Context, Mode, Widened, check};
 use crate::execute::Attempt;
 use crate::log::{Logs, RunLog};
 use crate::meters::StepMeter;
@@ -27,7 +25,7 @@ use crate::query::Resources;
 use crate::spill::Spill;
 use crate::tally::Tally;
 use crate::threads;
-use crate::wiring::{Wired, Wiring};
+use crate::wiring::{Purpose, Wired, Wiring};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Options {
@@ -81,7 +79,10 @@ impl Run {
 
     /// Runs to the end and commits. Blocks.
     pub fn execute(&self) -> Report {
-        self.end(threads::apart(|| Ok(self.publish())), true)
+        match self.cx.mode {
+            Mode::Rehearsal => self.rehearse(),
+            _ => self.end(threads::apart(|| Ok(self.publish())), true),
+        }
     }
 
     /// Nothing more is published unless a commit has already begun.
@@ -153,7 +154,7 @@ impl Run {
     ) -> Result<Vec<Problem>, Failure> {
         loop {
             let checked = check(&self.pipeline, cx, last, widened).map_err(Failure::Invalid)?;
-            if last.is_none() && self.controls.set(checked.controls.clone()).is_ok() {
+            if last.is_none() && cx.mode != Mode::Rehearsal && self.controls.set(checked.controls.clone()).is_ok() {
                 let log = checked.controls.log.as_ref().map(|log| RunLog::open(log, cx)).transpose();
                 self.logs.lock().files.extend(log.map_err(Failure::Invalid)?.map(Arc::new));
             }
@@ -193,20 +194,16 @@ impl Run {
             throttle: None,
             is_trickling: false,
             saver: OnceLock::new(),
+            rehearsal: None,
             logs: self.logs.lock().clone(),
             handover: Arc::default(),
         }
     }
 
-    pub(crate) fn wire(
-        &self,
-        checked: &Checked,
-        attempt: &Attempt,
-        preview: Option<(&Port, &SchemaRef)>,
-    ) -> Result<Wired> {
+    pub(crate) fn wire(&self, checked: &Checked, attempt: &Attempt, purpose: Purpose) -> Result<Wired> {
         let steps: Vec<_> = self.pipeline.steps.iter().map(|step| Arc::new(StepMeter::new(&step.name))).collect();
         let wired = Wiring::new(&self.pipeline.steps, checked, &steps, &attempt.resources, self.cx.project.zone)
-            .wire(preview)?;
+            .wire(purpose)?;
         let mut tally = self.tally.lock();
         tally.steps = checked.plans().map(|(step, _)| steps[step].clone()).collect();
         tally.hops = wired.hops.clone();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use samovar_model::Problem;
-use samovar_model::report::{HopMetrics, Location, Report, Status, StepMetrics, StepState, Yield};
+use samovar_model::report::{HopMetrics, Intent, Location, Report, Status, StepMetrics, StepState, Yield};
 
 use crate::meters::{HopMeter, StepMeter};
 
@@ -20,6 +20,7 @@ pub struct Tally {
     pub notes: Vec<Problem>,
     pub locations: Vec<Location>,
     pub bad_row_files: Vec<String>,
+    pub rehearsal: Option<Vec<Intent>>,
     pub yielded: Yield,
 }
 
@@ -73,6 +74,7 @@ impl Tally {
             commits,
             locations: self.locations.clone(),
             bad_row_files: self.bad_row_files.clone(),
+            rehearsal: self.rehearsal.clone(),
             yielded: self.yielded.clone(),
         }
     }

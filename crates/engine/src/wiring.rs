@@ -51,6 +51,15 @@ pub struct Wired {
     pub hops: Vec<Arc<HopMeter>>,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Purpose<'a> {
+    Run,
+    /// The sinks get their rows, but the operators that write are left out, and no bad row is saved.
+    Rehearsal,
+    /// As a rehearsal with no sinks, in which this port is read.
+    Preview(&'a Port, &'a SchemaRef),
+}
+
 pub struct Wiring<'a> {
     entries: &'a [StepEntry],
     checked: &'a Checked,
@@ -110,15 +119,13 @@ impl<'a> Wiring<'a> {
         Self { entries, checked, meters, resources, zone, taps: HashMap::new(), wired: Wired::default() }
     }
 
-    /// With `preview`, that port is read and no sink is.
-    pub fn wire(mut self, preview: Option<(&Port, &SchemaRef)>) -> Result<Wired> {
-        if let Some((port, schema)) = preview {
+    pub fn wire(mut self, purpose: Purpose) -> Result<Wired> {
+        if let Purpose::Preview(port, schema) = purpose {
             self.taps.insert(port.clone(), vec![tap(schema, all(schema), Reader::Preview)?]);
         }
         for &step in self.checked.graph.order.iter().rev() {
             if let Some(planned) = &self.checked.steps[step] {
-                self.step(step, planned, preview.is_some())
-                    .map_err(|problems| problems.step(&self.entries[step].name))?;
+                self.step(step, planned, purpose).map_err(|problems| problems.step(&self.entries[step].name))?;
             }
         }
         let mut producers = Vec::new();
@@ -134,13 +141,13 @@ impl<'a> Wiring<'a> {
         Ok(self.wired)
     }
 
-    fn demand(&mut self, step: usize, planned: &Planned, is_preview: bool) -> Result<Demand> {
+    fn demand(&mut self, step: usize, planned: &Planned, purpose: Purpose) -> Result<Demand> {
         let port = |name: &str| Port { step, name: name.to_owned() };
         let rest = if let Plan::Split { rest, .. } = planned.plan { self.taps.remove(&port(rest)) } else { None };
         let (main, rest) = (self.taps.remove(&port(MAIN)).unwrap_or_default(), rest.unwrap_or_default());
         // In a preview the step that takes the bad rows may be left out. They still do not count against the limit.
         let is_drawn = self.checked.graph.inputs.iter().flatten().flatten().any(|input| *input == port(ERRORS));
-        let is_saved = !is_drawn && !is_preview && self.checked.controls.dirty.is_some();
+        let is_saved = !is_drawn && purpose == Purpose::Run && self.checked.controls.dirty.is_some();
         let errors = self.taps.remove(&port(ERRORS)).or((is_drawn || is_saved).then(Vec::new));
         let errors = errors.zip(planned.ports.get(ERRORS)).map(|(taps, schema)| {
             let width = bad_rows::row_width(schema);
@@ -153,19 +160,22 @@ impl<'a> Wiring<'a> {
         Ok(Demand { columns, main, rest, errors: errors.transpose()? })
     }
 
-    fn step(&mut self, step: usize, planned: &Planned, is_preview: bool) -> Result<()> {
+    fn step(&mut self, step: usize, planned: &Planned, purpose: Purpose) -> Result<()> {
+        let is_preview = matches!(purpose, Purpose::Preview(..));
         let (meter, schema) = (self.meters[step].clone(), &planned.ports[MAIN]);
-        let Demand { columns, mut main, rest, errors } = self.demand(step, planned, is_preview)?;
+        let Demand { columns, mut main, rest, errors } = self.demand(step, planned, purpose)?;
         let (rows, split) = match &planned.plan {
             Plan::Source(source) => {
                 let ports = Arc::new(Ports { meter, is_last: true, main: outlet(schema, columns, main)?, errors });
                 self.wired.stages.push(Stage { step, head: Head::Source(source.clone()), ports });
                 return Ok(());
             }
-            Plan::Operate { arguments, operator } if is_preview && operator.target().is_some() => match arguments {
-                Some(written) => (written.clone(), None),
-                None => return Ok(()),
-            },
+            Plan::Operate { arguments, operator } if purpose != Purpose::Run && operator.target().is_some() => {
+                match arguments {
+                    Some(written) => (written.clone(), None),
+                    None => return Ok(()),
+                }
+            }
             Plan::Operate { arguments, operator } => {
                 let columns = if operator.target().is_some() { Vec::new() } else { columns };
                 let ports = Ports { meter, is_last: true, main: outlet(schema, columns, main)?, errors };

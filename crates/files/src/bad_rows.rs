@@ -1,5 +1,4 @@
 use std::io::BufRead;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, BinaryArray, StringArray};
@@ -13,6 +12,7 @@ use samovar_step::convert::{Cells, Conversion, Converted, Fault};
 use samovar_step::source::{self, Chunk, Chunks, Decoded, LINES, Origin, ReadContext, Source};
 use samovar_step::types::{Cast, FieldType};
 use samovar_step::{Category, Plan, PlanContext, Step};
+use samovar_storage::Place;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -52,8 +52,8 @@ impl Step for BadRowsInput {
     const ALIASES: &[&str] = &["dirty data", "replay", "脏数据", "重放"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let path = cx.path(&self.path);
-        let saved = Heading::read(&path).map_err(|problems| problems.at("path"))?.0.fields;
+        let path = Place::of(&self.path, cx.project).map_err(|problems| problems.at("path"))?;
+        let saved = Heading::read(path.stream(), &path).map_err(|problems| problems.at("path"))?.0.fields;
         let kind = |name: &String| {
             name.parse::<FieldType>().ok().filter(|_| self.reasons.is_none()).map_or(DataType::Utf8, |kind| kind.0)
         };
@@ -69,7 +69,7 @@ impl Step for BadRowsInput {
         let conversions = Problems::gather(all.iter().map(|(_, cast)| cx.conversion_from_text(cast)))
             .map_err(|problems| problems.at("fields"))?;
         let fields: Vec<_> = all.into_iter().map(|(name, cast)| Field::new(name, cast.to.0, true)).collect();
-        let (shown, schema) = (cx.project.shown(&path), Arc::new(Schema::new(fields)));
+        let (shown, schema) = (path.shown(cx.project), Arc::new(Schema::new(fields)));
         Ok(Plan::Source(Arc::new(Saved {
             path,
             shown,
@@ -82,7 +82,7 @@ impl Step for BadRowsInput {
 }
 
 struct Saved {
-    path: PathBuf,
+    path: Place,
     shown: String,
     names: Vec<String>,
     conversions: Vec<Conversion>,
@@ -96,8 +96,10 @@ impl Source for Saved {
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
-        let (origin, mut lines) =
-            (cx.origins.add(Origin::Lines(self.shown.clone())), (2..).zip(Heading::read(&self.path)?.1.lines()));
+        let (origin, mut lines) = (
+            cx.origins.add(Origin::Lines(self.shown.clone())),
+            (2..).zip(Heading::read(self.path.stream(), &self.path)?.1.lines()),
+        );
         Ok(Box::new(std::iter::from_fn(move || {
             let (mut chunk, mut bytes) = (Vec::new(), 0);
             while let Some((number, line)) =
@@ -109,7 +111,7 @@ impl Source for Saved {
                         bytes += line.len();
                         chunk.push((number, line));
                     }
-                    Err(cause) => return Some(Err(Problem::cannot_read(&self.path, cause).line(number).into())),
+                    Err(cause) => return Some(Err(self.path.cannot_read(cause).line(number).into())),
                 }
             }
             let (source, cx) = (self.clone(), cx.clone());

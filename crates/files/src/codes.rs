@@ -25,7 +25,7 @@ samovar_model::codes! {
     DOUBTFUL_TITLE: "This could be the header below a title, or a row below a short header. Set `skip-lines` to {count} or to 0.",
         "此行既可能是标题下方的表头，也可能是数据。请把 `skip-lines` 设为 {count} 或 0。";
     BAD_NULL_TEXT: "The text for NULL is never quoted, so it cannot hold the delimiter, a quote or a line break.", "NULL 标记不会加引号，因此不能包含分隔符、引号或换行。";
-    BAD_GZIP: "This is not a whole gzip file: {cause}. Copy or compress it again.", "这不是完整的 gzip 文件：{cause}。请重新复制或压缩。";
+    BAD_GZIP: "This is not a whole compressed file: {cause}. Copy or compress it again.", "这不是完整的压缩文件：{cause}。请重新复制或压缩。";
     NOT_A_TARGET: "`{path}` is a folder or a device. Name a file.", "`{path}` 是文件夹或设备，请指定一个文件。";
     HEADER_IS_DATA: "The first line looks like data, but is read as the header. Set `header` to say which it is.",
         "第一行看起来是数据，却会被当作表头。请设置 `header` 予以明确。";
@@ -42,4 +42,15 @@ samovar_model::codes! {
     BAD_PARQUET: "This is not a whole Parquet file: {cause}. Copy or write it again.", "这不是完整的 Parquet 文件：{cause}。请重新复制或生成。";
     NANOSECONDS: "Timestamps hold microseconds, and this one has more digits. Set `cut-nanoseconds` to drop them.",
         "时间戳精确到微秒，而该值的位数更多。如可舍弃，请设置 `cut-nanoseconds`。";
+    TYPE_NOT_STORED: "This column cannot be {type}. Convert it in a formula step.", "该列不能是 {type} 类型，请先在公式步骤中转换。";
+    BAD_ORC: "This is not a whole ORC file: {cause}. Copy or write it again.", "这不是完整的 ORC 文件：{cause}。请重新复制或生成。";
+    ACID_FILE: "This file belongs to a transactional table, and holds changes rather than rows. Read the table with a query in hive-input.",
+        "该文件属于事务表，其中保存的是变更而不是数据行。请在 Hive 输入步骤中用查询读取该表。";
+    NULL_IN_REQUIRED: "The table does not allow NULL here. Fill it in a formula step, or connect the `errors` port.", "该表不允许此处为 NULL。请在公式步骤中补值，或连接 `errors` 端口。";
+    SEVERAL_IN_UNION: "A uniontype holds one value, and this struct has several.", "uniontype 只能保存一个值，而该结构体有多个值。";
+    TEXT_TOO_LONG: "The column holds at most {limit} characters, and Hive would cut off the rest. Widen it, or connect the `errors` port.",
+        "该列最多容纳 {limit} 个字符，多余部分会被 Hive 截断。请加宽该列，或连接 `errors` 端口。";
+    LAST_SECOND: "ORC cannot hold a fraction of the last second of 1969: it would be read a second later.", "ORC 无法保存 1969 年最后一秒内带小数的时间，读出时会晚一秒。";
+    SKIPPED_TIME: "Clocks in {zone} skipped this time, so Hive would read another from Parquet. Use ORC, or connect the `errors` port.",
+        "{zone} 时区因夏令时跳过了该时刻，Hive 从 Parquet 中读出的将是另一个时间。请改用 ORC，或连接 `errors` 端口。";
 }

@@ -1,12 +1,21 @@
-//! Steps that read and write files.
+//! Steps that read and write files, and the formats that tables share with them.
 
 mod bad_rows;
+mod calendar;
+pub mod codec;
 pub mod codes;
 mod csv;
+pub mod fit;
+pub mod lines;
+pub mod orc;
 pub mod parquet;
 pub mod paths;
-mod staged_file;
+mod pile;
+pub mod sink;
+pub mod source;
+mod strings;
 
 pub use self::bad_rows::BadRowsInput;
-pub use self::csv::{CsvInput, CsvOutput, Encoder as CsvEncoder};
+pub use self::csv::{CsvInput, CsvOutput, Encoder as CsvEncoder, decode_text};
+pub use self::orc::{OrcInput, OrcOutput};
 pub use self::parquet::{ParquetInput, ParquetOutput};

@@ -2,22 +2,23 @@
 
 use std::path::{Component, Path, PathBuf};
 
-use glob::{MatchOptions, Pattern};
+use samovar_model::project::Project;
 use samovar_model::{Problem, Result, names};
 use samovar_step::PlanContext;
+use samovar_storage::{Place, Wildcard};
 
 use crate::codes;
 
 /// A file, with its name as users know it.
 #[derive(Clone)]
 pub struct Named {
-    pub path: PathBuf,
+    pub place: Place,
     pub shown: String,
 }
 
 impl Named {
-    pub fn new(path: PathBuf, cx: &PlanContext) -> Self {
-        Self { shown: cx.project.shown(&path), path }
+    pub fn new(place: Place, project: &Project) -> Self {
+        Self { shown: place.shown(project), place }
     }
 
     /// For each of the fields `expected`, its index among this file's. It must have those fields and no others.
@@ -44,60 +45,34 @@ impl Named {
     }
 }
 
-/// Hidden names are left out, and with them the staging folders of running pipelines.
-const OPTIONS: MatchOptions =
-    MatchOptions { case_sensitive: true, require_literal_separator: true, require_literal_leading_dot: true };
-
-/// The pattern that a setting has turned out to be, if it is not a file's name.
-#[derive(Default)]
-pub struct Wildcard(Option<Pattern>);
-
-impl Wildcard {
-    pub fn matches(&self, path: &Path) -> bool {
-        self.0.as_ref().is_some_and(|pattern| pattern.matches_path_with(path, OPTIONS))
-    }
-}
-
 /// The files that `pattern` names, in the order of their paths. There is at least one.
 pub fn matching(pattern: &str, cx: &PlanContext) -> Result<(Vec<Named>, Wildcard)> {
-    let problem = |code| Problem::new(code).arg("path", pattern).at("path");
-    // A file may have `[` in its name.
-    match cx.path(pattern) {
-        path if path.is_file() => return Ok((vec![Named::new(path, cx)], Wildcard::default())),
-        path if path.exists() => return Err(problem(codes::NOT_A_FILE).into()),
-        _ => {}
-    }
-    let full: PathBuf =
-        Path::new(&Pattern::escape(&cx.project.root.to_string_lossy())).join(pattern).components().collect();
-    let find = |pattern: &Path| -> Result<Vec<PathBuf>> {
-        let found = glob::glob_with(&pattern.to_string_lossy(), OPTIONS).map_err(|_| problem(codes::NO_SUCH_FILE))?;
-        found
-            .map(|path| path.map_err(|error| Problem::cannot_read(error.path(), error.error()).at("path").into()))
-            .collect()
-    };
-    // In `in/*/a.csv`, a folder that cannot be entered would pass for one without that file.
-    for folders in full.ancestors().skip(1).filter(|folders| folders.to_string_lossy().contains(['*', '?', '['])) {
-        for folder in find(folders)?.iter().filter(|folder| folder.is_dir()) {
-            std::fs::metadata(folder.join(".")).map_err(|cause| Problem::cannot_read(folder, cause).at("path"))?;
-        }
+    let problem = |code| Err(Problem::new(code).arg("path", pattern).at("path").into());
+    let (found, wildcard) = samovar_storage::matching(pattern, cx.project).map_err(|problems| problems.at("path"))?;
+    if !wildcard.is_pattern() && found.iter().any(|entry| entry.stat.is_folder || is_device(&entry.place)) {
+        return problem(codes::NOT_A_FILE);
     }
     // Links may lead to one file by several paths.
     let mut seen = std::collections::HashSet::new();
-    let is_new_file =
-        |path: &PathBuf| !path.is_dir() && seen.insert(path.canonicalize().unwrap_or_else(|_| path.clone()));
-    let files: Vec<_> = find(&full)?.into_iter().filter(is_new_file).map(|path| Named::new(path, cx)).collect();
-    if files.is_empty() {
-        return Err(problem(codes::NO_SUCH_FILE).into());
-    }
-    Ok((files, Wildcard(Pattern::new(&full.to_string_lossy()).ok())))
+    let real =
+        |place: &Place| place.local().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| place.identity());
+    let files = found.into_iter().filter(|entry| !entry.stat.is_folder && seen.insert(real(&entry.place)));
+    let files: Vec<_> = files.map(|entry| Named::new(entry.place, cx.project)).collect();
+    if files.is_empty() { problem(codes::NO_SUCH_FILE) } else { Ok((files, wildcard)) }
+}
+
+fn is_device(place: &Place) -> bool {
+    place.local().is_some_and(|path| path.exists() && !path.is_file())
 }
 
 /// Where an output file goes, spelled one way. Links are followed, so that the commit replaces the file and not a link.
-pub fn target(path: &str, cx: &PlanContext) -> Result<PathBuf> {
-    let target = cx.path(path);
-    if path.is_empty() || path.ends_with(std::path::is_separator) || (target.exists() && !target.is_file()) {
+pub fn target(path: &str, cx: &PlanContext) -> Result<Place> {
+    let target = Place::of(path, cx.project).map_err(|problems| problems.at("path"))?;
+    let is_folder = target.stat().is_ok_and(|stat| stat.is_some_and(|stat| stat.is_folder));
+    if path.is_empty() || path.ends_with(std::path::is_separator) || is_folder || is_device(&target) {
         return Err(Problem::new(codes::NOT_A_TARGET).arg("path", path).at("path").into());
     }
+    let Place::Local(target) = target else { return Ok(target) };
     let real = |mut path: PathBuf, part: Component| {
         if part == Component::ParentDir {
             path.pop();
@@ -106,5 +81,5 @@ pub fn target(path: &str, cx: &PlanContext) -> Result<PathBuf> {
         }
         path.canonicalize().unwrap_or(path)
     };
-    Ok(target.components().fold(PathBuf::new(), real))
+    Ok(target.components().fold(PathBuf::new(), real).into())
 }

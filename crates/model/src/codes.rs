@@ -50,4 +50,17 @@ crate::codes! {
         "在引号之外，参数 `{name}` 只能是数字或标识符。请加上引号；若它本身是 SQL，请加 `:raw`。";
     BAD_DATE_MASK: "The date mask `{mask}` cannot use `{part}` there. Use yyyy MM dd HH mm ss SSS, in exactly that case, and put other letters in single quotes.",
         "日期格式 `{mask}` 中此处不能使用 `{part}`。请使用 yyyy MM dd HH mm ss SSS（注意大小写），其他字母请放在单引号内。";
+    UNKNOWN_CONNECTION: "There is no connection `{name}`. Add it under `connections` in samovar.yaml, or give a URL.",
+        "连接 `{name}` 不存在。请在 samovar.yaml 的 `connections` 中添加，或直接填写 URL。";
+    PASSWORD_IN_PROJECT: "The URL of `{name}` holds a password, which would be shared with the project. Keep it in the keyring, or in an environment variable that `password-env` names.",
+        "连接 `{name}` 的 URL 中含有密码，会随项目一起泄露。请把密码存入系统钥匙串，或放入环境变量并在 `password-env` 中填写变量名。";
+    PASSWORD_NOT_SET: "The environment variable {variable} is not set. Set it to the password of `{name}`.", "环境变量 {variable} 未设置，请把它设为连接 `{name}` 的密码。";
+    PASSWORD_NOT_STORED: "The keyring has no password for {database}. Store it in the connection's dialog, or with `samovar password {name}`.",
+        "系统钥匙串中没有 {database} 的密码。请在连接对话框中保存，或运行 `samovar password {name}`。";
+    KEYRING_NOT_USED: "`{name}` does not take its password from the keyring. Add `keyring: true` to it in samovar.yaml.", "连接 `{name}` 未使用系统钥匙串。请在 samovar.yaml 中为它加上 `keyring: true`。";
+    KEYRING_FAILED: "The system's keyring cannot be used: {cause}. Unlock it, or name an environment variable in `password-env`.",
+        "无法使用系统钥匙串：{cause}。请先解锁，或在 `password-env` 中指定环境变量。";
+    SECRET_IN_PROPERTIES: "`{name}` would be shared with the project. Keep it in core-site.xml, or name an environment variable in `secret-key-env`.",
+        "`{name}` 会随项目一起泄露。请把它放在 core-site.xml 中，或在 `secret-key-env` 中指定环境变量。";
+    STOPPED: "The run was stopped.", "运行已停止。";
 }

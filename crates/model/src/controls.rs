@@ -55,9 +55,11 @@ pub struct ErrorLimit {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Dirty {
-    /// Where they go, in a folder named after the pipeline.
+    /// Where they go, in a folder named after the pipeline. It may be on HDFS or S3.
     #[serde(default = "dirty_folder")]
     pub folder: String,
+    /// How that folder is reached, if not as the project's connection to its store says.
+    pub hadoop: Option<crate::hadoop::Hadoop>,
 }
 
 #[derive(Clone, Debug, Deserialize, JsonSchema)]

@@ -2,9 +2,9 @@
 //! commit, as text, so that a person can correct them.
 
 use std::collections::BTreeMap;
-use std::fs::File;
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::fmt::Display;
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
 
 use chrono::{DateTime, Utc};
 use indexmap::IndexMap;
@@ -70,27 +70,26 @@ impl State {
         }
     }
 
-    pub fn of(path: &Path) -> Option<Self> {
-        [Self::Replayed, Self::Failed, Self::Pending]
-            .into_iter()
-            .find(|state| path.to_string_lossy().ends_with(state.ending()))
+    pub fn of(name: &str) -> Option<Self> {
+        [Self::Replayed, Self::Failed, Self::Pending].into_iter().find(|state| name.ends_with(state.ending()))
     }
 
-    /// The name that the pending file `path` has in this state.
-    pub fn rename(self, path: &Path) -> PathBuf {
-        path.with_extension(&self.ending()[1..])
+    /// The name that the pending file `name` has in this state.
+    pub fn rename(self, name: &str) -> String {
+        name.trim_end_matches(Self::Pending.ending()).to_owned() + self.ending()
     }
 }
 
 impl Heading {
     /// The heading, and the file at its first row.
-    pub fn read(path: &Path) -> Result<(Self, BufReader<File>)> {
-        let (mut first, cannot_read) = (String::new(), |cause| Problem::cannot_read(path, cause));
-        let mut file = BufReader::new(File::open(path).map_err(cannot_read)?);
+    pub fn read<R: Read>(file: io::Result<R>, path: impl Display) -> Result<(Self, BufReader<R>)> {
+        let (mut first, cannot_read) =
+            (String::new(), |cause| Problem::cannot_read(Path::new(&path.to_string()), cause));
+        let mut file = BufReader::new(file.map_err(cannot_read)?);
         file.read_line(&mut first).map_err(cannot_read)?;
         match serde_json::from_str::<Self>(first.trim_start_matches('\u{feff}')) {
             Ok(heading) if heading.version == VERSION => Ok((heading, file)),
-            _ => Err(Problem::new(codes::NOT_BAD_ROWS).arg("path", path.display()).into()),
+            _ => Err(Problem::new(codes::NOT_BAD_ROWS).arg("path", path).into()),
         }
     }
 }

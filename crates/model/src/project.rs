@@ -7,6 +7,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::hadoop::Hadoop;
 use crate::pipeline::check_version;
 use crate::schedule::{Retention, Schedule};
 use crate::{Problem, Result, codes, names, settings, yaml};
@@ -38,7 +39,7 @@ pub struct Environment {
     pub connections: IndexMap<String, Connection>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Connection {
     pub url: String,
@@ -48,6 +49,18 @@ pub struct Connection {
     /// Whether the system's keyring holds it, where that variable is not set.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keyring: bool,
+    /// For Hive, the metastore's `thrift://` addresses. If unset, HiveServer2 is asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub metastore: Option<String>,
+    /// For Hive, the `jdbc:hive2://` URL of Spark's Thrift Server.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub spark: Option<String>,
+    /// For Hive, the cluster's zone, if it is not the project's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time_zone: Option<String>,
+    /// For Hive, HDFS and S3.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hadoop: Option<Hadoop>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -115,6 +128,11 @@ impl Project {
         overlay(&mut self.variables, chosen.variables);
         overlay(&mut self.connections, chosen.connections);
         Ok(self)
+    }
+
+    pub fn connection(&self, name: &str) -> Result<&Connection> {
+        let known = self.connections.keys().map(String::as_str);
+        Ok(&self.connections[names::find(&crate::secrets::masked(name), known, codes::UNKNOWN_CONNECTION)?])
     }
 
     /// Where run state and scratch files go.

@@ -19,8 +19,38 @@ pub struct Report {
     pub commits: u64,
     pub locations: Vec<Location>,
     pub bad_row_files: Vec<String>,
+    /// Of a rehearsal, what a real run would do.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rehearsal: Option<Vec<Intent>>,
     #[serde(skip)]
     pub yielded: Yield,
+}
+
+/// One thing that an output step would do.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+pub struct Intent {
+    pub step: String,
+    pub act: Act,
+    /// The statement, or what is written: a partition, a table or a file.
+    pub text: String,
+    /// The files that would go.
+    pub files: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Act {
+    Create,
+    Sql,
+    Add,
+    Replace,
+}
+
+impl Intent {
+    /// The engine names the step.
+    pub fn new(act: Act, text: impl ToString) -> Self {
+        Self { step: String::new(), act, text: text.to_string(), files: Vec::new() }
+    }
 }
 
 /// What a workflow keeps of a pipeline's run.
@@ -36,8 +66,8 @@ pub struct Yield {
 impl Report {
     /// Of a run in which no step has started.
     pub fn empty(status: Status, problems: Vec<Problem>) -> Self {
-        let (steps, hops, locations, bad_row_files, yielded) = Default::default();
-        Self { status, elapsed_ms: 0, steps, hops, problems, commits: 0, locations, bad_row_files, yielded }
+        let (steps, hops, locations, bad_row_files, rehearsal, yielded) = Default::default();
+        Self { status, elapsed_ms: 0, steps, hops, problems, commits: 0, locations, bad_row_files, rehearsal, yielded }
     }
 }
 

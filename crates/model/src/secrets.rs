@@ -20,12 +20,15 @@ pub fn masked(text: &str) -> String {
     PASSWORD.as_ref().map_or(MASK.into(), |password| password.replace_all(text, format!("$1$3{MASK}$2"))).into_owned()
 }
 
-/// Also hides the whole value of a parameter whose name says that it is a secret.
-pub fn masked_value(name: &str, value: &str) -> String {
+/// Whether the name says that its value is a secret.
+pub fn is_secret(name: &str) -> bool {
     let name = name.to_lowercase();
-    let is_secret =
-        ["passw", "pwd", "secret", "token", "密码"].iter().any(|word| name.contains(word)) || name.ends_with("pass");
-    if is_secret { MASK.to_owned() } else { masked(value) }
+    ["passw", "pwd", "secret", "token", "密码"].iter().any(|word| name.contains(word)) || name.ends_with("pass")
+}
+
+/// Also hides the whole value of a parameter that [`is_secret`].
+pub fn masked_value(name: &str, value: &str) -> String {
+    if is_secret(name) { MASK.to_owned() } else { masked(value) }
 }
 
 pub fn masked_values(given: &BTreeMap<String, String>) -> BTreeMap<String, String> {

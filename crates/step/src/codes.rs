@@ -4,6 +4,8 @@ use arrow::error::ArrowError;
 use datafusion::error::DataFusionError;
 use samovar_model::{Problem, Problems};
 
+pub use samovar_model::codes::STOPPED;
+
 samovar_model::codes! {
     UNKNOWN_FIELD: "There is no field `{name}`. The fields are: {known}.", "字段 `{name}` 不存在。现有字段：{known}。";
     DUPLICATE_FIELD: "Two fields would be named `{name}`. Rename one.", "将出现两个名为 `{name}` 的字段，请重命名其中一个。";
@@ -55,7 +57,6 @@ samovar_model::codes! {
         "目标中没有与 {fields} 对应的列，这些字段不会写入。如果确实不需要，请用选择字段步骤删除。";
     WRONG_FIELD_COUNT: "By position, {fields} fields cannot fill {columns} columns. Choose the fields in a select step, or map by name.",
         "同行映射时，{fields} 个字段无法对应 {columns} 列。请先用选择字段步骤调整，或改用同名映射。";
-    STOPPED: "The run was stopped.", "运行已停止。";
     WIDENED: "A later value did not fit the type guessed from the first rows, so the run started again with {type}. Declare the type to save that time.",
         "后面的值超出了按前几行推断的类型，已改用 {type} 重新运行。声明字段类型可避免重跑。";
 }

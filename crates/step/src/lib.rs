@@ -2,6 +2,7 @@
 
 pub mod codes;
 pub mod convert;
+pub mod declared;
 pub mod formula;
 pub mod jobs;
 pub mod kind;

@@ -9,6 +9,7 @@ use arrow::datatypes::Fields;
 use parking_lot::Mutex;
 use samovar_model::controls::Level;
 use samovar_model::handover::Handover;
+use samovar_model::report::Intent;
 use samovar_model::{Problem, Result};
 use tokio_util::sync::CancellationToken;
 
@@ -28,6 +29,11 @@ pub trait Operator: Send + Sync {
     /// Whether it would give a wrong result on a part of its input, as in an epoch or a replay.
     fn needs_all_rows(&self) -> bool {
         false
+    }
+
+    /// For a rehearsal, what it would do to its target.
+    fn intents(&self) -> Vec<Intent> {
+        Vec::new()
     }
 
     /// Every operator of a run is opened, in the document's order, before any starts.

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
-use std::path::PathBuf;
 use std::sync::Arc;
 
+use arrow::array::Array;
 use arrow::datatypes::{DataType, SchemaRef};
 use chrono::{DateTime, Utc};
-use datafusion::logical_expr::Expr;
+pub use datafusion::logical_expr::Expr;
+use datafusion::scalar::ScalarValue;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
 use samovar_model::controls::Controls;
@@ -48,6 +49,11 @@ pub enum Plan {
     },
 }
 
+/// The first value of `array`.
+pub fn literal(array: &dyn Array) -> Result<Expr> {
+    ScalarValue::try_from_array(array, 0).map(|value| Expr::Literal(value, None)).map_err(crate::codes::planning)
+}
+
 /// A hop that enters the step.
 pub struct Hop {
     /// The upstream step's name, or `step_port`.
@@ -66,6 +72,8 @@ pub struct Setting<'a> {
     pub received: &'a ResultRows,
     /// The names of the databases that steps read. It is complete once all have planned.
     pub being_read: &'a Arc<Mutex<HashSet<String>>>,
+    /// The comments of the columns that earlier steps read, by name in lower case, for a table that is created.
+    pub comments: &'a Mutex<HashMap<String, String>>,
 }
 
 pub struct PlanContext<'a> {
@@ -75,6 +83,7 @@ pub struct PlanContext<'a> {
     pub controls: &'a Controls,
     pub received: &'a ResultRows,
     pub being_read: &'a Arc<Mutex<HashSet<String>>>,
+    pub comments: &'a Mutex<HashMap<String, String>>,
     pub sql: Sql,
     hops: Option<Vec<Hop>>,
     widened: Option<&'a HashMap<String, DataType>>,
@@ -94,7 +103,7 @@ pub struct Notes {
 impl<'a> PlanContext<'a> {
     /// `hops` is `None` where a problem upstream leaves their fields unknown.
     pub fn new(
-        Setting { project, parameters, controls, now, received, being_read }: Setting<'a>,
+        Setting { project, parameters, controls, now, received, being_read, comments }: Setting<'a>,
         step: &'a str,
         hops: Option<Vec<Hop>>,
         widened: Option<&'a HashMap<String, DataType>>,
@@ -107,6 +116,7 @@ impl<'a> PlanContext<'a> {
             controls,
             received,
             being_read,
+            comments,
             sql,
             hops,
             widened,
@@ -135,10 +145,6 @@ impl<'a> PlanContext<'a> {
 
     fn hop(&self, index: usize) -> Result<&Hop> {
         self.hops().get(index).ok_or_else(|| Problem::internal("a step asked for an input that it lacks").into())
-    }
-
-    pub fn path(&self, path: &str) -> PathBuf {
-        self.project.root.join(path)
     }
 
     /// The type that an inferred field has turned out to need, from a later value or from the steps that read it.

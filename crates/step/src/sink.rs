@@ -6,14 +6,20 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 
 use arrow::array::RecordBatch;
-use samovar_model::Result;
+use samovar_model::project::Project;
+use samovar_model::report::{Act, Intent};
+use samovar_model::{Problems, Result};
+use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
+use tokio_util::sync::CancellationToken;
 
 use crate::target::{Part, Target};
 
+pub type Batches<'a> = &'a mut dyn Iterator<Item = Result<RecordBatch>>;
+
 pub trait Sink: Send + Sync {
-    /// The file or folder that the commit changes. The staging folder is made on its file system.
-    fn target(&self) -> PathBuf;
+    /// The file or folder that the commit changes. The staging folder is made in the nearest folder above it.
+    fn target(&self) -> Place;
 
     /// Whether another step of the run may have the same target, as two partitions of a table do.
     fn shares_target(&self) -> bool {
@@ -25,7 +31,20 @@ pub trait Sink: Send + Sync {
         None
     }
 
+    /// Runs the user's statements that come before a load, once. If there were any, it says so, and the pipeline is
+    /// planned again, since they may have made or changed the target.
+    fn begin(&self, _stop: &CancellationToken) -> Result<bool> {
+        Ok(false)
+    }
+
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>>;
+
+    /// What it would do with `rows`. It changes nothing.
+    fn rehearse(&self, _rows: Batches, project: &Project) -> Result<Vec<Intent>> {
+        let target = self.target();
+        let exists = target.exists().map_err(|cause| target.cannot_read(cause))?;
+        Ok(vec![Intent::new(if exists { Act::Replace } else { Act::Add }, target.shown(project))])
+    }
 }
 
 /// Has a thread to itself, and may block. Dropping it abandons the write.
@@ -33,25 +52,77 @@ pub trait Writer {
     fn write(&mut self, rows: RecordBatch) -> Result<()>;
 
     /// Makes what was written durable, and says how to publish it.
-    fn prepare(self: Box<Self>) -> Result<Vec<Change>>;
+    fn prepare(self: Box<Self>) -> Result<Prepared>;
 }
 
 #[derive(Clone)]
 pub struct WriteContext {
     /// An empty folder, which the engine removes after the run, also after a crash.
-    pub staging: PathBuf,
+    pub staging: Place,
     pub part: Part,
     /// For [`crate::jobs::Jobs`], so that encoding counts as the step's work.
     pub busy_nanos: Arc<AtomicU64>,
     pub bytes: Arc<AtomicU64>,
 }
 
-/// One rename of a commit. Commits are data, so that the journal can finish one that a crash cut short.
+/// Commits are data, so that the journal can finish one that a crash cut short.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Prepared {
+    pub changes: Vec<Change>,
+    /// Done after the changes, each with its sink's staging folder.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub deeds: Vec<(Place, Arc<dyn Deed>)>,
+}
+
+impl Prepared {
+    pub fn extend(&mut self, more: Self) {
+        self.changes.extend(more.changes);
+        self.deeds.extend(more.deeds);
+    }
+}
+
+impl From<Change> for Prepared {
+    fn from(change: Change) -> Self {
+        Self { changes: vec![change], deeds: Vec::new() }
+    }
+}
+
+/// One rename of a commit.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
-    /// A file or folder in the staging folder.
-    pub from: PathBuf,
-    pub to: PathBuf,
+    /// A file, or on the local disk a folder, in the staging folder.
+    pub from: Place,
+    pub to: Place,
     /// Whether whatever is at `to` gives way. If not, it must be absent or hold the same bytes.
     pub replace: bool,
+}
+
+/// A part of a commit that is more than a rename. It holds no secret, and no path inside the project.
+#[typetag::serde(tag = "kind")]
+pub trait Deed: Send + Sync {
+    /// What it writes or empties. No two of one commit may lie within each other.
+    fn claims(&self, _project: &Project) -> Vec<Place> {
+        Vec::new()
+    }
+
+    /// Finds what would make it fail, while nothing is published yet.
+    fn verify(&self, _cx: &DeedContext) -> Result<()> {
+        Ok(())
+    }
+
+    /// Whether it follows the whole load: the last epoch, all other deeds, and the removal of the staging folders.
+    fn is_closing(&self) -> bool {
+        false
+    }
+
+    /// After a crash or a failure it is called again, and must go on from wherever that was. The problems that it
+    /// gives are final instead: they say why it has given up.
+    fn apply(&self, cx: &DeedContext) -> Result<Problems>;
+}
+
+pub struct DeedContext<'a> {
+    pub project: &'a Project,
+    pub staging: &'a Place,
+    /// A file of its own that outlasts a crash.
+    pub notes: PathBuf,
 }

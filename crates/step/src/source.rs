@@ -26,8 +26,8 @@ pub trait Source: Send + Sync {
         None
     }
 
-    /// Whether a file at `path` would be one of the several that are read.
-    fn would_find(&self, _path: &std::path::Path) -> bool {
+    /// Whether a file at `place` would be one of the several that are read.
+    fn would_find(&self, _place: &samovar_storage::Place) -> bool {
         false
     }
 

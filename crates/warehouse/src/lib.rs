@@ -1,11 +1,18 @@
-//! Hive tables in the embedded warehouse: `warehouse/<database>.db/<table>/<key>=<value>/`, with no server.
+//! Hive tables: on a cluster, or embedded in the project as `warehouse/<database>.db/<table>/<key>=<value>/`. Only
+//! their catalog and their storage differ.
 
+pub mod browse;
 pub mod catalog;
 pub mod codes;
+mod ddl;
+mod iceberg;
 mod input;
-mod output;
 mod partition;
-mod writer;
+pub mod query;
+pub mod table;
+mod text;
+mod write;
 
 pub use input::HiveInput;
-pub use output::HiveOutput;
+pub use samovar_hive::{Cluster, Engine};
+pub use write::HiveOutput;

@@ -1,21 +1,27 @@
 //! The `partition` setting, and partitions as folder names.
 
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, StringArray};
+use samovar_hive::wire::{Struct, Value};
 use samovar_model::template::Quoting;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::PlanContext;
 use samovar_step::convert::text::{self, Style};
 
-use crate::catalog::Column;
+use crate::catalog::Catalog;
 use crate::codes;
+use crate::table::{Column, TableName};
 
 /// Hive's folder for NULL, and for empty text.
 const DEFAULT: &str = "__HIVE_DEFAULT_PARTITION__";
 
 const MAX_FOLDER_BYTES: usize = 255;
+
+/// How many partitions are held in memory as the metastore describes them.
+pub const BATCH: usize = 300;
 
 pub struct Key {
     pub name: String,
@@ -68,15 +74,14 @@ fn split_outside<'a>(text: &'a str, marks: &[char]) -> Vec<&'a str> {
 
 /// One value of `column`, from its text.
 pub fn typed(value: Option<&str>, column: &Column, cx: &PlanContext) -> Result<ArrayRef> {
-    let conversion = cx.conversion(&column.kind.0.clone().into())?;
+    let conversion = cx.conversion(&samovar_step::declared::plain(column.field.data_type()).into())?;
     conversion
         .all(&(Arc::new(StringArray::from(vec![value])) as ArrayRef))
-        .map_err(|problems| problems.map(|problem| problem.field(&column.name)))
+        .map_err(|problems| problems.map(|problem| problem.field(column.name())))
 }
 
 /// The folder for the value at `row`, spelled one way however it was given.
 pub fn folder(key: &str, values: &ArrayRef, row: usize) -> Result<String> {
-    // Partition keys are never instants, so the zone does not matter.
     let value = text::cells(&values.slice(row, 1), Default::default(), Style::Plain)?.pop().flatten();
     let mut name = format!("{key}=");
     for character in value.as_deref().filter(|value| !value.is_empty()).unwrap_or(DEFAULT).chars() {
@@ -112,4 +117,20 @@ pub fn value_of(folder: &str, key: &str) -> Option<Option<String>> {
         }
     }
     Some(Some(value).filter(|value| value != DEFAULT))
+}
+
+/// The values in a partition's name, as the metastore keeps them.
+pub fn values(name: &str) -> Vec<String> {
+    let value = |folder: &str| value_of(folder, folder.split('=').next()?)?;
+    name.split('/').map(|folder| value(folder).unwrap_or(DEFAULT.to_owned())).collect()
+}
+
+/// Each of the partitions `names`, if a metastore has it.
+pub(crate) fn described(catalog: &mut Catalog, table: &TableName, names: &[String]) -> Result<Vec<Option<Struct>>> {
+    let metastore = catalog.metastore().filter(|_| names.iter().all(|name| !name.is_empty()));
+    let found =
+        metastore.map_or(Ok(Vec::new()), |metastore| metastore.partitions(&table.database, &table.table, names))?;
+    let keyed = found.into_iter().map(|partition| (partition.list(1).iter().map(Value::text).collect(), partition));
+    let mut found: HashMap<Vec<_>, _> = keyed.collect();
+    Ok(names.iter().map(|name| found.remove(&values(name))).collect())
 }

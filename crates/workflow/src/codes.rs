@@ -24,7 +24,6 @@ samovar_model::codes! {
     SECRET_NOT_KEPT: "This was committed before, but what it passed on held a password, and was not stored. Fetch that in a pipeline that writes nothing.",
         "此项此前已提交，但它传出的内容含有密码，因此未被保存。请改用不写入数据的管道来获取这些内容。";
     FAILED_BEFORE: "This failed before, and was not run again.", "此项此前已失败，本次未重新运行。";
-    BAD_GLOB: "This is not a pattern: {cause}. Use `*` for any text, and `?` for one character.", "通配符无效：{cause}。`*` 表示任意文本，`?` 表示一个字符。";
     NO_FILE: "No file matches {path}.", "没有与 {path} 匹配的文件。";
     FILE_EXISTS: "{path} exists already. Set `overwrite` to replace it.", "{path} 已存在。如需替换，请设置 `overwrite`。";
     IS_A_FOLDER: "{path} is a folder. Set `folders` to take it with all that it holds.", "{path} 是文件夹。如需连同其中的内容一起处理，请设置 `folders`。";
@@ -54,4 +53,5 @@ samovar_model::codes! {
     TIMES_MISSED: "The times from {first} to {last} were not run, as the schedule's `{rule}` says. Backfill runs them.",
         "按照调度的 `{rule}` 规则，{first} 至 {last} 的触发未被执行。可以通过补数运行它们。";
     TOO_MANY_TIMES: "A backfill may have at most {limit} runs. Take a shorter range.", "一次补数最多包含 {limit} 次运行，请缩小日期范围。";
+    SQL_OR_FILE: "Give either `sql` or `file`.", "`sql` 与 `file` 只能二选一。";
 }

@@ -13,7 +13,9 @@ mod job;
 pub mod ledger;
 mod perform;
 pub mod scheduler;
+mod tables;
 
+pub use self::tables::tables;
 pub use action::{ActionCategory, ActionKind};
 pub use actions::kinds;
 pub use check::check;

@@ -18,15 +18,17 @@ export type ActionCategory = "run" | "control" | "condition" | "task";
 export type Upstream = string | string[];
 export type Severity = "error" | "warning";
 export type StartMode = "resume" | "restart";
+export type Status = ("running" | "done" | "failed" | "cancelled") | "invalid";
+export type StepState = "running" | "done" | "failed" | "stopped";
+export type Act = "create" | "sql" | "add" | "replace";
 export type Only = "failed";
 export type RunStatus = ("running" | "done" | "failed" | "cancelled" | "invalid" | "interrupted") | "skipped";
-export type StepState = "running" | "done" | "failed" | "stopped";
 export type LedgerState = "pending" | "running" | "done" | "false" | "failed" | "stopped" | "skipped";
-export type Status = ("running" | "done" | "failed" | "cancelled") | "invalid";
 /**
  * A file's name says what has become of its rows.
  */
 export type BadRowsState = "replayed" | "pending" | "failed";
+export type Engine = "hive" | "spark";
 
 export interface Commands {
   project: {
@@ -83,6 +85,16 @@ export interface Commands {
       replay?: string;
     };
     result: string;
+  };
+  rehearse: {
+    arguments: {
+      subject: Subject;
+    };
+    result: Report;
+  };
+  stop_rehearsal: {
+    arguments: {};
+    result: null;
   };
   open_workflow: {
     arguments: {
@@ -217,6 +229,7 @@ export interface Commands {
       path: string;
       rows: number;
       language?: Language;
+      subject?: Subject;
     };
     result: Sample;
   };
@@ -274,6 +287,23 @@ export interface Commands {
     };
     result: DatabaseColumn[];
   };
+  table_status: {
+    arguments: {
+      connection?: string;
+      table: string;
+      environment?: string;
+    };
+    result: TableStatus;
+  };
+  create_table: {
+    arguments: {
+      connection?: string;
+      ddl: string;
+      engine: Engine;
+      environments: string[];
+    };
+    result: string;
+  };
 }
 export interface ProjectTree {
   name: string;
@@ -307,6 +337,38 @@ export interface Connection {
   url: string;
   password_env?: string;
   keyring: boolean;
+  metastore?: string;
+  spark?: string;
+  time_zone?: string;
+  hadoop?: Hadoop;
+}
+export interface Hadoop {
+  /**
+   * The user to act as. If unset, HADOOP_USER_NAME, the Kerberos principal or the system's user.
+   */
+  user?: string;
+  /**
+   * The folder with core-site.xml and hdfs-site.xml. If unset, HADOOP_CONF_DIR.
+   */
+  config?: string;
+  /**
+   * The Kerberos principal to log in as. If unset, the tickets of `kinit` are used.
+   */
+  principal?: string;
+  /**
+   * The keytab file of that principal.
+   */
+  keytab?: string;
+  /**
+   * The environment variable that holds the secret key for S3. If unset, AWS_SECRET_ACCESS_KEY.
+   */
+  "secret-key-env"?: string;
+  /**
+   * Take the place of those in the folder's files, such as `dfs.nameservices` or `fs.s3a.endpoint`.
+   */
+  properties?: {
+    [k: string]: string;
+  };
 }
 export interface Schedule {
   name: string;
@@ -473,6 +535,85 @@ export interface Sample {
   rows: (string | null)[][];
   problems: Problem[];
 }
+export interface Report {
+  status: Status;
+  elapsed_ms: number;
+  steps: StepMetrics[];
+  hops: HopMetrics[];
+  problems: Problem[];
+  /**
+   * A run that failed or was stopped has changed its targets if this is not 0.
+   */
+  commits: number;
+  locations: Location[];
+  bad_row_files: string[];
+  /**
+   * Of a rehearsal, what a real run would do.
+   */
+  rehearsal?: Intent[];
+}
+export interface StepMetrics {
+  name: string;
+  /**
+   * For an input step, the rows that it read, good or bad.
+   */
+  rows_in: number;
+  /**
+   * The rows that left by the main port, or that an output step wrote.
+   */
+  rows_out: number;
+  /**
+   * How many fewer rows left than entered, besides the bad ones. It is known when the step is done.
+   */
+  rows_filtered: number;
+  /**
+   * How many more left than entered.
+   */
+  rows_added: number;
+  rows_bad: number;
+  /**
+   * Read from a source, written to a target, or else passed on in memory.
+   */
+  bytes: number;
+  rows_per_second: number;
+  /**
+   * Time spent working, summed over cores.
+   */
+  busy_ms: number;
+  wait_input_ms: number;
+  wait_output_ms: number;
+  spilled_bytes: number;
+  state: StepState;
+}
+export interface HopMetrics {
+  from: string;
+  port: string;
+  to: string;
+  rows: number;
+}
+/**
+ * Where an incremental or resumable read began, and up to where it has been committed.
+ */
+export interface Location {
+  step: string;
+  start?: string;
+  end?: string;
+}
+/**
+ * One thing that an output step would do.
+ */
+export interface Intent {
+  step: string;
+  act: Act;
+  /**
+   * The statement, or what is written: a partition, a table or a file.
+   */
+  text: string;
+  /**
+   * The files that would go.
+   */
+  files: string[];
+}
 export interface Workflow {
   version: number;
   description?: string;
@@ -535,39 +676,6 @@ export interface RunRecord {
    */
   steps: StepMetrics[];
 }
-export interface StepMetrics {
-  name: string;
-  /**
-   * For an input step, the rows that it read, good or bad.
-   */
-  rows_in: number;
-  /**
-   * The rows that left by the main port, or that an output step wrote.
-   */
-  rows_out: number;
-  /**
-   * How many fewer rows left than entered, besides the bad ones. It is known when the step is done.
-   */
-  rows_filtered: number;
-  /**
-   * How many more left than entered.
-   */
-  rows_added: number;
-  rows_bad: number;
-  /**
-   * Read from a source, written to a target, or else passed on in memory.
-   */
-  bytes: number;
-  rows_per_second: number;
-  /**
-   * Time spent working, summed over cores.
-   */
-  busy_ms: number;
-  wait_input_ms: number;
-  wait_output_ms: number;
-  spilled_bytes: number;
-  state: StepState;
-}
 export interface LogPiece {
   text: string;
   /**
@@ -616,33 +724,6 @@ export interface LedgerEntry {
   turn: number;
   problems?: Problem[];
 }
-export interface Report {
-  status: Status;
-  elapsed_ms: number;
-  steps: StepMetrics[];
-  hops: HopMetrics[];
-  problems: Problem[];
-  /**
-   * A run that failed or was stopped has changed its targets if this is not 0.
-   */
-  commits: number;
-  locations: Location[];
-  bad_row_files: string[];
-}
-export interface HopMetrics {
-  from: string;
-  port: string;
-  to: string;
-  rows: number;
-}
-/**
- * Where an incremental or resumable read began, and up to where it has been committed.
- */
-export interface Location {
-  step: string;
-  start?: string;
-  end?: string;
-}
 export interface Progress {
   watermarks: Watermark[];
   interrupted?: Interrupted;
@@ -687,4 +768,30 @@ export interface DatabaseColumn {
    * Whether an insert must fill it.
    */
   required: boolean;
+}
+export interface TableStatus {
+  exists: boolean;
+  /**
+   * Unset if the table is missing, or of a kind whose files cannot be read.
+   */
+  format?: "parquet" | "orc" | "text" | "iceberg";
+  location: string;
+  /**
+   * The partition keys are last.
+   */
+  columns: TableColumn[];
+  /**
+   * Why it cannot be written.
+   */
+  problems: Problem[];
+}
+export interface TableColumn {
+  name: string;
+  /**
+   * The field type that it is read as.
+   */
+  type: string;
+  declared: string;
+  comment: string;
+  partition: boolean;
 }

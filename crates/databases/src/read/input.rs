@@ -81,7 +81,12 @@ impl Step for TableInput {
                 let mut names = Unique::default();
                 columns.iter_mut().for_each(|column| column.name = names.take(&column.name));
                 let lasting = fill(&self.sql.as_ref().map(Sql::on_any_day), "sql")?.unwrap_or_default();
-                if lasting != sql && self.incremental.as_ref().is_some_and(|incremental| incremental.keys.is_none()) {
+                if lasting != sql
+                    && self
+                        .incremental
+                        .as_ref()
+                        .is_some_and(|incremental| incremental.keys.as_ref().is_none_or(Vec::is_empty))
+                {
                     return Err(Problem::new(codes::DAY_NEEDS_KEYS).at("incremental/keys").into());
                 }
                 let source = format!("{} ({lasting})", address.identity());
@@ -133,6 +138,9 @@ impl TableInput {
             }
         }
         cx.being_read.lock().insert(session.address.identity_of(&table.name));
+        let comments =
+            table.columns.iter().filter_map(|column| Some((column.name.to_lowercase(), column.comment.clone()?)));
+        cx.comments.lock().extend(comments);
         if let Some(condition) = &condition {
             let sql = format!("select 1 as one from {} where (\n{condition}\n)", table.quoted);
             session.describe(&sql).map_err(|problems| problems.at("where"))?;

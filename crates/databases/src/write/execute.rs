@@ -3,6 +3,7 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use parking_lot::Mutex;
+use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Result};
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
 use samovar_step::target::{Effect, Target};
@@ -72,6 +73,10 @@ impl Operator for Execution {
     fn target(&self) -> Option<Target> {
         let effect = if self.is_for_rows { Effect::Adds } else { Effect::Unknown };
         Some(Target { name: self.address.identity(), effect, witness: Some(receipts::witness(&self.address)) })
+    }
+
+    fn intents(&self) -> Vec<Intent> {
+        vec![Intent::new(Act::Sql, &self.script.sql)]
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {

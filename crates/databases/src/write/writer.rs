@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 use arrow::array::{Array, RecordBatch, UInt32Array};
 use arrow::compute::take_record_batch;
 use parking_lot::Mutex;
+use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::arrow;
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
@@ -62,6 +63,18 @@ impl Operator for TableTarget {
         };
         let witness = (!self.mode.has_keys()).then(|| receipts::witness(&self.address));
         Some(Target { name: self.address.identity_of(&self.table), effect, witness })
+    }
+
+    fn intents(&self) -> Vec<Intent> {
+        let statements = |act, scripts: &[Script]| scripts.iter().map(|script| Intent::new(act, &script.sql)).collect();
+        let act = if self.mode == Mode::ReplaceAll { Act::Replace } else { Act::Add };
+        let all: [Vec<_>; 4] = [
+            statements(Act::Create, self.create.as_slice()),
+            statements(Act::Sql, &self.before),
+            vec![Intent::new(act, &self.table)],
+            statements(Act::Sql, &self.after),
+        ];
+        all.concat()
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {

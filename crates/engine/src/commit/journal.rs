@@ -6,7 +6,8 @@ use std::io::BufReader;
 use std::path::{Path, PathBuf};
 
 use samovar_model::Result;
-use samovar_step::sink::Change;
+use samovar_step::sink::Prepared;
+use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
 
 use crate::progress::Record;
@@ -14,9 +15,10 @@ use crate::state::{State, json};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Entry {
-    pub staging: Vec<PathBuf>,
-    /// Empty until every sink has prepared. Once they are stored without a doubt, the commit will happen.
-    pub changes: Vec<Change>,
+    pub staging: Vec<Place>,
+    /// Empty until every sink has prepared. Once it is stored without a doubt, the commit will happen.
+    #[serde(flatten)]
+    pub prepared: Prepared,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
 }
@@ -33,8 +35,14 @@ pub struct Doubt {
 
 impl Entry {
     fn with_paths(mut self, change: impl Fn(&Path) -> PathBuf) -> Self {
-        let moved = self.changes.iter_mut().flat_map(|moved| [&mut moved.from, &mut moved.to]);
-        self.staging.iter_mut().chain(moved).for_each(|path| *path = change(path));
+        let moved = self.prepared.changes.iter_mut().flat_map(|moved| [&mut moved.from, &mut moved.to]);
+        for place in
+            self.staging.iter_mut().chain(moved).chain(self.prepared.deeds.iter_mut().map(|(staging, _)| staging))
+        {
+            if let Place::Local(path) = place {
+                *path = change(path);
+            }
+        }
         self
     }
 

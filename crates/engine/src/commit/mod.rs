@@ -5,19 +5,21 @@
 //! the same rows twice, the journal is written before, in doubt, and that database decides: it commits last, with a
 //! receipt in the same transaction.
 
+mod deeds;
 mod journal;
 mod recovery;
 mod renames;
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result};
-use samovar_step::sink::Change;
+use samovar_step::sink::Prepared;
 use samovar_step::target::{Receipt, Remotes};
+use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
 use self::journal::{Doubt, Entry};
@@ -31,7 +33,7 @@ const MAX_NAME_BYTES: usize = 255;
 
 /// All that an attempt has prepared.
 pub struct Commit<'a> {
-    pub changes: Vec<Change>,
+    pub prepared: Prepared,
     pub remotes: &'a Remotes,
     pub records: Vec<Record>,
     /// The system among the remotes that decides.
@@ -77,48 +79,61 @@ impl<'a> Transaction<'a> {
 
     /// Makes a hidden staging folder for each step's target, in the nearest folder above it that exists. A rename
     /// from there stays on one file system, and a failed run leaves no new folder behind.
-    pub fn stage<'s>(&mut self, targets: impl Iterator<Item = (&'s str, PathBuf)>) -> Result<Vec<PathBuf>> {
+    pub fn stage<'s>(&mut self, targets: impl Iterator<Item = (&'s str, Place)>) -> Result<Vec<Place>> {
         let targets: Vec<_> = targets.collect();
         if targets.is_empty() {
             return Ok(Vec::new());
         }
         for (index, (step, target)) in targets.iter().enumerate() {
             // Found now, since a commit that it stopped could never be finished.
-            if target.iter().any(|name| name.len() > MAX_NAME_BYTES) {
+            if target.ancestors().any(|place| place.name().len() > MAX_NAME_BYTES) {
                 return Err(Problem::new(codes::NAME_TOO_LONG)
-                    .arg("path", target.display())
+                    .arg("path", target)
                     .arg("limit", MAX_NAME_BYTES)
                     .step(*step)
                     .into());
             }
-            let near = target.ancestors().skip(1).find(|folder| folder.exists()).unwrap_or(&self.project.root);
-            self.entry.staging.push(near.join(format!(".samovar-{}-{index}", self.run)));
+            let mut found = target
+                .ancestors()
+                .skip(1)
+                .filter_map(|folder| folder.exists().map(|is| is.then_some(folder)).transpose());
+            let near = found.next().transpose().map_err(|cause| target.cannot_write(cause).step(*step))?;
+            let near = near.unwrap_or_else(|| self.project.root.clone().into());
+            self.entry.staging.push(near.join(&format!(".samovar-{}-{index}", self.run)));
         }
         if let Some(mut alive) = self.alive.as_ref() {
             let noted = alive.write_all(self.entry.spelled(&self.project.root)?.as_bytes());
             noted.map_err(|cause| Problem::cannot_write(&self.scratch, cause))?;
         }
         for ((step, target), folder) in targets.iter().zip(&self.entry.staging) {
-            fs::create_dir(folder).map_err(|cause| Problem::cannot_write(target, cause).step(*step))?;
+            folder.make_folder().map_err(|cause| target.cannot_write(cause).step(*step))?;
         }
         Ok(self.entry.staging.clone())
     }
 
     pub fn commit(mut self, commit: Commit) -> Result<()> {
-        let Commit { changes, remotes, records, witness, is_unproven, is_passing, is_last, stop, count } = commit;
+        let Commit { mut prepared, remotes, records, witness, is_unproven, is_passing, is_last, stop, count } = commit;
         let (mut remotes, before) = (remotes.take(), count.load(Ordering::Relaxed));
         let has_changed = || count.store(before + 1, Ordering::Relaxed);
-        renames::sync_staged(&changes)?;
+        prepared.deeds.retain(|(_, deed)| is_last || !deed.is_closing());
+        renames::sync_staged(&prepared.changes)?;
         let mut turn = lock_project(self.project)?;
         // An older commit that was finished after this one would overwrite it.
         let stuck = recover_with(self.project, &mut self.state)?;
-        let overlaps =
-            |old: &Change| changes.iter().any(|new| new.to.starts_with(&old.to) || old.to.starts_with(&new.to));
-        if let Some((problems, _)) = stuck.into_iter().find(|(_, old)| old.iter().any(overlaps)) {
+        let touched = |prepared: &Prepared| -> Vec<PathBuf> {
+            let renamed = prepared.changes.iter().map(|change| change.to.clone());
+            renamed.chain(deeds::claims(prepared, self.project)).map(|place| place.identity()).collect()
+        };
+        let overlaps = |old: &Prepared| {
+            let new = touched(&prepared);
+            touched(old).iter().any(|old| new.iter().any(|new| new.starts_with(old) || old.starts_with(new)))
+        };
+        if let Some((problems, _)) = stuck.into_iter().find(|(_, old)| overlaps(old)) {
             return Err(problems);
         }
-        renames::verify(&changes)?;
-        self.entry.changes = changes;
+        renames::verify(&prepared.changes, &deeds::claims(&prepared, self.project))?;
+        deeds::verify(&prepared, self.project)?;
+        self.entry.prepared = prepared;
 
         if !remotes.is_empty() {
             let receipt = records.first().filter(|_| witness.is_some()).map(|record| record.receipt(&self.run));
@@ -150,15 +165,17 @@ impl<'a> Transaction<'a> {
         self.entry.doubt = None;
         self.promise(&records)?;
         has_changed();
-        renames::apply(&self.entry.changes)?;
-        self.is_promised = false;
+        renames::apply(&self.entry.prepared.changes)?;
+        let given_up = deeds::apply(&self.entry, false, &self.run, self.project)?;
         drop(turn);
+        let given_up = deeds::close(&self.entry, given_up, &self.run, self.project)?;
+        self.is_promised = false;
         if let Some((remote, record)) =
             witness.and_then(|system| remotes.get(system)).zip(records.first()).filter(|_| is_passing)
         {
             remote.forget(&record.job).unwrap_or_else(|problems| tracing::debug!(%problems));
         }
-        Ok(())
+        given_up.or(())
     }
 
     fn promise(&mut self, records: &[Record]) -> Result<()> {
@@ -174,7 +191,7 @@ impl Drop for Transaction<'_> {
             return;
         }
         // The bulk goes before the turn is taken. What fails here is removed by a later run.
-        let cleaned = self.entry.staging.iter().try_for_each(|folder| remove(folder)).and_then(|()| {
+        let cleaned = self.entry.staging.iter().try_for_each(remove).and_then(|()| {
             let _turn = lock_project(self.project)?;
             self.alive = None;
             clean_up(&self.run, &self.entry, self.project)

@@ -2,31 +2,28 @@
 //! the process dies, which is how a later run tells a dead one from a living one.
 
 use std::fs::{self, File, TryLockError};
-use std::path::Path;
 
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
-use samovar_step::sink::Change;
+use samovar_step::sink::Prepared;
 use samovar_step::target::Witness;
+use samovar_storage::Place;
 
 use super::journal::Entry;
-use super::renames;
+use super::{deeds, renames};
 use crate::codes;
 use crate::state::{State, lock_project, runs_folder};
 
 pub const LOCK: &str = "lock";
 
-pub fn remove(folder: &Path) -> Result<()> {
-    match fs::remove_dir_all(folder) {
-        Err(cause) if folder.exists() => Err(Problem::cannot_write(folder, cause).into()),
-        _ => Ok(()),
-    }
+pub fn remove(folder: &Place) -> Result<()> {
+    folder.remove().map_err(|cause| folder.cannot_write(cause).into())
 }
 
 /// Removes what a run has left, in an order that a crash cannot make unsafe.
 pub fn clean_up(run: &str, entry: &Entry, project: &Project) -> Result<()> {
-    entry.staging.iter().try_for_each(|folder| remove(folder))?;
-    remove(&runs_folder(project).join(run))
+    entry.staging.iter().try_for_each(remove)?;
+    remove(&runs_folder(project).join(run).into())
 }
 
 fn runs(project: &Project) -> Vec<String> {
@@ -40,7 +37,7 @@ fn dead_runs(project: &Project, state: &mut State) -> Result<Vec<(String, Entry)
     for run in runs(project) {
         let folder = runs_folder(project).join(&run);
         let Ok(lock) = File::options().append(true).read(true).open(folder.join(LOCK)) else {
-            remove(&folder)?;
+            remove(&folder.into())?;
             continue;
         };
         match lock.try_lock() {
@@ -54,17 +51,22 @@ fn dead_runs(project: &Project, state: &mut State) -> Result<Vec<(String, Entry)
 
 /// Finishes the commits of dead runs, and removes what the others had staged. Gives the problem and the changes of
 /// each commit that still cannot be finished. The caller holds the project's lock.
-pub fn recover_with(project: &Project, state: &mut State) -> Result<Vec<(Problems, Vec<Change>)>> {
+pub fn recover_with(project: &Project, state: &mut State) -> Result<Vec<(Problems, Prepared)>> {
     let mut stuck = Vec::new();
     for (run, entry) in dead_runs(project, state)? {
-        tracing::info!(run, renames = entry.changes.len(), "recovering an interrupted run");
+        tracing::info!(run, renames = entry.prepared.changes.len(), "recovering an interrupted run");
         let finished = match entry.doubt.as_ref().and_then(|doubt| doubt.records.first()) {
             Some(record) => Err(Problem::new(codes::COMMIT_IN_DOUBT).arg("document", &record.document).into()),
-            None => renames::apply(&entry.changes),
+            None => renames::apply(&entry.prepared.changes).and_then(|()| {
+                let given_up = deeds::apply(&entry, false, &run, project)?;
+                let given_up = deeds::close(&entry, given_up, &run, project)?;
+                given_up.into_iter().for_each(|problem| tracing::warn!(%problem));
+                Ok(())
+            }),
         };
         match finished {
             Ok(()) => clean_up(&run, &entry, project).unwrap_or_else(|problems| tracing::warn!(%problems)),
-            Err(problems) => stuck.push((problems, entry.changes)),
+            Err(problems) => stuck.push((problems, entry.prepared)),
         }
     }
     Ok(stuck)
@@ -97,11 +99,11 @@ pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -
             |doubt: &mut super::journal::Doubt| doubt.records.iter().any(|record| keys.contains(&&*record.key));
         let Some(mut doubt) = entry.doubt.take_if(is_ours) else { continue };
         if doubt.job.is_empty() {
-            entry.changes.clear();
+            entry.prepared = Prepared::default();
             doubt.records.iter_mut().for_each(|record| record.is_in_doubt = true);
         } else if witness.map(|witness| witness.last_commit(&doubt.job)).transpose()?.flatten() != Some(doubt.commit) {
             // Also with no witness: the targets have then become ones that can take the same rows again.
-            entry.changes.clear();
+            entry.prepared = Prepared::default();
             doubt.records.clear();
         }
         let _turn = lock_project(project)?;

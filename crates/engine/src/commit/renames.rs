@@ -1,89 +1,80 @@
 //! Publishing is renaming, and doing it twice does no harm: a change whose source has gone is done.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 use std::{fs, io};
 
 use samovar_model::{Problem, Result};
 use samovar_step::sink::Change;
+use samovar_storage::Place;
 
 use crate::codes;
 
-/// Finds what would make the commit fail halfway, or one change undo another, while nothing is published yet.
-pub fn verify(changes: &[Change]) -> Result<()> {
-    let refuse = |code, change: &Change| Err(Problem::new(code).arg("path", change.to.display()).into());
+/// Finds what would make the commit fail halfway, or one part undo another, while nothing is published yet.
+/// `claims` are those of its deeds.
+pub fn verify(changes: &[Change], claims: &[Place]) -> Result<()> {
+    let refuse = |code, place: &Place| Err(Problem::new(code).arg("path", place).into());
     let same_bytes =
-        |left: &Path, right: &Path| fs::read(left).is_ok_and(|left| fs::read(right).is_ok_and(|right| left == right));
+        |left: &Place, right: &Place| left.read().is_ok_and(|left| right.read().is_ok_and(|right| left == right));
     let mut by_target = HashMap::new();
-    for change in changes {
-        if let Some(other) = by_target.insert(change.to.as_path(), change)
-            && (change.replace || !same_bytes(&change.from, &other.from))
+    for change @ Change { from, to, replace } in changes {
+        if let Some(Some(other)) = by_target.insert(to.identity(), Some(change))
+            && (*replace || !same_bytes(from, &other.from))
         {
-            return refuse(codes::SAME_TARGET, change);
+            return refuse(codes::SAME_TARGET, to);
         }
-        match fs::metadata(&change.to) {
-            Ok(found) if found.is_dir() != change.from.is_dir() || !(found.is_dir() || found.is_file()) => {
-                return refuse(codes::TARGET_OF_OTHER_KIND, change);
-            }
-            Ok(found) if found.permissions().readonly() => {
-                return Err(Problem::cannot_write(&change.to, "it is read-only").into());
-            }
-            Ok(_) if !change.replace && !same_bytes(&change.from, &change.to) => {
-                return refuse(codes::TARGET_CHANGED, change);
-            }
-            _ => {}
+        let Some(found) = to.stat().map_err(|cause| to.cannot_write(cause))? else { continue };
+        let local = to.local().and_then(|path| fs::metadata(path).ok());
+        if found.is_folder != from.local().is_some_and(Path::is_dir)
+            || local.as_ref().is_some_and(|found| !found.is_dir() && !found.is_file())
+        {
+            return refuse(codes::TARGET_OF_OTHER_KIND, to);
+        } else if local.is_some_and(|found| found.permissions().readonly()) {
+            return Err(to.cannot_write("it is read-only").into());
+        } else if !replace && !same_bytes(from, to) {
+            return refuse(codes::TARGET_CHANGED, to);
         }
     }
-    let nearest = changes.iter().filter_map(|change| change.to.ancestors().find(|folder| folder.is_dir()));
+    let nearest = changes.iter().filter_map(|change| change.to.local()?.ancestors().find(|folder| folder.is_dir()));
     for folder in nearest.collect::<BTreeSet<_>>() {
         tempfile::tempfile_in(folder).map_err(|cause| Problem::cannot_write(folder, cause.kind()))?;
     }
+    if let Some(twice) = claims.iter().find(|claim| by_target.insert(claim.identity(), None).is_some()) {
+        return refuse(codes::SAME_TARGET, twice);
+    }
     let is_inside_another =
-        |change: &&Change| change.to.ancestors().skip(1).any(|folder| by_target.contains_key(folder));
-    changes.iter().find(is_inside_another).map_or(Ok(()), |change| refuse(codes::SAME_TARGET, change))
+        |place: &&Place| place.identity().ancestors().skip(1).any(|folder| by_target.contains_key(folder));
+    let inner = changes.iter().map(|change| &change.to).chain(claims).find(is_inside_another);
+    inner.map_or(Ok(()), |place| refuse(codes::SAME_TARGET, place))
 }
 
 /// Makes the names of the staged files durable. The sinks have synced their contents.
 pub fn sync_staged(changes: &[Change]) -> Result<()> {
-    let folders = changes.iter().flat_map(|change| change.from.ancestors().take(2).filter(|path| path.is_dir()));
-    folders
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .try_for_each(|folder| sync(folder).map_err(|cause| Problem::cannot_write(folder, cause).into()))
+    let folders: HashSet<_> = changes.iter().flat_map(|change| change.from.ancestors().take(2)).collect();
+    folders.iter().try_for_each(|folder| folder.sync().map_err(|cause| folder.cannot_write(cause).into()))
 }
 
 pub fn apply(changes: &[Change]) -> Result<()> {
-    let unfinished = |path: &Path, cause| Problem::because(codes::COMMIT_UNFINISHED, cause).arg("path", path.display());
-    let mut changed = BTreeSet::new();
+    let unfinished = |place: &Place, cause| Problem::because(codes::COMMIT_UNFINISHED, cause).arg("path", place);
+    let mut changed = HashSet::new();
     for change in changes {
         // Up to the first folder that is there already, whose entries change too.
         let parents = change.to.ancestors().skip(1);
-        changed.extend(parents.clone().take(1 + parents.take_while(|folder| !folder.exists()).count()));
+        let missing = parents.clone().take_while(|folder| folder.local().is_some_and(|path| !path.exists())).count();
+        changed.extend(parents.take(1 + missing));
         rename(change).map_err(|cause| unfinished(&change.to, cause))?;
     }
-    changed
-        .into_iter()
-        .filter(|folder| folder.is_dir())
-        .try_for_each(|folder| sync(folder).map_err(|cause| unfinished(folder, cause).into()))
+    changed.iter().try_for_each(|folder| folder.sync().map_err(|cause| unfinished(folder, cause).into()))
 }
 
 fn rename(Change { from, to, .. }: &Change) -> io::Result<()> {
-    if !from.try_exists()? {
+    if !from.exists()? {
         return Ok(());
     }
-    to.parent().map_or(Ok(()), fs::create_dir_all)?;
-    if let Ok(old) = fs::metadata(to) {
-        // Whoever could not read the old data must not be able to read the new.
-        fs::set_permissions(from, old.permissions())?;
-        if old.is_dir() {
-            // A folder cannot be renamed over another. The old one goes with the staging folder.
-            fs::rename(to, from.with_file_name(format!("old-{}", uuid::Uuid::new_v4().simple())))?;
-        }
+    if let (Some(new), Some(old)) = (from.local(), to.local().filter(|old| old.is_dir())) {
+        // A folder cannot be renamed over another. The old one goes with the staging folder.
+        fs::set_permissions(new, fs::metadata(old)?.permissions())?;
+        fs::rename(old, new.with_file_name(format!("old-{}", uuid::Uuid::new_v4().simple())))?;
     }
-    fs::rename(from, to)
-}
-
-fn sync(folder: &Path) -> io::Result<()> {
-    // Windows cannot open a folder as a file, and journals its renames itself.
-    if cfg!(windows) { Ok(()) } else { fs::File::open(folder)?.sync_all() }
+    from.rename(to)
 }

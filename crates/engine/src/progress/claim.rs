@@ -63,7 +63,7 @@ impl Claim {
     pub fn take(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Result<Self> {
         let mut records: Vec<_> = tracked(pipeline, checked, cx).into_iter().map(|(_, record)| record).collect();
         if let Mode::Replay(file) = &cx.mode {
-            records.push(Record::new(&cx.document, "", &cx.project.shown(file), Vec::new()));
+            records.push(Record::new(&cx.document, "", &file.shown(&cx.project), Vec::new()));
         }
         let _locks = records.iter().map(|record| lock(record, &cx.project)).collect::<Result<_>>()?;
         let (has_place, mut targets) = (!records.is_empty(), targets(checked));

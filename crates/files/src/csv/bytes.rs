@@ -1,27 +1,18 @@
 //! A file's text as UTF-8 bytes. What is not valid in its encoding stays invalid, so that its row, and only its
 //! row, is reported.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
-use std::path::Path;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
-use flate2::bufread::MultiGzDecoder;
+use samovar_storage::Place;
+
+use crate::codec::Codec;
 
 pub type Text = Box<dyn Read + Send>;
 
-pub fn is_gzip(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("gz"))
-}
-
-/// A byte-order mark overrides `encoding`.
-pub fn open(path: &Path, encoding: &'static Encoding) -> io::Result<Text> {
-    let file = File::open(path)?;
-    let mut bytes = BufReader::new(if is_gzip(path) {
-        Box::new(MultiGzDecoder::new(BufReader::new(file))) as Text
-    } else {
-        Box::new(file)
-    });
+/// It is unpacked as its suffix says. A byte-order mark overrides `encoding`.
+pub fn open(file: &Place, encoding: &'static Encoding) -> io::Result<Text> {
+    let mut bytes = BufReader::new(Codec::of(&file.name()).unpack(file.stream()?)?);
     let (encoding, mark) = Encoding::for_bom(bytes.fill_buf()?).unwrap_or((encoding, 0));
     bytes.consume(mark);
     if encoding == UTF_8 {

@@ -8,6 +8,7 @@ use samovar_model::{Problem, Result};
 use super::bytes::{self, Text};
 use super::dialect::Dialect;
 use super::scan::{self, Marks};
+use crate::codec::Codec;
 use crate::codes;
 use crate::paths::Named;
 
@@ -33,7 +34,9 @@ pub struct Chunker {
 /// What the system did not cause, unpacking did.
 fn failed(file: &Named, cause: io::Error) -> samovar_model::Problems {
     match cause.raw_os_error() {
-        None if bytes::is_gzip(&file.path) => Problem::because(codes::BAD_GZIP, cause).file(&file.shown).into(),
+        None if file.place.local().is_some() && Codec::of(&file.shown) != Codec::None => {
+            Problem::because(codes::BAD_GZIP, cause).file(&file.shown).into()
+        }
         _ => file.cannot_read(cause),
     }
 }
@@ -41,7 +44,7 @@ fn failed(file: &Named, cause: io::Error) -> samovar_model::Problems {
 impl Chunker {
     pub fn open(file: &Named, encoding: &'static Encoding, mut dialect: Dialect) -> Result<Self> {
         let mut open = || {
-            let mut text = BufReader::with_capacity(64 << 10, bytes::open(&file.path, encoding)?);
+            let mut text = BufReader::with_capacity(64 << 10, bytes::open(&file.place, encoding)?);
             let head = text.fill_buf()?;
             let first_end = head.iter().skip_while(|byte| !b"\r\n".contains(byte)).find(|byte| **byte != b'\r');
             if first_end.is_some_and(|byte| *byte != b'\n')

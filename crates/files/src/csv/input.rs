@@ -7,6 +7,7 @@ use samovar_step::codes::UNKNOWN_FIELD;
 use samovar_step::source::{Chunk, Chunks, Origin, ReadContext, Source};
 use samovar_step::types::Cast;
 use samovar_step::{Category, Plan, PlanContext, Step};
+use samovar_storage::{Place, Wildcard};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -17,7 +18,7 @@ use super::infer::{Guess, Inferred};
 use super::layout::Head;
 use super::records::Records;
 use crate::codes;
-use crate::paths::{self, Named, Wildcard};
+use crate::paths::{self, Named};
 
 const SAMPLE_ROWS: usize = 1000;
 const SAMPLE_BYTES: usize = 256 << 10;
@@ -30,7 +31,7 @@ const CHUNK_BYTES: usize = 512 << 10;
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CsvInput {
-    /// A file, or a pattern such as `in/**/*.csv`. Files are read in the order of their paths, and `.gz` files are unpacked.
+    /// A file, or a pattern such as `in/**/*.csv`. Files are read in the order of their paths, and compressed ones such as `.gz` are unpacked.
     #[schemars(extend("format" = "path"))]
     path: String,
     /// Any text; `\t` and `\u0001` stand for those characters. If unset, it is found among comma, tab, semicolon, `|` and `\u0001`.
@@ -351,8 +352,8 @@ impl Source for CsvSource {
             .is_some_and(|column| column.inferred.is_some() && column.conversion.to != DataType::Utf8)
     }
 
-    fn would_find(&self, path: &std::path::Path) -> bool {
-        self.wildcard.matches(path)
+    fn would_find(&self, place: &Place) -> bool {
+        self.wildcard.matches(place)
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {

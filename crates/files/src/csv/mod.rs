@@ -12,5 +12,6 @@ mod output;
 mod records;
 mod scan;
 
+pub use bytes::open as decode_text;
 pub use input::CsvInput;
 pub use output::{CsvOutput, Encoder};

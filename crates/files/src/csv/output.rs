@@ -1,31 +1,26 @@
-use std::io::Write;
-use std::path::PathBuf;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch};
+use arrow::array::{Array, RecordBatch};
 use arrow::datatypes::DataType;
 use chrono_tz::Tz;
-use encoding_rs::{Encoding, UTF_8};
-use flate2::write::GzEncoder;
+use encoding_rs::UTF_8;
 use samovar_model::{Problem, Result};
 use samovar_step::convert::text::{self, Style};
-use samovar_step::formula::kernel::{self, Kernel};
-use samovar_step::jobs::{self, Jobs};
-use samovar_step::sink::{Change, Sink, WriteContext, Writer};
+use samovar_step::formula::kernel;
 use samovar_step::{Category, Plan, PlanContext, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::bytes::is_gzip;
 use super::dialect::{self, Dialect};
-use crate::staged_file::StagedFile;
-use crate::{codes, paths};
+use crate::codec::Codec;
+use crate::lines::{LineFile, Mappable, Render};
+use crate::{codes, paths, sink};
 
 /// Writes CSV or other delimited text. The file is replaced only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct CsvOutput {
-    /// The file. Its folders are made, and a name that ends in `.gz` is compressed.
+    /// The file. Its folders are made, and a name that ends in `.gz`, `.bz2` or `.zst` is compressed.
     #[schemars(extend("format" = "path"))]
     path: String,
     /// Any text; `\t` and `\u0001` stand for those characters. A value that holds it, a quote or a line break is quoted.
@@ -102,44 +97,11 @@ impl Step for CsvOutput {
                 )?]);
             }
         }
-        let sink = CsvSink { target: paths::target(&self.path, cx)?, encoding, start, encoder };
-        Ok(Plan::Sink { rows: input.project(fields)?, clustered_by: Vec::new(), sink: Arc::new(sink) })
-    }
-}
-
-/// Passes text on, unless the encoding lacks one of its characters.
-#[derive(Debug, PartialEq, Eq, Hash)]
-struct Mappable(&'static Encoding);
-
-impl Mappable {
-    fn check(&self, text: &str) -> Result<()> {
-        // Read back, since some encodings put a look-alike in a character's place.
-        let is_unmappable =
-            |text: &str| !text.is_ascii() && self.0.decode_without_bom_handling(&self.0.encode(text).0).0 != text;
-        if !is_unmappable(text) {
-            return Ok(());
-        }
-        let character = text.matches(|_| true).find(|character| is_unmappable(character)).unwrap_or_default();
-        Err(Problem::new(codes::UNMAPPABLE)
-            .arg("encoding", self.0.name())
-            .arg("character", character)
-            .value(text)
-            .into())
-    }
-}
-
-impl Kernel for Mappable {
-    fn name(&self) -> &str {
-        "mappable"
-    }
-
-    fn result(&self, _: &[DataType]) -> Result<DataType> {
-        Ok(DataType::Utf8)
-    }
-
-    fn run(&self, arguments: &[ArrayRef], _: usize) -> Result<ArrayRef> {
-        arguments[0].as_string::<i32>().iter().flatten().try_for_each(|text| self.check(text))?;
-        Ok(arguments[0].clone())
+        let render: Render = Arc::new(move |rows| encoder.rows(rows));
+        Ok(sink::plan(input.project(fields)?, paths::target(&self.path, cx)?, move |to| {
+            let codec = Codec::of(&to.target.name());
+            Ok(Box::new(LineFile::create(to, start.clone(), render.clone(), encoding, codec)?))
+        }))
     }
 }
 
@@ -228,78 +190,5 @@ impl Encoder {
             out.insert(start, '"');
             out.push('"');
         }
-    }
-}
-
-#[derive(Clone)]
-struct CsvSink {
-    target: PathBuf,
-    encoding: &'static Encoding,
-    /// What stands before the first row.
-    start: String,
-    encoder: Encoder,
-}
-
-impl CsvSink {
-    /// Each piece of a `.gz` file is a gzip member of its own, so all cores can compress.
-    fn bytes(&self, text: String) -> Result<Vec<u8>> {
-        let bytes = if self.encoding == UTF_8 { text.into_bytes() } else { self.encoding.encode(&text).0.into_owned() };
-        if !is_gzip(&self.target) {
-            return Ok(bytes);
-        }
-        let mut gzip = GzEncoder::new(Vec::new(), flate2::Compression::new(3));
-        gzip.write_all(&bytes).and_then(|()| gzip.finish()).map_err(|cause| self.cannot_write(cause))
-    }
-
-    fn cannot_write(&self, cause: std::io::Error) -> samovar_model::Problems {
-        Problem::cannot_write(&self.target, cause).into()
-    }
-}
-
-impl Sink for CsvSink {
-    fn target(&self) -> PathBuf {
-        self.target.clone()
-    }
-
-    fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
-        let staged = cx.staging.join("rows");
-        let mut file = StagedFile::create(&staged, cx.bytes).map_err(|cause| self.cannot_write(cause))?;
-        file.write_all(&self.bytes(self.start.clone())?).map_err(|cause| self.cannot_write(cause))?;
-        Ok(Box::new(CsvWriter {
-            sink: Arc::new(self.clone()),
-            staged,
-            file,
-            jobs: Jobs::new(2 * jobs::cores(), cx.busy_nanos),
-        }))
-    }
-}
-
-struct CsvWriter {
-    sink: Arc<CsvSink>,
-    staged: PathBuf,
-    file: StagedFile,
-    jobs: Jobs<Vec<u8>>,
-}
-
-impl CsvWriter {
-    fn append(&mut self, next: jobs::Next<Vec<u8>>) -> Result<()> {
-        while let Some(bytes) = next(&mut self.jobs)? {
-            self.file.write_all(&bytes).map_err(|cause| self.sink.cannot_write(cause))?;
-        }
-        Ok(())
-    }
-}
-
-impl Writer for CsvWriter {
-    fn write(&mut self, rows: RecordBatch) -> Result<()> {
-        let sink = self.sink.clone();
-        self.jobs.start(move || sink.bytes(sink.encoder.rows(&rows)?));
-        self.append(Jobs::ready)
-    }
-
-    fn prepare(mut self: Box<Self>) -> Result<Vec<Change>> {
-        self.append(Jobs::wait)?;
-        self.file.finish().map_err(|cause| self.sink.cannot_write(cause))?;
-        Ok(vec![Change { from: self.staged, to: self.sink.target.clone(), replace: true }])
     }
 }

@@ -16,7 +16,8 @@ use parquet::errors::Result;
 use parquet::file::statistics::Statistics;
 use parquet::schema::types::ColumnDescPtr;
 
-use super::pages::{Compression, Pages, push_indices};
+use super::pages::{Pages, push_indices};
+use crate::strings::{bounds, pack, values_of};
 
 const MAX_ENTRIES: usize = u16::MAX as usize;
 const MAX_DICTIONARY_BYTES: usize = 1 << 20;
@@ -44,11 +45,7 @@ struct Column<'a> {
 }
 
 /// `arrays` is not empty.
-pub fn encode(
-    arrays: &[ArrayRef],
-    descriptor: ColumnDescPtr,
-    compression: Compression,
-) -> Result<(Bytes, ColumnCloseResult)> {
+pub fn encode(arrays: &[ArrayRef], descriptor: ColumnDescPtr, pages: Pages) -> Result<(Bytes, ColumnCloseResult)> {
     let dense = arrays.iter().map(|array| match array.nulls() {
         Some(nulls) => filter(array, &BooleanArray::from(nulls.inner().clone())),
         None => Ok(array.clone()),
@@ -56,7 +53,12 @@ pub fn encode(
     let dense = dense.collect::<Result<Vec<_>, _>>()?;
     let (values, nulls) =
         (dense.iter().map(Array::len).sum(), Some(arrays.iter().map(|array| array.null_count() as u64).sum()));
-    let mut column = Column { arrays, dense, values, nulls, descriptor: &descriptor, pages: Pages::new(compression) };
+    let mut column = Column { arrays, dense, values, nulls, descriptor: &descriptor, pages };
+    if descriptor.physical_type() == Type::INT96 {
+        let dense = column.dense.clone();
+        column.plain(|index, out| out.extend_from_slice(dense[index].as_fixed_size_binary().value_data()))?;
+        return column.pages.finish(descriptor, None);
+    }
     let statistics = match arrays[0].data_type() {
         DataType::Int8 => column.integers::<Int8Type>(i64::from),
         DataType::Int16 => column.integers::<Int16Type>(i64::from),
@@ -68,7 +70,7 @@ pub fn encode(
         DataType::Decimal128(..) => column.integers::<Decimal128Type>(|value| value as i64),
         _ => column.bytes(),
     }?;
-    column.pages.finish(descriptor, statistics)
+    column.pages.finish(descriptor, Some(statistics))
 }
 
 /// Numbers each distinct value, for as long as a dictionary promises to be worth it.
@@ -224,10 +226,6 @@ impl Column<'_> {
     }
 }
 
-fn values_of(array: &BinaryArray) -> impl Iterator<Item = &[u8]> {
-    array.value_offsets().windows(2).map(|ends| &array.value_data()[ends[0] as usize..ends[1] as usize])
-}
-
 /// The distinct values and each value's index among them, unless they are too many.
 fn intern_bytes(arrays: &[BinaryArray], values: usize) -> Option<(Vec<Vec<u8>>, Vec<u16>)> {
     if arrays.iter().any(|array| array.offsets().lengths().fold(0, usize::max) > 15) {
@@ -241,25 +239,6 @@ fn intern_bytes(arrays: &[BinaryArray], values: usize) -> Option<(Vec<Vec<u8>>, 
         .all(|array| interner.add(array.value_offsets().windows(2).map(|ends| pack(array.value_data(), ends))));
     let unpack = |packed: u128| packed.to_le_bytes()[..(packed >> 120) as usize].to_vec();
     fits.then(|| (interner.entries.into_iter().map(unpack).collect(), interner.indices))
-}
-
-/// A value of at most 15 bytes as one number, its length last, which hashes and compares without a loop.
-#[inline(always)]
-fn pack(bytes: &[u8], ends: &[i32]) -> u128 {
-    let (rest, length) = (&bytes[ends[0] as usize..], (ends[1] - ends[0]) as usize);
-    let block = rest
-        .first_chunk()
-        .copied()
-        .unwrap_or_else(|| std::array::from_fn(|index| rest.get(index).copied().unwrap_or(0)));
-    const MASKS: [u128; 16] = {
-        let (mut masks, mut length) = ([0; 16], 1);
-        while length < 16 {
-            masks[length] = masks[length - 1] << 8 | 0xff;
-            length += 1;
-        }
-        masks
-    };
-    u128::from_le_bytes(block) & MASKS[length % 16] | (length as u128) << 120
 }
 
 fn push_integers(values: impl ExactSizeIterator<Item = i64>, is_narrow: bool, out: &mut Vec<u8>) {
@@ -282,13 +261,4 @@ fn push_bytes<'a>(values: impl Iterator<Item = &'a [u8]>, out: &mut Vec<u8>) {
         out.extend_from_slice(&(value.len() as u32).to_le_bytes());
         out.extend_from_slice(value);
     }
-}
-
-/// The least and the greatest. Most values differ from both in their first byte.
-fn bounds<'a>(mut values: impl Iterator<Item = &'a [u8]>) -> Option<[&'a [u8]; 2]> {
-    let first = values.next()?;
-    let is_less = |left: &[u8], right: &[u8]| left.first() <= right.first() && left < right;
-    Some(values.fold([first; 2], |[least, most], value| {
-        [if is_less(value, least) { value } else { least }, if is_less(most, value) { value } else { most }]
-    }))
 }

@@ -5,8 +5,8 @@ use samovar_step::{Category, Plan, PlanContext, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{ParquetSource, Part};
-use crate::paths;
+use super::Parquet;
+use crate::source;
 
 /// Reads Parquet files.
 #[derive(Deserialize, JsonSchema)]
@@ -27,15 +27,6 @@ impl Step for ParquetInput {
     const ALIASES: &[&str] = &["Parquet file input", "Parquet文件输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let (files, wildcard) = paths::matching(&self.path, cx)?;
-        let schema = super::source::schema_of(&files[0]).map_err(|problems| problems.at("path"))?;
-        let parts = files.into_iter().map(|file| Part { file, constants: Vec::new() }).collect();
-        Ok(Plan::Source(Arc::new(ParquetSource {
-            schema,
-            parts,
-            wildcard,
-            cut_nanoseconds: self.cut_nanoseconds,
-            zone: cx.project.zone,
-        })))
+        source::plan((&self.path, self.cut_nanoseconds), Arc::new(Parquet), super::source::fields_of, cx)
     }
 }

@@ -3,13 +3,15 @@
 
 mod column;
 mod input;
+mod int96;
 mod output;
 mod pages;
+mod schema;
 mod source;
 mod writer;
 
 pub use input::ParquetInput;
 pub use output::ParquetOutput;
 pub use pages::Compression;
-pub use source::{ParquetSource, Part};
-pub use writer::ParquetWriter;
+pub use source::Parquet;
+pub use writer::{ParquetOptions, ParquetWriter};

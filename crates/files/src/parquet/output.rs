@@ -1,16 +1,10 @@
-use std::path::PathBuf;
-use std::sync::Arc;
-
-use arrow::array::RecordBatch;
-use arrow::datatypes::SchemaRef;
 use samovar_model::Result;
-use samovar_step::sink::{Change, Sink, WriteContext, Writer};
 use samovar_step::{Category, Plan, PlanContext, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Compression, ParquetWriter};
-use crate::paths;
+use super::{Compression, ParquetOptions, ParquetWriter};
+use crate::{paths, sink};
 
 /// Writes a Parquet file. It is replaced only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -33,47 +27,10 @@ impl Step for ParquetOutput {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let rows = cx.input(0)?;
-        let sink = ParquetSink {
-            target: paths::target(&self.path, cx)?,
-            schema: rows.schema().inner().clone(),
-            compression: self.compression,
-        };
-        Ok(Plan::Sink { rows, clustered_by: Vec::new(), sink: Arc::new(sink) })
-    }
-}
-
-struct ParquetSink {
-    target: PathBuf,
-    schema: SchemaRef,
-    compression: Compression,
-}
-
-impl Sink for ParquetSink {
-    fn target(&self) -> PathBuf {
-        self.target.clone()
-    }
-
-    fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
-        let change = Change { from: cx.staging.join("rows"), to: self.target(), replace: true };
-        Ok(Box::new(OneFile {
-            file: ParquetWriter::create(&change.from, &change.to, &self.schema, self.compression, &cx)?,
-            change,
+        let (schema, options) =
+            (rows.schema().inner().clone(), ParquetOptions { compression: self.compression, for_hive: None });
+        Ok(sink::plan(rows, paths::target(&self.path, cx)?, move |to| {
+            Ok(Box::new(ParquetWriter::create(to, &schema, options)?))
         }))
-    }
-}
-
-struct OneFile {
-    file: ParquetWriter,
-    change: Change,
-}
-
-impl Writer for OneFile {
-    fn write(&mut self, rows: RecordBatch) -> Result<()> {
-        self.file.write(rows)
-    }
-
-    fn prepare(self: Box<Self>) -> Result<Vec<Change>> {
-        self.file.finish()?;
-        Ok(vec![self.change])
     }
 }

@@ -43,6 +43,8 @@ impl Compression {
 pub struct Pages {
     chunk: TrackedWrite<Vec<u8>>,
     compression: Compression,
+    /// The encodings of a dictionary and of its indices. Old readers know them by another name.
+    indexed: [Encoding; 2],
     snappy: snap::raw::Encoder,
     /// The page being built, and its compressed form. Both are reused.
     page: Vec<u8>,
@@ -53,11 +55,16 @@ pub struct Pages {
 }
 
 impl Pages {
-    pub fn new(compression: Compression) -> Self {
+    pub fn new(compression: Compression, is_for_old_readers: bool) -> Self {
         let chunk = TrackedWrite::new(Vec::new());
         Self {
             chunk,
             compression,
+            indexed: if is_for_old_readers {
+                [Encoding::PLAIN_DICTIONARY; 2]
+            } else {
+                [Encoding::PLAIN, Encoding::RLE_DICTIONARY]
+            },
             snappy: snap::raw::Encoder::new(),
             page: Vec::new(),
             packed: Vec::new(),
@@ -70,12 +77,8 @@ impl Pages {
     /// Comes before the data pages, which then hold indices.
     pub fn dictionary(&mut self, entries: usize, values: impl FnOnce(&mut Vec<u8>)) -> Result<()> {
         values(&mut self.page);
-        self.flush(|buf| Page::DictionaryPage {
-            buf,
-            num_values: entries as u32,
-            encoding: Encoding::PLAIN,
-            is_sorted: false,
-        })?;
+        let encoding = self.indexed[0];
+        self.flush(|buf| Page::DictionaryPage { buf, num_values: entries as u32, encoding, is_sorted: false })?;
         self.dictionary_bytes = Some(self.chunk.bytes_written());
         Ok(())
     }
@@ -98,7 +101,7 @@ impl Pages {
         self.page[..4].copy_from_slice(&levels.to_le_bytes());
         values(&mut self.page);
         self.rows += rows;
-        let encoding = if self.dictionary_bytes.is_some() { Encoding::RLE_DICTIONARY } else { Encoding::PLAIN };
+        let encoding = if self.dictionary_bytes.is_some() { self.indexed[1] } else { Encoding::PLAIN };
         let (def_level_encoding, rep_level_encoding) = (Encoding::RLE, Encoding::RLE);
         self.flush(|buf| Page::DataPage {
             buf,
@@ -132,10 +135,10 @@ impl Pages {
         Ok(())
     }
 
-    pub fn finish(self, column: ColumnDescPtr, statistics: Statistics) -> Result<(Bytes, ColumnCloseResult)> {
+    pub fn finish(self, column: ColumnDescPtr, statistics: Option<Statistics>) -> Result<(Bytes, ColumnCloseResult)> {
         let chunk = self.chunk.into_inner()?;
         let encodings =
-            [Encoding::PLAIN, Encoding::RLE].into_iter().chain(self.dictionary_bytes.map(|_| Encoding::RLE_DICTIONARY));
+            [Encoding::PLAIN, Encoding::RLE].into_iter().chain(self.dictionary_bytes.map(|_| self.indexed[1]));
         let metadata = ColumnChunkMetaData::builder(column)
             .set_compression(self.compression.codec())
             .set_encodings(encodings.collect())
@@ -143,21 +146,21 @@ impl Pages {
             .set_total_compressed_size(chunk.len() as i64)
             .set_total_uncompressed_size(self.plain_bytes as i64)
             .set_dictionary_page_offset(self.dictionary_bytes.map(|_| 0))
-            .set_data_page_offset(self.dictionary_bytes.unwrap_or(0) as i64)
-            .set_statistics(statistics)
-            .build()?;
-        let (bytes_written, rows_written) = (chunk.len() as u64, self.rows as u64);
-        Ok((
-            chunk.into(),
-            ColumnCloseResult {
-                bytes_written,
-                rows_written,
-                metadata,
-                bloom_filter: None,
-                column_index: None,
-                offset_index: None,
-            },
-        ))
+            .set_data_page_offset(self.dictionary_bytes.unwrap_or(0) as i64);
+        let metadata = statistics.into_iter().fold(metadata, |metadata, known| metadata.set_statistics(known));
+        Ok((chunk.into(), closed(metadata.build()?, self.rows as u64)))
+    }
+}
+
+pub fn closed(metadata: ColumnChunkMetaData, rows_written: u64) -> ColumnCloseResult {
+    let bytes_written = metadata.compressed_size() as u64;
+    ColumnCloseResult {
+        bytes_written,
+        rows_written,
+        metadata,
+        bloom_filter: None,
+        column_index: None,
+        offset_index: None,
     }
 }
 

@@ -2,151 +2,106 @@
 //! holds two row groups whatever the size of the file or the number of cores.
 
 use std::io::BufWriter;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, RecordBatch};
-use arrow::compute::concat_batches;
-use arrow::datatypes::{FieldRef, Schema, SchemaRef};
+use arrow::array::{ArrayRef, AsArray, FixedSizeBinaryArray, RecordBatch};
+use arrow::datatypes::{DataType, Decimal128Type, Field, Schema};
 use bytes::Bytes;
-use parquet::arrow::ArrowSchemaConverter;
-use parquet::arrow::arrow_writer::{ArrowColumnChunk, ArrowColumnWriter, ArrowRowGroupWriterFactory, compute_leaves};
+use chrono_tz::Tz;
+use parquet::arrow::arrow_writer::{ArrowWriter, ArrowWriterOptions};
 use parquet::column::writer::ColumnCloseResult;
 use parquet::errors::ParquetError;
-use parquet::file::properties::{EnabledStatistics, WriterProperties};
+use parquet::file::metadata::{ColumnChunkMetaData, ParquetMetaData};
+use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterPropertiesBuilder};
 use parquet::file::writer::SerializedFileWriter;
-use samovar_model::{Problem, Problems, Result};
+use parquet::schema::types::ColumnDescPtr;
+use samovar_model::{Problems, Result};
+use samovar_step::convert::nested;
 use samovar_step::jobs::{Jobs, Next};
-use samovar_step::sink::WriteContext;
-use samovar_step::source::bytes_of;
+use samovar_storage::NewFile;
 
-use super::column;
-use super::pages::Compression;
-use crate::staged_file::StagedFile;
+use super::pages::{Compression, Pages};
+use super::{column, int96, schema};
+use crate::pile::Pile;
+use crate::sink::{Destination, RowFile};
 
-const GROUP_ROWS: usize = 128 << 10;
-const GROUP_BYTES: usize = 12 << 20;
+/// The chunk of each leaf of one field.
+type Encoded = Vec<(Bytes, ColumnCloseResult)>;
 
-/// Smaller batches are put together, since each becomes a page.
-const PAGE_ROWS: usize = 2048;
-const PAGE_BYTES: usize = 2 << 20;
+#[derive(Clone, Copy)]
+pub struct ParquetOptions {
+    pub compression: Compression,
+    /// Writes what every Hive reads, with times as those of this zone.
+    pub for_hive: Option<Tz>,
+}
 
-enum Encoded {
-    Ours(Bytes, Box<ColumnCloseResult>),
-    /// One chunk for each leaf of the field.
-    Library(Vec<ArrowColumnChunk>),
+impl ParquetOptions {
+    fn properties(self) -> WriterPropertiesBuilder {
+        WriterProperties::builder()
+            .set_compression(self.compression.codec())
+            // A page index for only some columns would trouble readers.
+            .set_statistics_enabled(EnabledStatistics::Chunk)
+            .set_offset_index_disabled(true)
+    }
 }
 
 pub struct ParquetWriter {
-    file: SerializedFileWriter<BufWriter<StagedFile>>,
-    /// The path that problems name.
-    target: PathBuf,
-    schema: SchemaRef,
-    compression: Compression,
-    small: Vec<RecordBatch>,
-    small_size: (usize, usize),
-    pages: Vec<RecordBatch>,
-    /// The rows and bytes of `pages` and `small`.
-    size: (usize, usize),
+    file: SerializedFileWriter<BufWriter<NewFile>>,
+    to: Arc<Destination>,
+    options: ParquetOptions,
+    pile: Pile,
     jobs: Jobs<Encoded>,
     encoded: Vec<Encoded>,
 }
 
-fn failed(target: &Path, cause: impl Into<ParquetError>) -> Problems {
+fn failed(to: &Destination, cause: impl Into<ParquetError>) -> Problems {
     match cause.into() {
-        ParquetError::External(cause) => Problem::cannot_write(target, cause),
-        cause => Problem::cannot_write(target, cause),
+        ParquetError::External(cause) => to.failed(cause),
+        cause => to.failed(cause),
     }
-    .into()
 }
 
 impl ParquetWriter {
-    pub fn create(
-        staged: &Path,
-        target: &Path,
-        schema: &Schema,
-        compression: Compression,
-        cx: &WriteContext,
-    ) -> Result<Self> {
+    pub fn create(to: Destination, fields: &Schema, options: ParquetOptions) -> Result<Self> {
+        let file = BufWriter::with_capacity(256 << 10, to.create()?);
         let create = || {
-            let properties = WriterProperties::builder()
-                .set_compression(compression.codec())
-                .set_created_by(concat!("samovar version ", env!("CARGO_PKG_VERSION")).to_owned())
-                // A page index for only some columns would trouble readers.
-                .set_statistics_enabled(EnabledStatistics::Chunk)
-                .set_offset_index_disabled(true);
-            let file = BufWriter::with_capacity(256 << 10, StagedFile::create(staged, cx.bytes.clone())?);
-            let root = ArrowSchemaConverter::new().with_coerce_types(true).convert(schema)?.root_schema_ptr();
+            let (root, properties) = (schema::modern(fields)?, options.properties());
+            let (root, writer) = match options.for_hive {
+                Some(_) => (schema::for_hive(&root)?, int96::CREATED_BY),
+                None => (root, concat!("samovar version ", env!("CARGO_PKG_VERSION"))),
+            };
+            let properties = properties
+                .set_created_by(writer.to_owned())
+                .set_key_value_metadata(options.for_hive.map(int96::footer));
             SerializedFileWriter::new(file, root, Arc::new(properties.build()))
         };
-        Ok(Self {
-            file: create().map_err(|cause| failed(target, cause))?,
-            target: target.to_owned(),
-            schema: Arc::new(schema.clone()),
-            compression,
-            small: Vec::new(),
-            small_size: (0, 0),
-            pages: Vec::new(),
-            size: (0, 0),
-            jobs: Jobs::new(usize::MAX, cx.busy_nanos.clone()),
-            encoded: Vec::new(),
-        })
-    }
-
-    pub fn write(&mut self, rows: RecordBatch) -> Result<()> {
-        let added = (rows.num_rows(), bytes_of(&rows));
-        [self.size, self.small_size] =
-            [self.size, self.small_size].map(|(rows, bytes)| (rows + added.0, bytes + added.1));
-        self.small.push(rows);
-        if self.small_size.0 >= PAGE_ROWS || self.small_size.1 >= PAGE_BYTES {
-            self.end_page()?;
-        }
-        if self.size.0 >= GROUP_ROWS || self.size.1 >= GROUP_BYTES {
-            self.end_group()?;
-        }
-        self.append(Jobs::ready)
-    }
-
-    fn end_page(&mut self) -> Result<()> {
-        if let Some(first) = self.small.first() {
-            self.pages.push(concat_batches(first.schema_ref(), &self.small).map_err(samovar_step::codes::arrow)?);
-        }
-        (self.small, self.small_size) = Default::default();
-        Ok(())
+        let (file, jobs) =
+            (create().map_err(|cause| failed(&to, cause))?, Jobs::new(usize::MAX, to.cx.busy_nanos.clone()));
+        Ok(Self { file, to: to.into(), options, pile: Pile::default(), jobs, encoded: Vec::new() })
     }
 
     fn end_group(&mut self) -> Result<()> {
-        self.end_page()?;
-        let pages = std::mem::take(&mut self.pages);
-        if std::mem::take(&mut self.size).0 == 0 {
-            return Ok(());
-        }
+        let pages = self.pile.take()?;
+        let Some(first) = pages.first() else { return Ok(()) };
         self.append(Jobs::wait)?;
-        let leaves = self.file.schema_descr();
-        let mut writers = match self.schema.fields().iter().all(|field| column::is_ours(field.data_type())) {
-            true => Vec::new(),
-            false => ArrowRowGroupWriterFactory::new(&self.file, self.schema.clone())
-                .create_column_writers(0)
-                .map_err(|cause| failed(&self.target, cause))?,
-        }
-        .into_iter();
-        let mut first_leaf = 0;
-        for (index, field) in self.schema.fields().iter().cloned().enumerate() {
-            let count = (first_leaf..leaves.num_columns())
-                .take_while(|leaf| leaves.get_column_root_idx(*leaf) == index)
-                .count();
-            let writers: Vec<_> = writers.by_ref().take(count).collect();
+        let descriptor = self.file.schema_descr();
+        let mut leaves = descriptor.columns().iter().enumerate().peekable();
+        for index in 0..first.num_columns() {
+            let own = std::iter::from_fn(|| leaves.next_if(|(leaf, _)| descriptor.get_column_root_idx(*leaf) == index));
+            let leaves: Vec<_> = own.map(|(_, leaf)| leaf.clone()).collect();
             let arrays: Vec<_> = pages.iter().map(|page| page.column(index).clone()).collect();
-            let (descriptor, compression, target) = (leaves.column(first_leaf), self.compression, self.target.clone());
+            let (options, to) = (self.options, self.to.clone());
             self.jobs.start(move || {
-                let encoded = match column::is_ours(field.data_type()) {
-                    true => column::encode(&arrays, descriptor, compression)
-                        .map(|(bytes, close)| Encoded::Ours(bytes, Box::new(close))),
-                    false => by_library(&arrays, &field, writers),
+                let stored = arrays.iter().map(|array| stored(array, options)).collect::<Result<Vec<_>>>()?;
+                let encoded = match column::is_ours(arrays[0].data_type()) {
+                    true => {
+                        let pages = Pages::new(options.compression, options.for_hive.is_some());
+                        column::encode(&stored, leaves[0].clone(), pages).map(|chunk| vec![chunk])
+                    }
+                    false => by_library(stored, &leaves, options),
                 };
-                encoded.map_err(|cause| failed(&target, cause))
+                encoded.map_err(|cause| failed(&to, cause))
             });
-            first_leaf += count;
         }
         Ok(())
     }
@@ -154,8 +109,8 @@ impl ParquetWriter {
     fn append(&mut self, next: Next<Encoded>) -> Result<()> {
         while let Some(column) = next(&mut self.jobs)? {
             self.encoded.push(column);
-            if self.encoded.len() == self.schema.fields().len() {
-                self.append_group().map_err(|cause| failed(&self.target, cause))?;
+            if self.encoded.len() == self.file.schema_descr().root_schema().get_fields().len() {
+                self.append_group().map_err(|cause| failed(&self.to, cause))?;
             }
         }
         Ok(())
@@ -163,33 +118,81 @@ impl ParquetWriter {
 
     fn append_group(&mut self) -> Result<(), ParquetError> {
         let mut group = self.file.next_row_group()?;
-        for column in self.encoded.drain(..) {
-            match column {
-                Encoded::Ours(bytes, close) => group.append_column(&bytes, *close)?,
-                Encoded::Library(chunks) => {
-                    chunks.into_iter().try_for_each(|chunk| chunk.append_to_row_group(&mut group))?
-                }
-            }
-        }
+        self.encoded.drain(..).flatten().try_for_each(|(bytes, close)| group.append_column(&bytes, close))?;
         group.close().map(drop)
     }
 
-    /// Writes the footer, and makes the file durable.
-    pub fn finish(mut self) -> Result<()> {
+    /// Writes the footer, and makes the file durable. Gives what it says of the row groups, and the file's size.
+    pub fn close(mut self) -> Result<(Vec<parquet::file::metadata::RowGroupMetaData>, u64)> {
         self.end_group()?;
         self.append(Jobs::wait)?;
+        let groups = self.file.flushed_row_groups().to_vec();
         let finish = || Ok(self.file.into_inner()?.into_inner().map_err(|error| error.into_error())?.finish()?);
-        finish().map_err(|cause: ParquetError| failed(&self.target, cause))
+        Ok((groups, finish().map_err(|cause: ParquetError| failed(&self.to, cause))?))
     }
 }
 
-fn by_library(
-    arrays: &[ArrayRef],
-    field: &FieldRef,
-    mut writers: Vec<ArrowColumnWriter>,
-) -> Result<Encoded, ParquetError> {
-    for array in arrays {
-        writers.iter_mut().zip(compute_leaves(field, array)?).try_for_each(|(writer, leaf)| writer.write(&leaf))?;
+impl RowFile for ParquetWriter {
+    fn write(&mut self, rows: RecordBatch) -> Result<()> {
+        if self.pile.push(rows)? {
+            self.end_group()?;
+        }
+        self.append(Jobs::ready)
     }
-    writers.into_iter().map(ArrowColumnWriter::close).collect::<Result<_, _>>().map(Encoded::Library)
+
+    fn finish(self: Box<Self>) -> Result<u64> {
+        self.close().map(|(_, bytes)| bytes)
+    }
+}
+
+/// For Hive, times as their bytes; and so the decimals that the library would store as numbers.
+fn stored(array: &ArrayRef, options: ParquetOptions) -> Result<ArrayRef> {
+    let Some(zone) = options.for_hive else { return Ok(array.clone()) };
+    nested::map_leaves(array, &Field::new("", array.data_type().clone(), true), &mut |leaf, _| {
+        Ok(match leaf.data_type() {
+            DataType::Timestamp(..) => int96::encode(leaf, zone),
+            DataType::Decimal128(precision, _) if array.data_type().is_nested() => {
+                let (width, values) =
+                    (schema::decimal_bytes((*precision).into()), leaf.as_primitive::<Decimal128Type>());
+                let bytes =
+                    values.values().iter().flat_map(|value| value.to_be_bytes().into_iter().skip(16 - width as usize));
+                Arc::new(FixedSizeBinaryArray::new(width, bytes.collect::<Vec<_>>().into(), leaf.nulls().cloned()))
+            }
+            _ => leaf.clone(),
+        })
+    })
+}
+
+/// The library writes the field as a file of its own, whose chunks are then given the types of `leaves`.
+fn by_library(
+    arrays: Vec<ArrayRef>,
+    leaves: &[ColumnDescPtr],
+    options: ParquetOptions,
+) -> Result<Encoded, ParquetError> {
+    let fields = Arc::new(Schema::new([Arc::new(Field::new("field", arrays[0].data_type().clone(), true))]));
+    let properties =
+        options.properties().set_dictionary_enabled(options.for_hive.is_none()).set_max_row_group_row_count(None);
+    let (mut bytes, options) = (Vec::new(), ArrowWriterOptions::new().with_properties(properties.build()));
+    let mut writer =
+        ArrowWriter::try_new_with_options(&mut bytes, fields.clone(), options.with_skip_arrow_metadata(true))?;
+    arrays.into_iter().try_for_each(|array| writer.write(&RecordBatch::try_new(fields.clone(), vec![array])?))?;
+    let (file, bytes): (ParquetMetaData, Bytes) = (writer.close()?, bytes.into());
+    let group = file.row_group(0);
+    let retyped = |(chunk, leaf): (&ColumnChunkMetaData, &ColumnDescPtr)| {
+        let mut metadata = ColumnChunkMetaData::builder(leaf.clone())
+            .set_compression(chunk.compression())
+            .set_encodings(chunk.encodings().collect())
+            .set_num_values(chunk.num_values())
+            .set_total_compressed_size(chunk.compressed_size())
+            .set_total_uncompressed_size(chunk.uncompressed_size())
+            .set_dictionary_page_offset(chunk.dictionary_page_offset())
+            .set_data_page_offset(chunk.data_page_offset());
+        let is_same = chunk.column_type() == leaf.physical_type()
+            && chunk.column_descr().converted_type() == leaf.converted_type();
+        if let Some(statistics) = chunk.statistics().filter(|_| is_same) {
+            metadata = metadata.set_statistics(statistics.clone());
+        }
+        Ok((bytes.clone(), super::pages::closed(metadata.build()?, group.num_rows() as u64)))
+    };
+    group.columns().iter().zip(leaves).map(retyped).collect()
 }

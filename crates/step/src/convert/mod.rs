@@ -2,6 +2,7 @@
 //! silent NULL or a wrapped number.
 
 mod cells;
+pub mod nested;
 pub mod number_mask;
 pub mod numbers;
 pub mod parse;
@@ -111,7 +112,8 @@ impl Conversion {
             || (is_plain(from) && is_plain(to))
             || (is_time(from) && (is_time(to) || (is_digits(to) && self.mask.is_some())))
             || (is_digits(from) && is_time(to))
-            || (from.is_nested() && can_cast_types(from, to));
+            || (from.is_nested() && self.rules != Rules::Exact && can_cast_types(from, to))
+            || (from.is_nested() && to.is_nested() && self.sources(from).is_some());
         if !possible {
             return Err(Problem::new(codes::CANNOT_CONVERT)
                 .arg("from", types::name(from))
@@ -138,10 +140,7 @@ impl Conversion {
         self.check(&if *from == DataType::Null { DataType::Null } else { types::canonical(from) })?;
         match value {
             Expr::Literal(literal, _) => {
-                let converted = self.all(&literal.to_array().map_err(codes::planning)?)?;
-                let literal =
-                    datafusion::scalar::ScalarValue::try_from_array(&converted, 0).map_err(codes::planning)?;
-                Ok(Expr::Literal(literal, None))
+                crate::plan::literal(&self.all(&literal.to_array().map_err(codes::planning)?)?)
             }
             value => Ok(kernel::function(self).call(vec![value])),
         }
@@ -173,6 +172,7 @@ impl Conversion {
         Ok(match from {
             _ if from == to => array.clone().into(),
             DataType::Null => new_null_array(to, array.len()).into(),
+            _ if from.is_nested() && to.is_nested() && self.rules == Rules::Exact => self.convert_nested(array)?,
             _ if *from != types::canonical(from) => self.apply(&library_cast(array, &types::canonical(from))?)?,
             DataType::Utf8 => self.parse(&Cells::of(array.as_string::<i32>())),
             DataType::Binary => self.parse(&Cells::of(array.as_binary::<i32>())),

@@ -4,6 +4,7 @@
 use samovar_engine::Run;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::{Problem, Problems, Result};
+use samovar_warehouse::Cluster;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -67,7 +68,7 @@ impl Action for Condition {
 #[serde(deny_unknown_fields)]
 pub struct TableExists {
     /// A name from `samovar.yaml`, or a URL.
-    #[schemars(extend("format" = "connection"))]
+    #[schemars(extend("format" = "connection", "x-hive" = true))]
     connection: String,
     /// As `table` or `schema.table`.
     #[schemars(extend("format" = "database-table"))]
@@ -81,8 +82,9 @@ impl Action for TableExists {
     const ALIASES: &[&str] = &["检查表是否存在"];
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
-        samovar_databases::ask::has_table(&self.connection, &self.table, cx.project(), &cx.parameters)
-            .map(Outcome::answer)
+        let is_hive = Cluster::is_named_by(&self.connection, cx.project(), &cx.parameters);
+        let ask = if is_hive { samovar_warehouse::browse::has_table } else { samovar_databases::ask::has_table };
+        ask(&self.connection, &self.table, cx.project(), &cx.parameters).map(Outcome::answer)
     }
 }
 
@@ -91,7 +93,7 @@ impl Action for TableExists {
 #[serde(deny_unknown_fields)]
 pub struct TableCondition {
     /// A name from `samovar.yaml`, or a URL.
-    #[schemars(extend("format" = "connection"))]
+    #[schemars(extend("format" = "connection", "x-hive" = true))]
     connection: String,
     /// One SELECT in the database's own SQL, such as `select count(*) as n from orders`.
     sql: samovar_databases::Sql,
@@ -106,8 +108,8 @@ impl Action for TableCondition {
     const ALIASES: &[&str] = &["Evaluate rows number in a table", "计算表中的记录数"];
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
-        let source =
-            json!({ "type": "table-input", "connection": self.connection.replace("${", "$${"), "sql": self.sql.0 });
+        let is_hive = Cluster::is_named_by(&self.connection, cx.project(), &cx.parameters);
+        let source = json!({ "type": if is_hive { "hive-input" } else { "table-input" }, "connection": self.connection.replace("${", "$${"), "sql": self.sql.0 });
         any_row(source, self.condition.as_ref().map_or("true", |test| &test.0), cx).map(Outcome::answer)
     }
 }

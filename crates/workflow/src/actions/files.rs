@@ -1,13 +1,13 @@
 //! The actions that look for files, and that change them.
 
 use std::collections::HashSet;
-use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::io::{self, Write};
 
 use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
 use samovar_model::template::{self, Quoting};
-use samovar_model::{Problem, Problems, Result};
+use samovar_model::{Code, Problem, Problems, Result};
+use samovar_storage::{Entry, NewFile, Place};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -15,15 +15,8 @@ use crate::action::{Action, ActionCategory, ActionContext, Outcome, seconds};
 use crate::codes;
 
 /// The files and folders that a path or a pattern names, in order. A wildcard finds no hidden ones.
-pub fn matching(pattern: &str, project: &Project) -> Result<Vec<PathBuf>> {
-    if project.root.join(pattern).symlink_metadata().is_ok() {
-        return Ok(vec![project.root.join(pattern)]);
-    }
-    let full = Path::new(&glob::Pattern::escape(&project.root.to_string_lossy())).join(pattern);
-    let options = glob::MatchOptions { require_literal_leading_dot: true, ..glob::MatchOptions::new() };
-    let found = glob::glob_with(&full.to_string_lossy(), options)
-        .map_err(|cause| Problem::because(codes::BAD_GLOB, cause.msg))?;
-    found.map(|path| path.map_err(|error| Problem::cannot_read(error.path(), error.error()).into())).collect()
+pub fn matching(pattern: &str, project: &Project) -> Result<Vec<Entry>> {
+    Ok(samovar_storage::matching(pattern, project)?.0)
 }
 
 /// True if a file or a folder exists.
@@ -71,12 +64,7 @@ impl Action for WaitForFile {
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
         let mut before = Vec::new();
         loop {
-            let look = |path: PathBuf| fs::metadata(&path).ok().map(|found| (path, found.len(), found.modified().ok()));
-            let now: Vec<_> = matching(&self.path, cx.project())
-                .map_err(|problems| problems.at("path"))?
-                .into_iter()
-                .filter_map(look)
-                .collect();
+            let now = matching(&self.path, cx.project()).map_err(|problems| problems.at("path"))?;
             if !now.is_empty() && now == before {
                 return Ok(Outcome::default());
             }
@@ -134,13 +122,11 @@ fn filled(text: &str, parameters: &Parameters, escape: fn(&str) -> String) -> Re
 }
 
 /// A crash leaves the old file or the new.
-pub fn place(to: &Path, fill: impl FnOnce(&Path) -> io::Result<()>) -> io::Result<()> {
-    let folder = to.parent().unwrap_or(to);
-    fs::create_dir_all(folder)?;
-    let staged = tempfile::Builder::new().prefix(".samovar-").make_in(folder, |path| fs::File::create_new(path))?;
-    fill(staged.path())?;
-    staged.as_file().sync_all()?;
-    Ok(staged.persist(to).map(drop)?)
+pub fn place(to: &Place, fill: impl FnOnce(&mut NewFile) -> io::Result<()>) -> io::Result<()> {
+    let staged = to.with_name(&format!(".samovar-{}", uuid::Uuid::new_v4().simple()));
+    let mut file = staged.create(Default::default())?;
+    let placed = fill(&mut file).and_then(|()| file.finish()).and_then(|_| staged.rename(to));
+    placed.inspect_err(|_| drop(staged.remove()))
 }
 
 impl Action for Files {
@@ -168,103 +154,103 @@ impl Action for Files {
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
         let (project, at_path) = (cx.project(), |problems: Problems| problems.at("path"));
         let written = filled(&self.path, &cx.parameters, str::to_owned).map_err(at_path)?;
-        let (path, problem) =
-            (cx.path(&written), |code, path: &Path| Problem::new(code).arg("path", project.shown(path)));
-        let found = match self.operation {
-            Operation::MakeFolder => {
-                return fs::create_dir_all(&path)
+        let path = Place::of(&written, project).map_err(at_path)?;
+        let found = match (self.operation, path.stat().map_err(|cause| path.cannot_read(cause))?) {
+            (Operation::MakeFolder, _) => {
+                return path
+                    .make_folder()
                     .map(|()| Outcome::default())
-                    .map_err(|cause| Problem::cannot_write(&path, cause).into());
+                    .map_err(|cause| path.cannot_write(cause).into());
             }
-            Operation::Write if path.exists() && !self.overwrite => {
-                return Err(problem(codes::FILE_EXISTS, &path).into());
-            }
-            Operation::Write => {
-                place(&path, |staged| fs::write(staged, &self.text))
-                    .map_err(|cause| Problem::cannot_write(&path, cause))?;
+            (Operation::Write, Some(_)) if !self.overwrite => return Err(problem(codes::FILE_EXISTS, &path, project)),
+            (Operation::Write, _) => {
+                place(&path, |staged| staged.write_all(self.text.as_bytes()))
+                    .map_err(|cause| path.cannot_write(cause))?;
                 return Ok(Outcome::default());
             }
-            _ if path.symlink_metadata().is_ok() => vec![path],
-            _ => filled(&self.path, &cx.parameters, glob::Pattern::escape)
+            (_, Some(stat)) => vec![Entry { place: path.clone(), stat }],
+            (_, None) => filled(&self.path, &cx.parameters, glob::Pattern::escape)
                 .and_then(|pattern| matching(&pattern, project))
                 .map_err(at_path)?,
         };
-        let moves = self.plan(found, &written, cx)?;
+        let moves = self.plan(found, &path, cx)?;
         for (from, to) in &moves {
             if cx.stop.is_cancelled() {
                 return Err(samovar_step::codes::stopped());
             }
-            self.apply(from, to.as_deref())
-                .map_err(|cause| Problem::cannot_write(to.as_ref().unwrap_or(from), cause))?;
+            self.apply(from, to.as_ref()).map_err(|cause| to.as_ref().unwrap_or(from).cannot_write(cause))?;
         }
         Ok(Outcome { rows: moves.len() as u64, ..Outcome::default() })
     }
 }
 
-fn is_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|found| found.is_dir())
+fn problem(code: &'static Code, place: &Place, project: &Project) -> Problems {
+    Problem::new(code).arg("path", place.shown(project)).into()
+}
+
+/// A link to a folder is none.
+fn is_folder(entry: &Entry) -> bool {
+    entry.stat.is_folder && !entry.place.local().is_some_and(std::path::Path::is_symlink)
+}
+
+fn real(place: &Place) -> std::path::PathBuf {
+    place.local().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| place.identity())
 }
 
 impl Files {
     /// Each file with where it goes. Whatever can be refused is refused before any is touched.
-    fn plan(
-        &self,
-        mut found: Vec<PathBuf>,
-        written: &str,
-        cx: &ActionContext,
-    ) -> Result<Vec<(PathBuf, Option<PathBuf>)>> {
+    fn plan(&self, mut found: Vec<Entry>, written: &Place, cx: &ActionContext) -> Result<Vec<(Place, Option<Place>)>> {
         let (project, mut targets) = (cx.project(), HashSet::new());
-        let problem = |code, path: &Path| Problems::from(Problem::new(code).arg("path", project.shown(path)));
         let takes_folders = self.folders && self.operation != Operation::Copy;
-        if let Some(folder) = found.iter().find(|path| is_folder(path) && !takes_folders && **path == cx.path(written))
-        {
-            let cause = format!("a copy takes files, such as {}/*", project.shown(folder));
+        if found.iter().any(|entry| is_folder(entry) && !takes_folders && entry.place == *written) {
+            let cause = format!("a copy takes files, such as {}/*", written.shown(project));
             return Err(match self.operation {
                 Operation::Copy => Problem::because(samovar_model::codes::BAD_SETTING, cause).at("path").into(),
-                _ => problem(codes::IS_A_FOLDER, folder),
+                _ => problem(codes::IS_A_FOLDER, written, project),
             });
         }
-        found.retain(|path| takes_folders || !is_folder(path));
+        found.retain(|entry| takes_folders || !is_folder(entry));
         if found.is_empty() && self.operation != Operation::Delete {
-            return Err(problem(codes::NO_FILE, Path::new(written)).at("path"));
+            return Err(problem(codes::NO_FILE, written, project).at("path"));
         }
-        let to = self
-            .to
-            .as_ref()
-            .filter(|_| self.operation != Operation::Delete)
-            .map(|to| filled(to, &cx.parameters, str::to_owned));
-        let to = to.transpose().map_err(|problems| problems.at("to"))?;
-        let step = |from: PathBuf| {
-            let real = from.canonicalize().unwrap_or_else(|_| from.clone());
-            let holds_project = is_folder(&from) && project.root.starts_with(&real);
-            if self.operation != Operation::Copy && (holds_project || real.starts_with(project.state_folder())) {
-                return Err(problem(codes::PATH_PROTECTED, &from));
+        let stat = |place: &Place| place.stat().map_err(|cause| place.cannot_read(cause));
+        let destination = |to: &String| {
+            let to = filled(to, &cx.parameters, str::to_owned)?;
+            let place = Place::of(&to, project)?;
+            Ok((to.ends_with(std::path::is_separator) || stat(&place)?.is_some_and(|stat| stat.is_folder), place))
+        };
+        let to = self.to.as_ref().filter(|_| self.operation != Operation::Delete).map(destination);
+        let to = to.transpose().map_err(|problems: Problems| problems.at("to"))?;
+        let step = |entry: Entry| {
+            let (from, real_from) = (entry.place.clone(), real(&entry.place));
+            let holds_all = is_folder(&entry) && (project.root.starts_with(&real_from) || from.parent().is_none());
+            if self.operation != Operation::Copy && (holds_all || real_from.starts_with(project.state_folder())) {
+                return Err(problem(codes::PATH_PROTECTED, &from, project));
             }
-            let Some(to) = &to else { return Ok((from, None)) };
-            let is_into = to.ends_with(std::path::is_separator) || cx.path(to).is_dir();
-            let to = if is_into { cx.path(to).join(from.file_name().unwrap_or_default()) } else { cx.path(to) };
-            match to.canonicalize() {
-                _ if !targets.insert(to.clone()) => Err(problem(codes::SEVERAL_TO_ONE, &to)),
-                Ok(existing) if existing == real => Err(problem(codes::PATH_PROTECTED, &to)),
-                Ok(_) if !self.overwrite => Err(problem(codes::FILE_EXISTS, &to)),
+            let Some((is_into, to)) = &to else { return Ok((from, None)) };
+            let to = if *is_into { to.join(&from.name()) } else { to.clone() };
+            match stat(&to)? {
+                _ if !targets.insert(to.clone()) => Err(problem(codes::SEVERAL_TO_ONE, &to, project)),
+                Some(_) if real(&to) == real_from => Err(problem(codes::PATH_PROTECTED, &to, project)),
+                Some(_) if !self.overwrite => Err(problem(codes::FILE_EXISTS, &to, project)),
                 _ => Ok((from, Some(to))),
             }
         };
         found.into_iter().map(step).collect()
     }
 
-    fn apply(&self, from: &Path, to: Option<&Path>) -> io::Result<()> {
-        let copy = |to| place(to, |staged| fs::copy(from, staged).map(drop));
+    fn apply(&self, from: &Place, to: Option<&Place>) -> io::Result<()> {
+        let copy = |to: &Place| {
+            place(to, |staged| io::copy(&mut io::BufReader::with_capacity(1 << 20, from.stream()?), staged).map(drop))?;
+            from.local()
+                .zip(to.local())
+                .map_or(Ok(()), |(from, to)| std::fs::set_permissions(to, from.metadata()?.permissions()))
+        };
         match to {
-            // A folder that went before may have held it.
-            None if from.symlink_metadata().is_err() => Ok(()),
-            None if is_folder(from) => fs::remove_dir_all(from),
-            None => fs::remove_file(from),
+            None => from.remove(),
             Some(to) if self.operation == Operation::Copy => copy(to),
-            Some(to) => match fs::create_dir_all(to.parent().unwrap_or(to)).and_then(|()| fs::rename(from, to)) {
-                Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => {
-                    copy(to).and_then(|()| fs::remove_file(from))
-                }
+            Some(to) => match from.rename(to) {
+                Err(cause) if cause.kind() == io::ErrorKind::CrossesDevices => copy(to).and_then(|()| from.remove()),
                 moved => moved,
             },
         }

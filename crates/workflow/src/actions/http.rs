@@ -110,7 +110,8 @@ impl Action for Http {
         for (name, value) in self.headers.iter().map(|(name, value)| (name.as_str(), Some(value.as_str()))).chain(own) {
             request = value.into_iter().fold(request, |request, value| request.header(name, value));
         }
-        let (file, is_kept) = (self.file.as_ref().map(|file| cx.path(file)), self.output.is_some());
+        let file = self.file.as_ref().map(|file| samovar_storage::Place::of(file, cx.project())).transpose();
+        let (file, is_kept) = (file.map_err(|problems| problems.at("file"))?, self.output.is_some());
         let stop = cx.stop.clone();
         let answer = abandonable(&cx.stop, move || {
             let settings = ureq::Agent::config_builder()
@@ -132,8 +133,8 @@ impl Action for Http {
                 return Err(failed(&format!("{} {}", head.status, String::from_utf8_lossy(&start)).trim()));
             }
             if let Some(file) = file {
-                let download = |staged: &std::path::Path| {
-                    std::io::copy(&mut body.as_reader(), &mut std::fs::File::create(staged)?)?;
+                let download = |staged: &mut samovar_storage::NewFile| {
+                    std::io::copy(&mut body.as_reader(), staged)?;
                     // A download that was given up must not replace that of a later try.
                     if stop.is_cancelled() { Err(std::io::ErrorKind::Interrupted.into()) } else { Ok(()) }
                 };

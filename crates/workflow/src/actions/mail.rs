@@ -119,19 +119,19 @@ impl Action for Mail {
         let (mut parts, mut bytes) = (MultiPart::mixed().singlepart(SinglePart::plain(self.body.clone())), 0);
         for pattern in &self.attachments {
             let mut found = files::matching(pattern, cx.project()).map_err(|problems| problems.at("attachments"))?;
-            found.retain(|path| !path.is_dir());
+            found.retain(|entry| !entry.stat.is_folder);
             if found.is_empty() {
                 return Err(Problem::new(codes::NO_FILE).arg("path", pattern).at("attachments").into());
             }
-            for path in found {
-                bytes += path.metadata().map_or(0, |found| found.len());
+            for samovar_storage::Entry { place, stat } in found {
+                bytes += stat.bytes;
                 if bytes > MAX_MEGABYTES << 20 {
                     return Err(failed(format!("the attachments are over {MAX_MEGABYTES} MB")).at("attachments"));
                 }
-                let (name, content) = (path.file_name().unwrap_or_default().to_string_lossy(), std::fs::read(&path));
-                let content = lettre::message::Body::new(content.map_err(|cause| Problem::cannot_read(&path, cause))?);
+                let content =
+                    lettre::message::Body::new(place.read().map_err(|cause| place.cannot_read(cause))?.to_vec());
                 parts = parts.singlepart(
-                    Attachment::new(name.into_owned())
+                    Attachment::new(place.name())
                         .body(content, ContentType::parse("application/octet-stream").map_err(failed)?),
                 );
             }

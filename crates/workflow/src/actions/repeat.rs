@@ -74,7 +74,7 @@ struct Each {
 #[serde(deny_unknown_fields)]
 struct Tables {
     /// A name from `samovar.yaml`, or a URL.
-    #[schemars(extend("format" = "connection"))]
+    #[schemars(extend("format" = "connection", "x-hive" = true))]
     connection: String,
     /// Such as `orders_*` or `sales.*`, in any case of letters.
     pattern: String,
@@ -122,16 +122,14 @@ impl Each {
         let all: Vec<_> = if let Some(spans) = &self.time_span {
             Self::spans(spans, cx.project())?
         } else if let Some(pattern) = &self.file {
-            let found = files::matching(pattern, cx.project())
-                .map_err(|problems| problems.at("each/file"))?
-                .into_iter()
-                .filter(|path| path.is_file());
-            let name = |path: &std::path::Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            found.map(|path| values([("file", cx.project().shown(&path)), ("file_name", name(&path))])).collect()
+            let found = files::matching(pattern, cx.project()).map_err(|problems| problems.at("each/file"))?;
+            let files = found.into_iter().filter(|entry| !entry.stat.is_folder).map(|entry| entry.place);
+            files.map(|file| values([("file", file.shown(cx.project())), ("file_name", file.name())])).collect()
         } else if let Some(Tables { connection, pattern }) = &self.table {
-            let wanted = glob::Pattern::new(&pattern.to_lowercase())
-                .map_err(|cause| Problem::because(codes::BAD_GLOB, cause.msg).at("each/table/pattern"))?;
-            let tables = samovar_databases::ask::tables(connection, cx.project(), &cx.parameters)
+            let wanted = glob::Pattern::new(&pattern.to_lowercase()).map_err(|cause| {
+                Problem::because(samovar_storage::codes::BAD_GLOB, cause.msg).at("each/table/pattern")
+            })?;
+            let tables = crate::tables(connection, cx.project(), &cx.parameters)
                 .map_err(|problems| problems.at("each/table"))?;
             let spelled = |table: &samovar_databases::browse::TableName| {
                 if pattern.contains('.') { format!("{}.{}", table.schema, table.name) } else { table.reference.clone() }

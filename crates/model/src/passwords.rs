@@ -2,10 +2,9 @@
 //! `samovar.yaml` cannot send it to another server.
 
 use keyring::{Entry, Error};
-use samovar_model::project::Connection;
-use samovar_model::{Problem, Result};
 
-use crate::codes;
+use crate::project::Connection;
+use crate::{Problem, Result, codes};
 
 const SERVICE: &str = "samovar";
 

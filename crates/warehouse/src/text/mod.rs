@@ -1,0 +1,10 @@
+//! Text tables, as Hive's LazySimpleSerDe has them: no quotes, and a separator for each level of nesting.
+
+mod cells;
+mod layout;
+mod settings;
+mod source;
+
+pub use cells::Speller;
+pub use layout::Layout;
+pub use settings::TextSettings;

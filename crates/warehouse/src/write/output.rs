@@ -1,0 +1,271 @@
+use std::sync::Arc;
+
+use arrow::datatypes::Schema;
+use indexmap::IndexMap;
+use samovar_files::fit::{self, Times};
+use samovar_hive::{Cluster, Engine, script};
+use samovar_model::{Problem, Problems, Result, names};
+use samovar_step::convert::{Conversion, Rules};
+use samovar_step::mapping::Mapping;
+use samovar_step::{Category, Plan, PlanContext, Rows, Step, declared, types};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::create::{self, Create};
+use super::encoding::{Encoding, Tuning};
+use super::sink::{Existence, Level, Source, TableSink};
+use crate::catalog::{Catalog, Found};
+use crate::codes;
+use crate::ddl::{self, Creation};
+use crate::partition::{self, Key};
+use crate::query::Hql;
+use crate::table::{Column, Compression, Table, TableName};
+use crate::text::TextSettings;
+
+/// Writes to a Hive or Iceberg table, on a cluster or in the project's warehouse. The table changes only when the whole run succeeds.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+#[schemars(extend("x-initial" = { "create": { "format": "parquet" } }))]
+pub struct HiveOutput {
+    /// A name from `samovar.yaml`, or a `jdbc:hive2://` or `thrift://` URL. If unset, the project's own warehouse.
+    #[schemars(extend("format" = "hive-connection"))]
+    connection: Option<String>,
+    /// As `database.table`.
+    #[schemars(extend("format" = "table"))]
+    table: String,
+    /// Creates the table if it is missing.
+    create: Option<Create>,
+    /// Each partition key, as in `dt=${bizdate}, city`. A key without a value takes each row's, from the field of that name.
+    #[serde(default)]
+    #[schemars(extend("x-template" = true))]
+    partition: String,
+    /// What happens to the rows that are there.
+    #[serde(default)]
+    #[schemars(extend("default" = "append"))]
+    load: Load,
+    /// Which field fills each column: `by-name`, `by-position`, or a map of `column: field`, whose other columns go by name. A value that its column would change makes a bad row.
+    #[serde(default)]
+    mapping: Mapping,
+    /// How this load's files are compressed. If unset, as the table says.
+    compression: Option<Compression>,
+    /// For a text table.
+    text: Option<TextSettings>,
+    /// Statements for HiveServer2, before the first row is read. They may create the table. Nothing undoes them.
+    #[serde(default)]
+    pre_sql: Vec<Hql>,
+    /// Statements for HiveServer2, once the load is committed.
+    #[serde(default)]
+    post_sql: Vec<Hql>,
+    /// Such as `hive.exec.orc.default.buffer.size` or `dfs.replication`. One that has no effect gets a warning.
+    #[serde(default)]
+    hadoop_parameters: IndexMap<String, String>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub enum Load {
+    /// They stay.
+    #[default]
+    Append,
+    /// Those of the table or the fixed partition are replaced; with dynamic partitions, only where new rows arrive.
+    Overwrite,
+    /// As overwrite, but only in the files that start with the table's name, as those of integration tasks do.
+    OverwriteOwn,
+}
+
+impl Step for HiveOutput {
+    const TYPE: &str = "hive-output";
+    const TITLE: &str = "Hive output";
+    const CATEGORY: Category = Category::Output;
+    const ALIASES: &[&str] = &["Hadoop file output", "warehouse", "Iceberg", "Hive输出", "数仓", "入仓"];
+
+    fn plan(&self, cx: &PlanContext) -> Result<Plan> {
+        let (input, at_table) = (cx.input(0)?, |problems: Problems| problems.at("table"));
+        let mut catalog = Catalog::of(self.connection.as_deref(), cx.project, cx.parameters)?;
+        let (name, cluster) = (catalog.name(&self.table).map_err(at_table)?, catalog.cluster().cloned());
+        let keys = partition::parse(&self.partition, cx)?;
+        let mut fixed = keys.iter().filter(|key| key.value.is_some());
+        if let Some(key) = fixed.find(|key| input.find(&key.name).is_ok() && matches!(self.mapping, Mapping::ByName)) {
+            return Err(Problem::new(codes::PARTITION_HIDES_FIELD).arg("name", &key.name).at("partition").into());
+        }
+        let has_server = cluster.as_ref().is_some_and(Cluster::has_server);
+        let [before, after] = [(&self.pre_sql, "pre-sql"), (&self.post_sql, "post-sql")].map(|(scripts, at)| {
+            let statements = Problems::gather(scripts.iter().map(|script| script::filled(&script.0, cx.parameters)));
+            let refused =
+                (!scripts.is_empty() && !has_server).then(|| Problem::new(samovar_hive::codes::NEEDS_HIVESERVER));
+            refused
+                .map_or(statements, |problem| Err(problem.into()))
+                .map(|all| all.concat())
+                .map_err(|problems| problems.at(at))
+        });
+        let (before, after, text) = (before?, after?, &self.text.clone().unwrap_or_default());
+        let (mut found, existence) = self.target(&mut catalog, &name, &input, &keys, &before, cx).map_err(at_table)?;
+        create::refuse(&found).map_err(at_table)?;
+
+        let (compression, parameters) = (self.compression, &self.hadoop_parameters);
+        let (zone, is_on_hdfs) = (cluster.as_ref().map(Cluster::zone), found.folder.is_on_hdfs());
+        let (encoding, of_storage) =
+            Encoding::new(&found.table, Tuning { compression, text, parameters, zone, is_on_hdfs }, cx)?;
+        found.folder = found.folder.with_properties(of_storage);
+        let (rows, columns, levels) =
+            self.rows(input, &found, &keys, &encoding, zone.unwrap_or(cx.project.zone), cx)?;
+        // With its rows together, each partition is one file, and one is open at a time however many there are.
+        let clustered_by =
+            levels.iter().filter_map(|level| if let Source::Column(index) = level.source { Some(index) } else { None });
+        let (clustered_by, engine) =
+            (clustered_by.collect(), self.create.as_ref().map_or(Engine::Hive, |create| create.engine));
+        let (project, load) = (cx.project.clone(), self.load);
+        let sink = TableSink {
+            project,
+            cluster,
+            name,
+            found,
+            existence,
+            engine,
+            columns,
+            levels,
+            encoding,
+            load,
+            before,
+            after,
+        };
+        Ok(Plan::Sink { rows, clustered_by, sink: Arc::new(sink) })
+    }
+}
+
+impl HiveOutput {
+    /// The table as it is, or as it will be.
+    fn target(
+        &self,
+        catalog: &mut Catalog,
+        name: &TableName,
+        input: &Rows,
+        keys: &[Key],
+        before: &[String],
+        cx: &PlanContext,
+    ) -> Result<(Found, Existence)> {
+        let (usual, text, is_on_cluster) =
+            (Create::default(), self.text.clone().unwrap_or_default(), catalog.cluster().is_some());
+        let create = self.create.as_ref().unwrap_or(&usual);
+        let from_fields = create.table(input, (&self.mapping, &text), keys, is_on_cluster, cx);
+        if let (Ok(table), Some(_)) = (&from_fields, &self.create) {
+            cx.propose("create/ddl", &ddl::spell(name, table, create.engine));
+        }
+        if let Some(found) = catalog.find(name)? {
+            return Ok((found, Existence::There));
+        }
+        let at_ddl = |problems: Problems| problems.at("create/ddl");
+        let own = create.ddl.as_ref().map(|ddl| script::filled(&ddl.0, cx.parameters)).transpose().map_err(at_ddl)?;
+        let is_of_table = |creation: &Creation| catalog.name(&creation.name).is_ok_and(|created| created == *name);
+        let creation = |statements| {
+            <[String]>::iter(statements).filter_map(|statement| Creation::of(statement)).rfind(is_of_table)
+        };
+        let (by_pre_sql, by_ddl) = (creation(before), own.as_deref().and_then(creation));
+        if own.is_some() && by_ddl.is_none() {
+            return Err(Problem::new(codes::DDL_OF_OTHER_TABLE).arg("name", name).at("create/ddl").into());
+        }
+        let has_server =
+            catalog.cluster().is_some_and(|cluster| cluster.has_server() || create.engine == Engine::Spark);
+        let existence = Existence::Awaited(own.clone().filter(|_| by_pre_sql.is_none()).unwrap_or_default());
+        if let Some(mut creation) = by_pre_sql.or(by_ddl.filter(|_| has_server)) {
+            // The server will make it, and the step is then planned again. Until then it is checked against a guess.
+            let like = creation.like().map(|other| catalog.find(&catalog.name(&other)?)).transpose()?.flatten();
+            let table = like.map(|found| found.table).or_else(|| creation.table().ok()).map_or(from_fields, Ok)?;
+            return Ok((catalog.planned(name, table)?, existence));
+        }
+        self.create.as_ref().ok_or_else(|| catalog.unknown(codes::TABLE_NOT_CREATED, name))?;
+        let table = own.map_or(from_fields, |statements| create::defined(&statements).map_err(at_ddl))?;
+        let found = catalog.planned(name, table.clone())?;
+        // Another run may just have created it.
+        match catalog.refuse_used_folder(&found.folder) {
+            Ok(()) => Ok((found, Existence::New(table))),
+            Err(problems) => catalog.find(name)?.map(|found| (found, Existence::There)).ok_or(problems),
+        }
+    }
+
+    /// The rows as the files take them, followed by the values of the dynamic keys; the columns of the files; and where
+    /// each level of a partition comes from.
+    fn rows(
+        &self,
+        input: Rows,
+        found: &Found,
+        keys: &[Key],
+        encoding: &Encoding,
+        zone: chrono_tz::Tz,
+        cx: &PlanContext,
+    ) -> Result<(Rows, Schema, Vec<Level>)> {
+        let table = &found.table;
+        let fixed =
+            fixed_values(table, keys, found.iceberg.is_some(), cx).map_err(|problems| problems.at("partition"))?;
+        let dynamic = table.partitions.iter().zip(&fixed).filter(|(_, value)| value.is_none()).map(|(key, _)| key);
+        let filled: Vec<_> = table.columns.iter().chain(dynamic).collect();
+        let names: Vec<_> = filled.iter().map(|column| column.name()).collect();
+        let fields = self.mapping.fields_for(&input, &names, filled.len() - table.columns.len(), cx)?;
+        let converted = |(place, (column, field)): (usize, (&&Column, usize))| {
+            let (from, kind) = (input.field(field).data_type(), declared::plain(column.field.data_type()));
+            let value = match *from == types::instant() && kind == types::TIMESTAMP {
+                true => Conversion::new(kind, Rules::Exact, zone).expr(input.column(field), from)?,
+                false => cx.convert(&input, field, &kind.into(), "mapping")?,
+            };
+            if let Some(declared::Limit::Char(length) | declared::Limit::Varchar(length)) =
+                declared::limit(&column.field)
+            {
+                let problem = Problem::new(samovar_step::codes::MAY_NOT_FIT)
+                    .arg("from", types::name(from))
+                    .arg("type", column.declared());
+                (length < 65_535).then(|| cx.warn(problem.field(input.field(field).name()).at("mapping")));
+            }
+            let is_in_file = place < table.columns.len() || found.iceberg.is_some();
+            let value = if is_in_file {
+                encoding.checked(value, &column.field)?
+            } else {
+                fit::checked(value, &column.field, Times::Exactly)
+            };
+            Ok((column.name().to_owned(), value))
+        };
+        let values = Problems::gather(filled.iter().zip(fields).enumerate().map(converted))?;
+        if let Some(iceberg) = &found.iceberg {
+            let fixed =
+                table.partitions.iter().zip(fixed).filter_map(|(key, value)| Some((key.name().to_owned(), value?)));
+            let (values, levels) = iceberg.arrange(values, fixed.collect())?;
+            let levels = levels
+                .into_iter()
+                .map(|(key, source)| Level { key, source: source.map_or_else(Source::Column, Source::Fixed) });
+            return Ok((input.project(values)?, iceberg.file_schema()?, levels.collect()));
+        }
+        let mut next = table.columns.len()..;
+        let level = |(key, value): (&Column, Option<_>)| Level {
+            key: key.name().to_owned(),
+            source: value.map_or_else(|| Source::Column(next.next().unwrap_or_default()), Source::Fixed),
+        };
+        let columns = Schema::new(table.columns.iter().map(|column| column.field.clone()).collect::<Vec<_>>());
+        Ok((input.project(values)?, columns, table.partitions.iter().zip(fixed).map(level).collect()))
+    }
+}
+
+/// For each of the table's keys its value, or `None` where each row has its own. Those of an Iceberg table are
+/// columns like any other, and need not be named.
+fn fixed_values(
+    table: &Table,
+    keys: &[Key],
+    is_iceberg: bool,
+    cx: &PlanContext,
+) -> Result<Vec<Option<arrow::array::ArrayRef>>> {
+    let given: Vec<_> =
+        table.partitions.iter().map(|column| keys.iter().find(|key| names::same(&key.name, column.name()))).collect();
+    if given.iter().flatten().count() != keys.len() || (!is_iceberg && keys.len() != given.len()) {
+        let (known, given) = (
+            names::list(table.partitions.iter().map(Column::name)),
+            names::list(keys.iter().map(|key| key.name.as_str())),
+        );
+        return Err(Problem::new(codes::OTHER_PARTITION_KEYS).arg("known", known).arg("given", given).into());
+    }
+    let value = |(key, column): (Option<&Key>, &Column)| {
+        let value = key
+            .and_then(|key| key.value.as_deref())
+            .map(|value| partition::typed(Some(value), column, cx))
+            .transpose()?;
+        value.iter().try_for_each(|value| partition::folder(column.name(), value, 0).map(drop)).map(|()| value)
+    };
+    given.into_iter().zip(&table.partitions).map(value).collect()
+}

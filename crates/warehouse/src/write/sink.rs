@@ -1,0 +1,196 @@
+//! A planned load of a table: what comes before it, and what it would do.
+
+use arrow::array::{ArrayRef, RecordBatch};
+use arrow::datatypes::Schema;
+use indexmap::IndexMap;
+use samovar_hive::{Cluster, Engine};
+use samovar_model::Result;
+use samovar_model::project::Project;
+use samovar_model::report::{Act, Intent};
+use samovar_step::sink::{Batches, Sink, WriteContext, Writer};
+use samovar_step::target::{Effect, Part, Target};
+use samovar_storage::Place;
+use tokio_util::sync::CancellationToken;
+
+use super::encoding::Encoding;
+use super::load::{self, Replacing};
+use super::output::Load;
+use super::writer::TableWriter;
+use crate::catalog::{self, Catalog, Found};
+use crate::table::{Table, TableName};
+use crate::{codes, ddl, partition, query};
+
+#[derive(Clone)]
+pub struct Level {
+    pub key: String,
+    pub source: Source,
+}
+
+#[derive(Clone)]
+pub enum Source {
+    /// An array of one value.
+    Fixed(ArrayRef),
+    Column(usize),
+}
+
+#[derive(Clone)]
+pub enum Existence {
+    There,
+    /// The commit creates it.
+    New(Table),
+    /// The pre-SQL creates it, or else these statements do.
+    Awaited(Vec<String>),
+}
+
+#[derive(Clone)]
+pub struct TableSink {
+    pub project: Project,
+    pub cluster: Option<Cluster>,
+    pub name: TableName,
+    pub found: Found,
+    pub existence: Existence,
+    pub engine: Engine,
+    /// Those of the files, which are the first of the rows.
+    pub columns: Schema,
+    pub levels: Vec<Level>,
+    pub encoding: Encoding,
+    pub load: Load,
+    pub before: Vec<String>,
+    pub after: Vec<String>,
+}
+
+/// The value of each level, as an array of one.
+pub type Values = Vec<ArrayRef>;
+
+impl TableSink {
+    /// The partition that is made, or emptied, even by no rows.
+    pub fn fixed_partition(&self) -> Option<Values> {
+        self.levels
+            .iter()
+            .map(|level| if let Source::Fixed(value) = &level.source { Some(value.clone()) } else { None })
+            .collect()
+    }
+
+    /// The rows, cut where their partition changes.
+    pub fn runs(&self, rows: &RecordBatch) -> Result<Vec<(Values, RecordBatch)>> {
+        let column = |level: &Level| {
+            if let Source::Column(index) = level.source { Some(rows.column(index).clone()) } else { None }
+        };
+        let ranges = match self.levels.iter().filter_map(column).collect::<Vec<_>>().as_slice() {
+            [] => std::iter::once(0..rows.num_rows()).collect(),
+            keys => arrow::compute::partition(keys).map_err(samovar_step::codes::arrow)?.ranges(),
+        };
+        let run = |range: std::ops::Range<usize>| {
+            // A copy, since a slice would keep its whole batch in memory.
+            let first = arrow::array::UInt64Array::from(vec![range.start as u64]);
+            let value = |level: &Level| match &level.source {
+                Source::Fixed(value) => Ok(value.clone()),
+                Source::Column(index) => {
+                    arrow::compute::take(rows.column(*index), &first, None).map_err(samovar_step::codes::arrow)
+                }
+            };
+            Ok((self.levels.iter().map(value).collect::<Result<_>>()?, rows.slice(range.start, range.len())))
+        };
+        ranges.into_iter().map(run).collect()
+    }
+
+    /// Below the table's folder.
+    pub fn partition_name(&self, values: &Values) -> Result<String> {
+        let folders = self.levels.iter().zip(values).map(|(level, value)| partition::folder(&level.key, value, 0));
+        Ok(folders.collect::<Result<Vec<_>>>()?.join("/"))
+    }
+
+    pub fn replacing(&self, part: Part) -> Option<Replacing> {
+        let spared = if let Part::Epoch { copy, .. } = part { Some(format!("-of{copy:08x}")) } else { None };
+        let only_of = (self.load == Load::OverwriteOwn).then(|| self.name.clone());
+        (self.load != Load::Append && part != Part::Replay).then_some(Replacing { only_of, spared })
+    }
+
+    /// For each of the partitions, the files that the load would remove.
+    fn doomed(&self, partitions: &IndexMap<String, Values>, replacing: &Replacing) -> Result<Vec<Vec<String>>> {
+        if let Some(iceberg) = &self.found.iceberg {
+            return iceberg.doomed(partitions.values(), replacing, &self.project);
+        }
+        let (mut catalog, names) =
+            (Catalog::open(self.cluster.as_ref(), &self.project)?, Vec::from_iter(partitions.keys().cloned()));
+        let described = match self.existence {
+            Existence::There => partition::described(&mut catalog, &self.name, &names)?,
+            _ => vec![None; names.len()],
+        };
+        let doomed = |(name, described): (&String, Option<_>)| {
+            let entries = catalog::visible(&load::folder_of(&catalog, &self.found.folder, name, described.as_ref())?)?;
+            Ok(entries
+                .iter()
+                .filter(|old| replacing.removes(&old.place.name()))
+                .map(|old| old.place.shown(&self.project))
+                .collect())
+        };
+        names.iter().zip(described).map(doomed).collect()
+    }
+}
+
+impl Sink for TableSink {
+    /// A cluster's table is staged in its own folder, the only one that its writers can be sure to have.
+    fn target(&self) -> Place {
+        if self.cluster.is_some() { self.found.folder.join("rows") } else { self.found.folder.clone() }
+    }
+
+    fn shares_target(&self) -> bool {
+        true
+    }
+
+    fn table(&self) -> Option<Target> {
+        let effect = match self.load {
+            Load::Append if self.before.is_empty() => Effect::Adds,
+            Load::Append => Effect::Unknown,
+            _ => Effect::Replaces,
+        };
+        let catalog = self.cluster.as_ref().map_or("warehouse".to_owned(), Cluster::identity);
+        Some(Target { name: format!("{catalog} {}", self.name), effect, witness: None })
+    }
+
+    fn begin(&self, stop: &CancellationToken) -> Result<bool> {
+        let ddl = if let Existence::Awaited(statements) = &self.existence { statements.as_slice() } else { &[] };
+        let scripts = [(ddl, self.engine, "create/ddl"), (&self.before, Engine::Hive, "pre-sql")];
+        let scripts: Vec<_> = scripts
+            .into_iter()
+            .filter(|(statements, ..)| !statements.is_empty())
+            .zip(self.cluster.iter().cycle())
+            .collect();
+        for ((statements, engine, at), cluster) in &scripts {
+            query::execute(cluster, *engine, statements, stop).map_err(|problems| problems.at(at))?;
+        }
+        Ok(!scripts.is_empty())
+    }
+
+    fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
+        if let Existence::Awaited(_) = self.existence {
+            return Err(samovar_model::Problem::new(codes::NO_SUCH_TABLE).arg("name", &self.name).at("table").into());
+        }
+        Ok(Box::new(TableWriter::new(self.clone(), cx)?))
+    }
+
+    fn rehearse(&self, rows: Batches, _: &Project) -> Result<Vec<Intent>> {
+        let mut partitions = IndexMap::new();
+        let mut note = |values: Values| self.partition_name(&values).map(|name| drop(partitions.insert(name, values)));
+        self.fixed_partition().map_or(Ok(()), &mut note)?;
+        for rows in rows {
+            self.runs(&rows?)?.into_iter().try_for_each(|(values, _)| note(values))?;
+        }
+        let statements =
+            |act, all: &[String]| all.iter().map(|statement| Intent::new(act, statement)).collect::<Vec<_>>();
+        let mut intents = match &self.existence {
+            Existence::There => Vec::new(),
+            Existence::New(table) => vec![Intent::new(Act::Create, ddl::spell(&self.name, table, self.engine))],
+            Existence::Awaited(ddl) => statements(Act::Create, ddl),
+        };
+        intents.extend(statements(Act::Sql, &self.before));
+        let doomed = self.replacing(Part::Whole).map(|replacing| self.doomed(&partitions, &replacing)).transpose()?;
+        for (name, files) in partitions.keys().zip(doomed.into_iter().flatten().chain(std::iter::repeat(Vec::new()))) {
+            let act = if files.is_empty() { Act::Add } else { Act::Replace };
+            intents.push(Intent { files, ..Intent::new(act, format!("{} {name}", self.name).trim_end()) });
+        }
+        intents.extend(statements(Act::Sql, &self.after));
+        Ok(intents)
+    }
+}

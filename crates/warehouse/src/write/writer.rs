@@ -1,0 +1,188 @@
+//! Stages a folder for each partition, and says how they are published.
+
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use arrow::array::RecordBatch;
+use indexmap::IndexMap;
+use samovar_files::parquet::ParquetWriter;
+use samovar_files::sink::{Destination, RowFile};
+use samovar_model::Result;
+use samovar_step::sink::{Change, Deed, Prepared, WriteContext, Writer};
+use samovar_step::target::Part;
+
+use super::closing::Closing;
+use super::encoding::Encoding;
+use super::load::{self, Staged, Target};
+use super::output::Load;
+use super::sink::{Existence, TableSink, Values};
+use crate::catalog::{self, embedded};
+use crate::iceberg::NewFiles;
+
+/// S3 cannot publish a file of over 5 GB, and Hive cannot split one of compressed text.
+const FILE_BYTES: u64 = 1 << 30;
+
+enum File {
+    Plain(Box<dyn RowFile>),
+    /// Its statistics go into a manifest.
+    OfIceberg(Box<ParquetWriter>),
+}
+
+struct Open {
+    values: Values,
+    partition: String,
+    name: String,
+    file: File,
+    /// What the step had written before it.
+    start: u64,
+}
+
+pub struct TableWriter {
+    sink: TableSink,
+    cx: WriteContext,
+    /// Starts the name of each file.
+    prefix: String,
+    open: Option<Open>,
+    /// The files of each partition, which are staged under its place here. NULL and empty text share one.
+    staged: IndexMap<String, Vec<String>>,
+    files: usize,
+    of_iceberg: NewFiles,
+}
+
+impl TableWriter {
+    pub fn new(sink: TableSink, cx: WriteContext) -> Result<Self> {
+        // Names sort in the order of the loads.
+        let (time, run) = (chrono::Utc::now().format("%Y%m%d%H%M%S%3f"), uuid::Uuid::new_v4().as_fields().0);
+        let copy = if let Part::Epoch { copy, .. } = cx.part { format!("-of{copy:08x}") } else { String::new() };
+        let (prefix, (open, staged, files, of_iceberg)) =
+            (format!("{}-{time}-{run:08x}{copy}", sink.name.table), Default::default());
+        Ok(Self { sink, cx, prefix, open, staged, files, of_iceberg })
+    }
+
+    fn close(&mut self) -> Result<()> {
+        let Some(Open { values, partition, name, file, .. }) = self.open.take() else { return Ok(()) };
+        match (file, &self.sink.found.iceberg) {
+            (File::OfIceberg(file), Some(iceberg)) => {
+                self.of_iceberg.add(iceberg, (&partition, &name), &values, file.close()?)
+            }
+            (File::OfIceberg(file), None) => file.finish().map(drop),
+            (File::Plain(file), _) => file.finish().map(drop),
+        }
+    }
+
+    fn file(&mut self, values: Values) -> Result<&mut dyn RowFile> {
+        let written = self.cx.bytes.load(Relaxed);
+        let open = match self.open.take_if(|open| open.values == values && written - open.start < FILE_BYTES) {
+            Some(open) => open,
+            None => {
+                self.close()?;
+                let (partition, name) = (
+                    self.sink.partition_name(&values)?,
+                    format!("{}-{}{}", self.prefix, self.files, self.sink.encoding.suffix()),
+                );
+                let entry = self.staged.entry(partition.clone());
+                let staged = self.cx.staging.join(&entry.index().to_string()).join(&name);
+                entry.or_default().push(name.clone());
+                self.files += 1;
+                let to = Destination {
+                    staged,
+                    target: self.sink.found.folder.join(&partition).join(&name),
+                    cx: self.cx.clone(),
+                };
+                let file = match (&self.sink.encoding, &self.sink.found.iceberg) {
+                    (Encoding::Parquet(options), Some(_)) => {
+                        File::OfIceberg(ParquetWriter::create(to, &self.sink.columns, *options)?.into())
+                    }
+                    (encoding, _) => File::Plain(encoding.create(to, &self.sink.columns)?),
+                };
+                Open { values, partition, name, file, start: self.cx.bytes.load(Relaxed) }
+            }
+        };
+        Ok(match &mut self.open.insert(open).file {
+            File::Plain(file) => file.as_mut(),
+            File::OfIceberg(file) => file.as_mut(),
+        })
+    }
+
+    /// In the project, overwriting swaps a partition's whole folder, and appending renames its file.
+    fn renames(&self, staged: Vec<Staged>) -> Result<Vec<Change>> {
+        let (replacing, mut changes) = (self.sink.replacing(self.cx.part), Vec::new());
+        for (index, Staged { partition, files }) in staged.into_iter().enumerate() {
+            let (from, to) = (self.cx.staging.join(&index.to_string()), self.sink.found.folder.join(&partition));
+            // Of a load in epochs, only the first to reach a partition replaces it.
+            match &replacing {
+                Some(replacing) if catalog::visible(&to)?.iter().all(|old| replacing.removes(&old.place.name())) => {
+                    changes.push(Change { from, to, replace: true })
+                }
+                _ => changes.extend(files.iter().map(|name| Change {
+                    from: from.join(name),
+                    to: to.join(name),
+                    replace: false,
+                })),
+            }
+        }
+        Ok(changes)
+    }
+}
+
+impl Writer for TableWriter {
+    fn write(&mut self, rows: RecordBatch) -> Result<()> {
+        let stored = Vec::from_iter(0..self.sink.columns.fields().len());
+        for (values, rows) in self.sink.runs(&rows)? {
+            self.file(values)?.write(rows.project(&stored).map_err(samovar_step::codes::arrow)?)?;
+        }
+        Ok(())
+    }
+
+    fn prepare(mut self: Box<Self>) -> Result<Prepared> {
+        let replacing = self.sink.replacing(self.cx.part);
+        if let Some(values) = self.sink.fixed_partition().filter(|_| self.files == 0) {
+            let folder = self.sink.found.folder.join(&self.sink.partition_name(&values)?);
+            if replacing.is_some() || !folder.exists().map_err(|cause| folder.cannot_read(cause))? {
+                self.file(values)?;
+            }
+        }
+        self.close()?;
+        let staged: Vec<_> = std::mem::take(&mut self.staged)
+            .into_iter()
+            .map(|(partition, files)| Staged { partition, files })
+            .collect();
+        let (TableSink { cluster, name, found, project, .. }, staging) = (&self.sink, &self.cx.staging);
+        let (new, mut prepared) =
+            (if let Existence::New(table) = &self.sink.existence { Some(table) } else { None }, Prepared::default());
+        if let Some(table) = new.filter(|_| cluster.is_none()) {
+            let change = Change {
+                from: staging.join("definition"),
+                to: embedded::definition_file(name, project).into(),
+                replace: false,
+            };
+            change.from.write(embedded::spelled(table)?.as_bytes()).map_err(|cause| change.to.cannot_write(cause))?;
+            prepared.changes.push(change);
+        }
+        if cluster.is_none() && found.iceberg.is_none() && self.sink.load != Load::OverwriteOwn {
+            prepared.changes.extend(self.renames(staged)?);
+            return Ok(prepared);
+        }
+        let folders = (0..staged.len()).map(|index| staging.join(&index.to_string())).chain([staging.clone()]);
+        folders.into_iter().try_for_each(|folder| folder.sync().map_err(|cause| folder.cannot_write(cause)))?;
+        let target = Target {
+            cluster: cluster.clone(),
+            name: name.clone(),
+            folder: cluster.as_ref().map(|_| found.folder.clone()),
+            table: new.unwrap_or(&found.table).clone(),
+            new: new.map(|_| self.sink.engine),
+            holder: format!("samovar {}", self.prefix.rsplit(&name.table).next().unwrap_or_default()),
+            staged,
+            replacing,
+        };
+        let deed: Arc<dyn Deed> = match &found.iceberg {
+            Some(iceberg) => Arc::new(self.of_iceberg.stage(iceberg, target, staging)?),
+            None => Arc::new(load::Load(target)),
+        };
+        prepared.deeds.push((staging.clone(), deed));
+        if let Some(cluster) = cluster.clone().filter(|_| !self.sink.after.is_empty() && self.cx.part != Part::Replay) {
+            prepared.deeds.push((staging.clone(), Arc::new(Closing { cluster, statements: self.sink.after.clone() })));
+        }
+        Ok(prepared)
+    }
+}

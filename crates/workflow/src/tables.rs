@@ -1,0 +1,20 @@
+//! The tables of a connection, whether it is to a database or to Hive.
+
+use samovar_databases::browse::TableName;
+use samovar_model::Result;
+use samovar_model::parameters::Parameters;
+use samovar_model::project::Project;
+use samovar_warehouse::Cluster;
+
+pub fn tables(connection: &str, project: &Project, parameters: &Parameters) -> Result<Vec<TableName>> {
+    if !Cluster::is_named_by(connection, project, parameters) {
+        return samovar_databases::ask::tables(connection, project, parameters);
+    }
+    let usual = Cluster::of(connection, project, parameters).map_err(|problems| problems.at("connection"))?.database();
+    let listed = |name: samovar_warehouse::table::TableName| TableName {
+        reference: if name.database == usual { name.table.clone() } else { name.to_string() },
+        schema: name.database,
+        name: name.table,
+    };
+    Ok(samovar_warehouse::browse::tables(connection, project, parameters)?.into_iter().map(listed).collect())
+}
