@@ -86,7 +86,11 @@ fn run(case: &Value, options: Options) -> Result<(), String> {
     }
     sandbox.cx.given.clear();
     for (sql, text) in entries(&case["queries"]) {
-        let table = sandbox.preview(&samovar_app::query_pipeline(sql, None).unwrap(), samovar_app::QUERY_STEP, options);
+        let table = sandbox.preview(
+            &samovar_app::query_pipeline(sql, None, &sandbox.cx.project).unwrap(),
+            samovar_app::QUERY_STEP,
+            options,
+        );
         expect(&format!("{sql} {:?}", table.report.problems), table.lines(), lines(text))?;
     }
     Ok(())
