@@ -93,7 +93,7 @@ fn word(schema: &mut Value, english: &str, path: &str, texts: &Value) {
 /// `null-text` as `NULL text`.
 fn title(key: &str) -> String {
     let words: Vec<_> = key
-        .split('-')
+        .split(['-', '_'])
         .map(|word| {
             if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo"].contains(&word) {
                 word.to_uppercase()

@@ -38,9 +38,9 @@ impl Document {
         Self { content: Content::Pipeline(pipeline), places: None, cx: samovar_app::context(project, BTreeMap::new()) }
     }
 
-    pub fn query(sql: &str, connection: Option<&str>, project: Project) -> Result<Self> {
+    pub fn query(sql: &str, connection: Option<&str>, project: Project, language: Language) -> Result<Self> {
         if connection.is_none() {
-            samovar_engine::recover(&project)?;
+            tell(&samovar_engine::recover(&project)?, language);
         }
         Ok(Self::made(samovar_app::query_pipeline(sql, connection, &project)?, project))
     }

@@ -52,7 +52,7 @@ fn perform(command: Command, environment: Option<&str>, language: Language) -> R
             let (sql, project) = (query.or(file.map(read).transpose()?).unwrap_or_default(), project(&folder)?);
             match hive::cluster(connection.as_deref(), &project)? {
                 Some(cluster) => Ok(hive::script(&cluster, &sql, rows.0, format, language)),
-                None => Document::query(&sql, connection.as_deref(), project)?
+                None => Document::query(&sql, connection.as_deref(), project, language)?
                     .print(QUERY_STEP, rows.0, format, memory, language),
             }
         }

@@ -61,5 +61,5 @@ samovar_model::codes! {
     COMMIT_UNFINISHED: "The commit stopped at {path}: {cause}. Its data is safe; remove the cause, and the project's next run finishes the commit.",
         "提交在 {path} 处中断：{cause}。数据并未丢失；排除原因后，项目的下一次运行会完成这次提交。";
     STATE_UNUSABLE: "The run state in {path} cannot be used: {cause}.", "无法使用 {path} 中的运行状态：{cause}。";
-    COMMIT_PENDING: "The commit has begun, and its files are safe. The project's next run finishes it.", "提交已经开始，文件完好。本项目的下一次运行会将其完成。";
+    COMMIT_PENDING: "The commit has begun, and its files are safe. The project's next run finishes it, unless you delete {path} to give it up.", "提交已经开始，文件完好。本项目的下一次运行会将其完成；如要放弃，请删除 {path}。";
 }

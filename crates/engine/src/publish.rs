@@ -44,7 +44,8 @@ impl Run {
     /// Gives the warnings.
     pub(crate) fn publish(&self) -> Result<Vec<Problem>, Failure> {
         // First, so that the sources see a commit that a crash cut short as finished.
-        commit::recover(&self.cx.project)?;
+        let recovered = commit::recover(&self.cx.project)?;
+        self.tally.lock().notes.extend(recovered);
         let is_stream =
             self.pipeline.restore.as_ref().is_some_and(|restore| restore.get("stream") == Some(&true.into()));
         let (mut cx, resumed) = match self.cx.mode {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray};
 use arrow::datatypes::Date32Type;
-use chrono::{DateTime, NaiveDate, TimeZone};
+use chrono::{DateTime, Datelike, NaiveDate, TimeZone};
 use chrono_tz::{OffsetComponents, Tz};
 use samovar_step::convert::times::{self, DAY, SECOND};
 
@@ -33,14 +33,32 @@ pub fn time_from_julian(local: i64) -> i64 {
     local + (i64::from(from_julian(day)) - i64::from(day)) * DAY
 }
 
+/// The reverse, but for the ten days that the change of calendars left out.
+pub fn time_to_julian(local: i64) -> i64 {
+    let day = local.div_euclid(DAY) as i32;
+    let Some(date) = NaiveDate::from_epoch_days(day).filter(|_| day < FIRST_GREGORIAN_DAY) else { return local };
+    let year = date.year() - i32::from(date.month() < 3);
+    let day_of_year = NaiveDate::from_ymd_opt(year, 3, 1).map_or(0, |march| day - march.to_epoch_days());
+    local + ((1461 * i64::from(year)).div_euclid(4) + i64::from(day_of_year - 719_470 - day)) * DAY
+}
+
+fn usual_offset(zone: Tz) -> i64 {
+    let today = DateTime::from_timestamp_nanos(i64::MAX / 5).naive_utc();
+    zone.offset_from_utc_datetime(&today).base_utc_offset().num_seconds() * SECOND
+}
+
 /// The wall-clock time that Java's old classes show for an instant.
 pub fn old_local(utc: i64, zone: Tz) -> Option<i64> {
-    let today = || zone.offset_from_utc_datetime(&DateTime::from_timestamp_nanos(i64::MAX / 5).naive_utc());
-    if utc < YEAR_1900 {
-        Some(utc + today().base_utc_offset().num_seconds() * SECOND)
-    } else {
-        times::to_local(utc, zone)
-    }
+    if utc < YEAR_1900 { Some(utc + usual_offset(zone)) } else { times::to_local(utc, zone) }
+}
+
+/// The instant for which they show `local`, by the Julian calendar too. `None` if there is none.
+pub fn old_instant(local: i64, zone: Tz) -> Option<i64> {
+    let julian = time_to_julian(local);
+    let early = (julian < YEAR_1900 + DAY).then(|| julian - usual_offset(zone)).filter(|utc| *utc < YEAR_1900);
+    early
+        .or_else(|| times::to_utc(julian, zone))
+        .filter(|utc| old_local(*utc, zone).map(time_from_julian) == Some(local))
 }
 
 /// A zone by one of Java's names, among them `GMT+08:00`.

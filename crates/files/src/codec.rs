@@ -103,9 +103,11 @@ impl Codec {
         }
         let mut file = BufReader::with_capacity(64 << 10, file);
         Ok(match self {
+            // Hadoop leaves files of no bytes, whatever their suffix.
+            _ if file.fill_buf()?.is_empty() => Box::new(file),
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(file)),
             Self::Bzip2 => Box::new(bzip2::bufread::MultiBzDecoder::new(file)),
-            Self::Zlib => Box::new(flate2::bufread::ZlibDecoder::new(file)),
+            Self::Zlib => Box::new(Streams(flate2::bufread::ZlibDecoder::new(file))),
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(file)?),
             _ => {
                 let flags = if self == Self::Lzop { lzop_flags(&mut file)? } else { 0 };
@@ -176,6 +178,22 @@ fn lzop_flags(file: &mut impl Read) -> io::Result<u32> {
         Ok(flags)
     } else {
         Err(damaged("it is no lzop file"))
+    }
+}
+
+/// zlib streams, one after another.
+struct Streams(flate2::bufread::ZlibDecoder<BufReader<Bytes>>);
+
+impl Read for Streams {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.0.read(out)?;
+            if count > 0 || out.is_empty() || self.0.get_mut().fill_buf()?.is_empty() {
+                return Ok(count);
+            }
+            let rest = self.0.reset(BufReader::with_capacity(0, Box::new(io::empty())));
+            self.0.reset(rest);
+        }
     }
 }
 

@@ -66,11 +66,8 @@ impl Fit {
             Times::Exactly => None,
             Times::Orc => find(&|time| (1000 - times::SECOND..0).contains(&time))
                 .map(|row| (row, Problem::new(codes::LAST_SECOND))),
-            Times::In(zone) => {
-                let again = |time| times::to_local(times::to_utc(time, zone)?, zone);
-                find(&|time| again(time) != Some(time))
-                    .map(|row| (row, Problem::new(codes::SKIPPED_TIME).arg("zone", zone)))
-            }
+            Times::In(zone) => find(&|time| crate::calendar::old_instant(time, zone).is_none())
+                .map(|row| (row, Problem::new(codes::SKIPPED_TIME).arg("zone", zone))),
         };
         lost.map_or(Ok(()), |(row, problem)| Err(problem.value(text::shown(array, row, Tz::UTC)).into()))
     }

@@ -68,11 +68,11 @@ impl RowFile for LineFile {
         self.append(Jobs::ready)
     }
 
-    fn finish(mut self: Box<Self>) -> Result<u64> {
+    fn finish(mut self: Box<Self>) -> Result<()> {
         self.append(Jobs::wait)?;
         let written = self.packer.end().and_then(|end| self.file.write_all(&end));
         let Self { file, to, .. } = *self;
-        written.and_then(|()| file.finish()).map_err(|cause| to.failed(cause))
+        written.and_then(|()| to.finish(file)).map(drop).map_err(|cause| to.failed(cause))
     }
 }
 

@@ -7,6 +7,7 @@ use samovar_model::{Problem, Result, names};
 use samovar_step::PlanContext;
 use samovar_storage::{Place, Wildcard};
 
+use crate::codec::Codec;
 use crate::codes;
 
 /// A file, with its name as users know it.
@@ -38,6 +39,17 @@ impl Named {
         let problem =
             Problem::new(codes::OTHER_FIELDS).arg("found", names::list(found)).arg("expected", names::list(expected));
         Err(problem.file(&self.shown).into())
+    }
+
+    /// For a failure while its text is read, which unpacking may have caused.
+    pub fn cannot_unpack(&self, cause: std::io::Error) -> samovar_model::Problems {
+        use std::io::ErrorKind::{InvalidData, InvalidInput, Other, UnexpectedEof};
+        let is_damage = [InvalidData, InvalidInput, UnexpectedEof].contains(&cause.kind())
+            || (cause.kind() == Other && self.place.local().is_some());
+        match Codec::of(&self.shown) != Codec::None && is_damage {
+            true => Problem::because(codes::BAD_GZIP, cause).file(&self.shown).into(),
+            false => self.cannot_read(cause),
+        }
     }
 
     pub fn cannot_read(&self, cause: impl std::fmt::Display) -> samovar_model::Problems {

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
+use parking_lot::Mutex;
 use samovar_model::{Problems, Result};
 use samovar_step::sink::{Change, Prepared, Sink, WriteContext, Writer};
 use samovar_step::{Plan, Rows};
-use samovar_storage::{NewFile, Place};
+use samovar_storage::{Finisher, NewFile, Place};
 
 /// A file that is being written.
 pub trait RowFile {
     fn write(&mut self, rows: RecordBatch) -> Result<()>;
 
-    /// Makes it durable, and gives its size.
-    fn finish(self: Box<Self>) -> Result<u64>;
+    fn finish(self: Box<Self>) -> Result<()>;
 }
 
 /// Where a file is written, and what problems call it.
@@ -22,11 +22,21 @@ pub struct Destination {
     pub staged: Place,
     pub target: Place,
     pub cx: WriteContext,
+    /// If set, the file is durable only once that has been waited for.
+    pub finisher: Option<Arc<Mutex<Finisher>>>,
 }
 
 impl Destination {
     pub fn create(&self) -> Result<NewFile> {
         self.staged.create(self.cx.bytes.clone()).map_err(|cause| self.failed(cause))
+    }
+
+    /// Gives the file's size.
+    pub fn finish(&self, file: NewFile) -> std::io::Result<u64> {
+        match &self.finisher {
+            Some(finisher) => finisher.lock().add(file),
+            None => file.finish(),
+        }
     }
 
     pub fn failed(&self, cause: impl std::fmt::Display) -> Problems {
@@ -50,7 +60,7 @@ impl<F: Fn(Destination) -> Result<Box<dyn RowFile>> + Send + Sync> Sink for File
 
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
         let change = Change { from: cx.staging.join("rows"), to: self.target(), replace: true };
-        let file = (self.1)(Destination { staged: change.from.clone(), target: self.target(), cx })?;
+        let file = (self.1)(Destination { staged: change.from.clone(), target: self.target(), cx, finisher: None })?;
         Ok(Box::new(OneFile { file, change }))
     }
 }

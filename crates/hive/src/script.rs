@@ -11,11 +11,12 @@ fn pieces(mut sql: &str) -> impl Iterator<Item = &str> {
         let end = match sql.chars().next()? {
             _ if sql.starts_with("--") => sql.find('\n'),
             _ if sql.starts_with("/*") => sql.find("*/").map(|start| start + 2),
-            quote @ ('\'' | '"' | '`') => {
+            '`' => sql[1..].replace("``", "__").find('`').map(|at| at + 2),
+            quote @ ('\'' | '"') => {
                 let mut is_escaped = false;
                 let closes = |character| {
                     let was_escaped = is_escaped;
-                    is_escaped = !was_escaped && character == '\\' && quote != '`';
+                    is_escaped = !was_escaped && character == '\\';
                     !was_escaped && character == quote
                 };
                 sql[1..].find(closes).map(|at| at + 2)
@@ -43,7 +44,7 @@ pub fn statements(mut script: &str) -> Vec<String> {
         let (mut statement, mut used) = (String::new(), 0);
         for piece in pieces(script) {
             let is_comment = piece.starts_with("--") || (piece.starts_with("/*") && !piece.starts_with("/*+"));
-            // A value such as `/data/*` or `a--b` opens no comment.
+            // A value such as `/data/*` opens no comment.
             let is_value = verb(&statement) == "set" && !statement.ends_with(char::is_whitespace);
             let piece = if is_comment && is_value { piece.split(';').next().unwrap_or(piece) } else { piece };
             used += piece.len();
@@ -117,7 +118,7 @@ pub fn literal(text: &str) -> String {
 pub fn unquoted(token: &str) -> String {
     let inner = token.get(1..token.len().max(2) - 1).unwrap_or_default();
     match token.chars().next() {
-        Some('`') => inner.to_owned(),
+        Some('`') => inner.replace("``", "`"),
         Some('\'' | '"') => unescaped(inner),
         _ => token.to_owned(),
     }

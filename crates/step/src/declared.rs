@@ -25,6 +25,14 @@ pub fn limit(field: &Field) -> Option<Limit> {
     length(LIMITS[0]).map(Limit::Char).or(length(LIMITS[1]).map(Limit::Varchar))
 }
 
+pub fn limited(field: Field, limit: Limit) -> Field {
+    let (word, length) = match limit {
+        Limit::Char(length) => (LIMITS[0], length),
+        Limit::Varchar(length) => (LIMITS[1], length),
+    };
+    field.with_metadata([(word.to_owned(), length.to_string())].into())
+}
+
 pub fn is_union(field: &Field) -> bool {
     field.metadata().contains_key(UNION)
 }
@@ -124,17 +132,22 @@ pub fn children(kind: &DataType) -> Fields {
     }
 }
 
-/// `kind` with each field that has no children changed by `leaf`, and with the usual names inside.
+/// `kind` with other [`children`], and with the usual names for them.
+pub fn with_children(kind: &DataType, children: Vec<Field>) -> DataType {
+    match (kind, children.as_slice()) {
+        (DataType::Struct(_), _) => DataType::Struct(children.into()),
+        (_, [key, value]) => map_of(key.clone(), value.clone()),
+        (_, [item]) => DataType::List(item.clone().with_name("item").into()),
+        _ => kind.clone(),
+    }
+}
+
+/// `kind` with each type that has no children changed by `leaf`.
 pub fn map_leaves(kind: &DataType, leaf: &impl Fn(&DataType) -> DataType) -> DataType {
     let child = |field: &FieldRef| Field::new(field.name(), map_leaves(field.data_type(), leaf), true);
-    let mut inner = children(kind).iter().map(child).collect::<Vec<_>>().into_iter();
-    match (kind, inner.len()) {
-        (DataType::Struct(_), _) => DataType::Struct(inner.collect()),
-        (_, 0) => leaf(kind),
-        _ => match (inner.next(), inner.next()) {
-            (Some(key), Some(value)) => map_of(key, value),
-            (item, _) => item.map_or(DataType::Null, |item| DataType::List(item.with_name("item").into())),
-        },
+    match children(kind) {
+        children if children.is_empty() => leaf(kind),
+        children => with_children(kind, children.iter().map(child).collect()),
     }
 }
 

@@ -1,6 +1,7 @@
 //! Files on local disk, HDFS and S3, behind one blocking interface.
 
 pub mod codes;
+mod finisher;
 mod hdfs;
 mod local;
 mod pattern;
@@ -9,6 +10,7 @@ mod reader;
 mod s3;
 mod store;
 
+pub use finisher::Finisher;
 pub use pattern::{Wildcard, matching};
 pub use place::{Entry, Place, is_storage_url};
 pub use reader::Reader;

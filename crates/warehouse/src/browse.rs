@@ -115,30 +115,30 @@ pub fn create(connection: Option<&str>, ddl: &str, engine: Engine, projects: &[P
             let creation = statements.iter().find_map(|statement| Creation::of(statement));
             let name = catalog.name(&creation.ok_or_else(|| Problem::new(codes::NOT_A_CREATE))?.name)?;
             if catalog.has(&name)? {
-                Err(Problem::new(codes::TABLE_EXISTS).arg("name", name).into())
-            } else {
-                Ok((catalog, name, statements))
+                return Err(Problem::new(codes::TABLE_EXISTS).arg("name", name).into());
             }
+            let has_server = catalog.cluster().is_some_and(|cluster| cluster.has_server() || engine == Engine::Spark);
+            let table = (!has_server).then(|| write::defined(&statements)).transpose()?;
+            let folder =
+                table.clone().map(|table| catalog.planned(&name, table)).transpose()?.map(|found| found.folder);
+            folder.iter().try_for_each(|folder| catalog.refuse_used_folder(folder))?;
+            Ok((catalog, name, (statements, table)))
         };
-        let (catalog, name, statements) = plan().map_err(|problems| within(problems, project))?;
+        let (catalog, name, work) = plan().map_err(|problems| within(problems, project))?;
         // Two environments may share a warehouse.
         let identity = |catalog: &Catalog| catalog.cluster().map(Cluster::identity);
         if !planned.iter().any(|(other, other_name, _)| identity(other) == identity(&catalog) && *other_name == name) {
-            planned.push((catalog, name, statements));
+            planned.push((catalog, name, work));
         }
     }
-    for (catalog, name, statements) in &mut planned {
-        let project = catalog.project;
-        let mut create = || match catalog.cluster().filter(|cluster| cluster.has_server() || engine == Engine::Spark) {
-            Some(cluster) => query::execute(cluster, engine, statements, &CancellationToken::new()),
-            None => {
-                let table = write::defined(statements)?;
-                let folder = catalog.planned(name, table.clone())?.folder;
-                catalog.refuse_used_folder(&folder)?;
-                catalog.create(name, &table, engine).map(drop)
-            }
+    for (catalog, name, (statements, table)) in &mut planned {
+        let created = match table {
+            Some(table) => catalog.create(name, table, engine).map(drop),
+            None => catalog
+                .cluster()
+                .map_or(Ok(()), |cluster| query::execute(cluster, engine, statements, &CancellationToken::new())),
         };
-        create().map_err(|problems| within(problems, project))?;
+        created.map_err(|problems| within(problems, catalog.project))?;
     }
     Ok(planned.first().map(|(_, name, _)| name.to_string()).unwrap_or_default())
 }

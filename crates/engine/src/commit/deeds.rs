@@ -33,7 +33,7 @@ pub fn apply(entry: &Entry, are_closing: bool, run: &str, project: &Project) -> 
         }
         let cx = DeedContext { project, staging, notes: folder.join(format!("notes-{index}")) };
         given_up.add(guarded(|| deed.apply(&cx)).map_err(|mut problems| {
-            problems.add(Problem::new(codes::COMMIT_PENDING));
+            problems.add(Problem::new(codes::COMMIT_PENDING).arg("path", project.shown(&folder)));
             problems
         })?);
         done.write(b"").and_then(|()| Place::from(folder.clone()).sync()).map_err(|cause| done.cannot_write(cause))?;

@@ -50,7 +50,7 @@ fn dead_runs(project: &Project, state: &mut State) -> Result<Vec<(String, Entry)
 }
 
 /// Finishes the commits of dead runs, and removes what the others had staged. Gives the problem and the changes of
-/// each commit that still cannot be finished. The caller holds the project's lock.
+/// each commit that still cannot be finished, and the problems of any that has given up. The caller holds the project's lock.
 pub fn recover_with(project: &Project, state: &mut State) -> Result<Vec<(Problems, Prepared)>> {
     let mut stuck = Vec::new();
     for (run, entry) in dead_runs(project, state)? {
@@ -59,29 +59,29 @@ pub fn recover_with(project: &Project, state: &mut State) -> Result<Vec<(Problem
             Some(record) => Err(Problem::new(codes::COMMIT_IN_DOUBT).arg("document", &record.document).into()),
             None => renames::apply(&entry.prepared.changes).and_then(|()| {
                 let given_up = deeds::apply(&entry, false, &run, project)?;
-                let given_up = deeds::close(&entry, given_up, &run, project)?;
-                given_up.into_iter().for_each(|problem| tracing::warn!(%problem));
-                Ok(())
+                deeds::close(&entry, given_up, &run, project)
             }),
         };
         match finished {
-            Ok(()) => clean_up(&run, &entry, project).unwrap_or_else(|problems| tracing::warn!(%problems)),
+            Ok(given_up) => {
+                clean_up(&run, &entry, project).unwrap_or_else(|problems| tracing::warn!(%problems));
+                stuck.push((given_up, Prepared::default()));
+            }
             Err(problems) => stuck.push((problems, entry.prepared)),
         }
     }
     Ok(stuck)
 }
 
-/// Does what crashed runs have left undone. Touches nothing if there is none. Blocks.
-pub fn recover(project: &Project) -> Result<()> {
+/// Does what crashed runs have left undone. Touches nothing if there is none. Blocks. Gives warnings.
+pub fn recover(project: &Project) -> Result<Vec<Problem>> {
     if runs(project).is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let _turn = lock_project(project)?;
     let stuck = recover_with(project, &mut State::open(project)?)?;
     let unfinished = stuck.into_iter().flat_map(|(problems, _)| problems);
-    unfinished.filter(|problem| problem.code != codes::COMMIT_IN_DOUBT).for_each(|problem| tracing::warn!(%problem));
-    Ok(())
+    Ok(unfinished.filter(|problem| problem.code != codes::COMMIT_IN_DOUBT).map(Problem::warning).collect())
 }
 
 /// Asks `witness` about the commits in doubt that would move any of `keys`, and finishes or drops them. The caller has
@@ -109,5 +109,5 @@ pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -
         let _turn = lock_project(project)?;
         entry.write(&mut state, &run, &doubt.records)?;
     }
-    recover(project)
+    recover(project).map(drop)
 }

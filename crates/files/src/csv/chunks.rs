@@ -8,7 +8,6 @@ use samovar_model::{Problem, Result};
 use super::bytes::{self, Text};
 use super::dialect::Dialect;
 use super::scan::{self, Marks};
-use crate::codec::Codec;
 use crate::codes;
 use crate::paths::Named;
 
@@ -31,16 +30,6 @@ pub struct Chunker {
     pub dialect: Dialect,
 }
 
-/// What the system did not cause, unpacking did.
-fn failed(file: &Named, cause: io::Error) -> samovar_model::Problems {
-    match cause.raw_os_error() {
-        None if file.place.local().is_some() && Codec::of(&file.shown) != Codec::None => {
-            Problem::because(codes::BAD_GZIP, cause).file(&file.shown).into()
-        }
-        _ => file.cannot_read(cause),
-    }
-}
-
 impl Chunker {
     pub fn open(file: &Named, encoding: &'static Encoding, mut dialect: Dialect) -> Result<Self> {
         let mut open = || {
@@ -54,7 +43,7 @@ impl Chunker {
             }
             Ok::<_, io::Error>(Box::new(text))
         };
-        let text = open().map_err(|cause| failed(file, cause))?;
+        let text = open().map_err(|cause| file.cannot_unpack(cause))?;
         Ok(Self { file: file.clone(), text, pending: Vec::new(), is_at_end: false, next_line: 1, dialect })
     }
 
@@ -68,7 +57,7 @@ impl Chunker {
                 .by_ref()
                 .take(missing as u64)
                 .read_to_end(&mut self.pending)
-                .map_err(|cause| failed(&self.file, cause))?;
+                .map_err(|cause| self.file.cannot_unpack(cause))?;
             self.is_at_end = read < missing;
             if self.is_at_end && self.pending.last().is_some_and(|last| *last != self.dialect.line_end) {
                 self.pending.push(self.dialect.line_end);

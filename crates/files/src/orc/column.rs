@@ -21,7 +21,7 @@ use super::stream::{Chunking, Stream};
 use crate::strings;
 
 /// ORC counts seconds from 2015.
-const FIRST_SECOND: i64 = 1_420_070_400;
+pub const FIRST_SECOND: i64 = 1_420_070_400;
 
 pub struct Column {
     field: FieldRef,

@@ -1,30 +1,24 @@
 //! Rows from ORC files. A small stripe is decoded as one job; a large one batch by batch, so that memory holds only its
 //! compressed bytes.
 
-use std::io::{self, Read};
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, RecordBatch, StructArray};
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, PrimitiveArray, RecordBatch, StructArray};
 use arrow::compute::nullif;
-use arrow::datatypes::{DataType, Decimal128Type, Field, FieldRef, Fields, Schema, TimestampMicrosecondType};
-use bytes::Bytes;
+use arrow::datatypes::{
+    DataType, Decimal128Type, Field, FieldRef, Fields, Int64Type, Schema, TimestampMicrosecondType,
+};
 use chrono_tz::Tz;
-use orc_rust::array_decoder::NaiveStripeDecoder;
-use orc_rust::compression::Decompressor;
-use orc_rust::projection::ProjectionMask;
-use orc_rust::proto::{CalendarKind, Footer, PostScript, StripeFooter};
-use orc_rust::reader::ChunkReader;
-use orc_rust::reader::metadata::{FileMetadata, read_metadata};
-use orc_rust::stripe::{Stripe, StripeMetadata};
-use prost::Message;
+use orc_rust::stripe::StripeMetadata;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::arrow;
 use samovar_step::convert::nested::Parts;
 use samovar_step::convert::times;
 use samovar_step::declared;
 use samovar_step::source::{Chunk, Chunks, one_after_another};
-use samovar_storage::Reader;
 
+use super::column::FIRST_SECOND;
+use super::opened::Opened;
 use crate::calendar;
 use crate::codes::{self, BAD_ORC};
 use crate::paths::Named;
@@ -33,112 +27,42 @@ use crate::source::{self, FileFormat, FileRead, Raw};
 const JOB_VALUES: u64 = 2 << 20;
 const JOB_BYTES: u64 = 4 << 20;
 
-/// As which times are read: seconds with nine places hold every year and every digit.
-const SECONDS: DataType = DataType::Decimal128(38, 9);
-
 pub struct Orc;
-
-/// The library stops at a zone such as `GMT+08:00`, so it is handed a stripe's footer with the zone respelled.
-struct File {
-    reader: Reader,
-    footer: Option<(u64, Bytes)>,
-}
-
-impl ChunkReader for File {
-    type T = Box<dyn Read + Send>;
-
-    fn len(&self) -> u64 {
-        self.reader.bytes()
-    }
-
-    fn get_read(&self, start: u64) -> io::Result<Self::T> {
-        Ok(self.reader.stream(start))
-    }
-
-    fn get_bytes(&self, start: u64, length: u64) -> io::Result<Bytes> {
-        match &self.footer {
-            Some((offset, footer)) if *offset == start && length > 0 => Ok(footer.clone()),
-            _ => self.reader.read(start, length as usize),
-        }
-    }
-}
 
 fn broken(file: &Named, cause: impl std::fmt::Display) -> Problems {
     source::broken(BAD_ORC, file, cause)
 }
 
-struct Opened {
-    reader: Reader,
-    metadata: FileMetadata,
-    /// As the library gives them.
-    fields: Fields,
-    is_by_java: bool,
-    is_julian: bool,
-}
-
-impl Opened {
-    fn new(file: &Named) -> Result<Self> {
-        let reader = file.place.open().map_err(|cause| file.cannot_read(cause))?;
-        let open = || {
-            let tail =
-                reader.holding(std::iter::once(reader.bytes().saturating_sub(16 << 10)..reader.bytes()).collect())?;
-            let back = |end: u64, length: u64| tail.read(end.wrapping_sub(length), length as usize);
-            let script_bytes = u64::from(back(tail.bytes(), 1)?[0]);
-            let script = PostScript::decode(back(tail.bytes() - 1, script_bytes)?)?;
-            let metadata = read_metadata(&mut File { reader: tail.clone(), footer: None }).map_err(io::Error::other)?;
-            let footer: Footer = message(back(tail.bytes() - 1 - script_bytes, script.footer_length())?, &metadata)?;
-            let fields = metadata.root_data_type().create_arrow_schema(&Default::default()).fields;
-            let is_by_java = footer.writer() == 0;
-            let is_julian = is_by_java && footer.calendar() != CalendarKind::ProlepticGregorian;
-            Ok::<_, io::Error>(Self { reader: reader.clone(), metadata, fields, is_by_java, is_julian })
-        };
-        let opened = source::decoding(BAD_ORC, file, || open().map_err(|cause| broken(file, cause)))?;
-        match ["originalTransaction", "rowId", "row"].iter().all(|name| opened.fields.find(name).is_some()) {
-            true => Err(Problem::new(codes::ACID_FILE).file(&file.shown).into()),
-            false => Ok(opened),
-        }
+fn open(file: &Named) -> Result<Opened> {
+    let reader = file.place.open().map_err(|cause| file.cannot_read(cause))?;
+    let opened = source::decoding(BAD_ORC, file, || Opened::new(reader).map_err(|cause| broken(file, cause)))?;
+    match ["originalTransaction", "rowId", "row"].iter().all(|name| opened.fields.find(name).is_some()) {
+        true => Err(Problem::new(codes::ACID_FILE).file(&file.shown).into()),
+        false => Ok(opened),
     }
-
-    fn shown_fields(&self) -> Fields {
-        fn shown(kind: &DataType) -> DataType {
-            declared::map_leaves(kind, &|leaf| match leaf {
-                DataType::Union(variants, _) => {
-                    declared::union_of(variants.iter().map(|(_, field)| retyped(field, shown)))
-                }
-                other => samovar_step::types::canonical(other),
-            })
-        }
-        self.fields.iter().map(|field| retyped(field, shown)).collect()
-    }
-}
-
-fn retyped(field: &Field, change: impl Fn(&DataType) -> DataType) -> Field {
-    field.clone().with_data_type(change(field.data_type()))
-}
-
-fn as_read(kind: &DataType) -> DataType {
-    declared::map_leaves(kind, &|leaf| match leaf {
-        DataType::Timestamp(..) => SECONDS,
-        DataType::Union(variants, mode) => {
-            DataType::Union(variants.iter().map(|(tag, field)| (tag, retyped(field, as_read).into())).collect(), *mode)
-        }
-        other => other.clone(),
-    })
-}
-
-fn message<T: Message + Default>(bytes: Bytes, metadata: &FileMetadata) -> io::Result<T> {
-    let mut plain = Vec::new();
-    Decompressor::new(bytes, metadata.compression(), Vec::new()).read_to_end(&mut plain)?;
-    Ok(T::decode(plain.as_slice())?)
 }
 
 pub fn fields_of(file: &Named) -> Result<Fields> {
-    Ok(Opened::new(file)?.shown_fields())
+    Ok(open(file)?.shown_fields())
+}
+
+/// Undoes the library's reading of a negative fraction as a huge one.
+fn with_negative_fractions(
+    nanos: &PrimitiveArray<Decimal128Type>,
+    seconds: &ArrayRef,
+) -> Result<PrimitiveArray<Decimal128Type>> {
+    const SECOND: i128 = 1_000_000_000;
+    let mend = |nanos: i128, seconds: i64| {
+        let whole = (i128::from(seconds) + i128::from(FIRST_SECOND)) * SECOND;
+        let fraction = nanos - whole + if whole < 0 { SECOND } else { 0 };
+        if fraction > 1 << 60 { whole + i128::from((fraction as i64) << 3 >> 3) } else { nanos }
+    };
+    arrow::compute::binary(nanos, seconds.as_primitive::<Int64Type>(), mend).map_err(arrow)
 }
 
 impl FileFormat for Orc {
     fn chunks(&self, mut read: FileRead) -> Result<Chunks> {
-        let file = Opened::new(&read.part.file)?;
+        let file = open(&read.part.file)?;
         let (mut next, stripes) = (read.line_up(&file.shown_fields())?, file.metadata.stripe_metadatas().to_vec());
         if stripes.iter().map(|stripe| u128::from(stripe.number_of_rows())).sum::<u128>()
             != file.metadata.number_of_rows().into()
@@ -150,8 +74,7 @@ impl FileFormat for Orc {
             let (this, first) = (this.clone(), next);
             next += stripe.number_of_rows();
             let values = stripe.number_of_rows().saturating_mul(this.read.read.len().max(1) as u64);
-            let batches = source::decoding(BAD_ORC, &this.read.part.file, || this.open(&stripe))?;
-            let chunks = this.clone().chunks(batches, first);
+            let chunks = source::decoding(BAD_ORC, &this.read.part.file, || this.clone().chunks(&stripe, first))?;
             if values > JOB_VALUES || stripe.data_length() > JOB_BYTES {
                 return Ok(chunks);
             }
@@ -168,45 +91,32 @@ struct Stripes {
 }
 
 impl Stripes {
-    fn open(&self, stripe: &StripeMetadata) -> Result<(NaiveStripeDecoder, Tz)> {
-        let (Opened { reader, metadata, fields, .. }, named) = (&self.file, &self.read.part.file);
-        let footer = reader.read(stripe.footer_offset(), stripe.footer_length() as usize);
-        let mut footer: StripeFooter =
-            footer.and_then(|bytes| message(bytes, metadata)).map_err(|cause| broken(named, cause))?;
-        // With none, readers take their own zone, and so leave the wall-clock time as it is.
-        let name = footer.writer_timezone.as_deref().unwrap_or("UTC");
-        let zone = calendar::zone(name).ok_or_else(|| broken(named, format!("its zone {name} is unknown")))?;
-        footer.writer_timezone = Some(zone.name().to_owned());
-        let header = metadata.compression().map(|_| super::stream::header(footer.encoded_len(), true));
-        let footer = header.into_iter().flatten().chain(footer.encode_to_vec()).collect();
-
-        let root = metadata.root_data_type();
-        let ids = self.read.read.iter().map(|index| root.children()[*index].data_type().column_index());
-        let mut file = File { reader: reader.clone(), footer: Some((stripe.footer_offset(), footer)) };
-        let schema =
-            Schema::new(self.read.read.iter().map(|index| retyped(&fields[*index], as_read)).collect::<Vec<_>>());
-        let decoder = Stripe::new(&mut file, metadata, &root.project(&ProjectionMask::roots(root, ids)), stripe)
-            .and_then(|stripe| NaiveStripeDecoder::new(stripe, schema.into(), self.read.cx.batch_rows));
-        Ok((decoder.map_err(|cause| broken(named, cause))?, zone))
-    }
-
-    fn chunks(self: Arc<Self>, (mut batches, zone): (NaiveStripeDecoder, Tz), mut next: u64) -> Chunks {
-        Box::new(std::iter::from_fn(move || {
+    fn chunks(self: Arc<Self>, stripe: &StripeMetadata, mut next: u64) -> Result<Chunks> {
+        let (FileRead { read, cx, part, .. }, file) = (&self.read, &self.file);
+        let decoder =
+            |metadata| file.decoder(metadata, stripe, read, cx.batch_rows).map_err(|cause| broken(&part.file, cause));
+        let ((mut batches, zone), mut seconds) =
+            (decoder(&file.metadata)?, file.seconds.as_ref().map(decoder).transpose()?);
+        Ok(Box::new(std::iter::from_fn(move || {
             let (this, named, first) = (self.clone(), &self.read.part.file, next);
-            let batch =
-                source::decoding(BAD_ORC, named, || batches.next().transpose().map_err(|cause| broken(named, cause)));
-            Some(batch.transpose()?.map(|batch| {
+            let decoded = source::decoding(BAD_ORC, named, || {
+                let both = [batches.next(), seconds.as_mut().and_then(|(seconds, _)| seconds.next())];
+                let [batch, seconds] = both.map(|batch| batch.transpose().map_err(|cause| broken(named, cause)));
+                Ok(batch?.zip(Some(seconds?)))
+            });
+            Some(decoded.transpose()?.map(|(batch, seconds)| {
                 next += batch.num_rows() as u64;
-                let convert = move || Ok(vec![this.read.convert(this.raw(&batch, zone)?, first)?]);
+                let convert = move || Ok(vec![this.read.convert(this.raw(&batch, seconds.as_ref(), zone)?, first)?]);
                 Box::new(convert) as Chunk
             }))
-        }))
+        })))
     }
 
-    fn raw(&self, batch: &RecordBatch, zone: Tz) -> Result<Raw> {
+    fn raw(&self, batch: &RecordBatch, seconds: Option<&RecordBatch>, zone: Tz) -> Result<Raw> {
         let (mut columns, mut finer) = (Vec::new(), Vec::new());
         for (place, (array, index)) in batch.columns().iter().zip(&self.read.read).enumerate() {
-            let (array, rows) = self.restore(array, &self.file.fields[*index], zone)?;
+            let (array, rows) =
+                self.restore(array, seconds.map(|seconds| seconds.column(place)), &self.file.fields[*index], zone)?;
             finer.extend(rows.into_iter().map(|row| (row, place)));
             columns.push(array);
         }
@@ -215,12 +125,21 @@ impl Stripes {
     }
 
     /// Gives times their type and unions that of a struct, and the rows in which a time has more digits than fit.
-    fn restore(&self, array: &ArrayRef, field: &FieldRef, zone: Tz) -> Result<(ArrayRef, Vec<usize>)> {
+    fn restore(
+        &self,
+        array: &ArrayRef,
+        seconds: Option<&ArrayRef>,
+        field: &FieldRef,
+        zone: Tz,
+    ) -> Result<(ArrayRef, Vec<usize>)> {
         if let Some(mut parts) = Parts::of(array)? {
-            let mut finer = Vec::new();
-            for (child, field) in parts.children.iter_mut().zip(&declared::children(field.data_type())) {
+            let (mut finer, seconds) = (Vec::new(), seconds.map(Parts::of).transpose()?.flatten());
+            for (place, (child, field)) in
+                parts.children.iter_mut().zip(&declared::children(field.data_type())).enumerate()
+            {
                 let found;
-                (*child, found) = self.restore(child, field, zone)?;
+                (*child, found) =
+                    self.restore(child, seconds.as_ref().map(|seconds| &seconds.children[place]), field, zone)?;
                 finer.extend(found);
             }
             let finer = finer.into_iter().map(|index| parts.row_of(index)).collect();
@@ -230,6 +149,7 @@ impl Stripes {
             DataType::Date32 if self.file.is_julian => (calendar::dates_from_julian(array), Vec::new()),
             DataType::Timestamp(_, utc) => {
                 let nanos = array.as_primitive::<Decimal128Type>();
+                let nanos = seconds.map_or(Ok(nanos.clone()), |seconds| with_negative_fractions(nanos, seconds))?;
                 let micros = nanos.unary::<_, TimestampMicrosecondType>(|nanos| {
                     self.time(nanos.div_euclid(1000) as i64, if utc.is_some() { Tz::UTC } else { zone })
                 });
@@ -241,7 +161,12 @@ impl Stripes {
                 for (tag, field) in variants.iter() {
                     let is_other =
                         BooleanArray::from(union.type_ids().iter().map(|own| *own != tag).collect::<Vec<_>>());
-                    let (child, found) = self.restore(union.child(tag), field, zone)?;
+                    let (child, found) = self.restore(
+                        union.child(tag),
+                        seconds.map(|seconds| seconds.as_union().child(tag)),
+                        field,
+                        zone,
+                    )?;
                     children.push(nullif(&child, &is_other).map_err(arrow)?);
                     finer.extend(found);
                 }

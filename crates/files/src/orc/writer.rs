@@ -175,7 +175,7 @@ impl OrcWriter {
         Ok(())
     }
 
-    fn write_tail(mut self) -> io::Result<u64> {
+    fn write_tail(mut self) -> io::Result<()> {
         let (chunking, content_length, mut types) = (self.options.chunking(), self.offset, Vec::new());
         describe(&Field::new_struct("", self.fields.clone(), false), &mut types);
         self.totals.resize(types.len(), (DataType::Null, Statistics::default()));
@@ -204,7 +204,7 @@ impl OrcWriter {
         };
         let length = self.put(&script.encode_to_vec())?;
         self.put(&[length as u8])?;
-        self.file.into_inner()?.finish()
+        self.to.finish(self.file.into_inner()?).map(drop)
     }
 }
 
@@ -253,7 +253,7 @@ impl RowFile for OrcWriter {
         if self.pile.push(rows)? { self.encode_pile() } else { Ok(()) }
     }
 
-    fn finish(mut self: Box<Self>) -> Result<u64> {
+    fn finish(mut self: Box<Self>) -> Result<()> {
         self.encode_pile()?;
         self.settle(true)?;
         let to = self.to.clone();

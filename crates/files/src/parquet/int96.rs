@@ -24,13 +24,15 @@ const JULIAN_DAY_OF_1970: i64 = 2_440_588;
 /// Hive shifts times only in files whose writer's name starts so.
 pub const CREATED_BY: &str = concat!("parquet-mr-samovar version ", env!("CARGO_PKG_VERSION"), " (build n/a)");
 
-/// What tells Hive and Spark the zone, and that the calendar is the Gregorian throughout. Spark takes that from a
-/// version of 3.1 or later, and without it refuses old dates.
+/// What tells Hive and Spark the zone; that times are counted as Java's old classes do, which is all that old Hive
+/// knows; and that dates are Gregorian throughout. Spark heeds its keys only beside a version, and else refuses old dates.
 pub fn footer(zone: Tz) -> Vec<KeyValue> {
     let pairs = [
         ("writer.time.zone", zone.name()),
         ("writer.date.proleptic", "true"),
-        ("writer.zone.conversion.legacy", "false"),
+        ("writer.zone.conversion.legacy", "true"),
+        ("org.apache.spark.legacyINT96", ""),
+        ("org.apache.spark.timeZone", zone.name()),
         ("org.apache.spark.version", "3.1.0"),
     ];
     pairs.map(|(key, value)| KeyValue::new(key.to_owned(), value.to_owned())).into()
@@ -39,7 +41,7 @@ pub fn footer(zone: Tz) -> Vec<KeyValue> {
 /// Wall-clock times of `zone`.
 pub fn encode(local: &ArrayRef, zone: Tz) -> ArrayRef {
     let bytes = local.as_primitive::<TimestampMicrosecondType>().values().iter().flat_map(|local| {
-        let utc = times::to_utc(*local, zone).unwrap_or(*local);
+        let utc = calendar::old_instant(*local, zone).unwrap_or(*local);
         let (nanos, day) = (utc.rem_euclid(DAY) * 1000, utc.div_euclid(DAY) + JULIAN_DAY_OF_1970);
         nanos.to_le_bytes().into_iter().chain((day as i32).to_le_bytes())
     });

@@ -122,12 +122,13 @@ impl ParquetWriter {
         group.close().map(drop)
     }
 
-    /// Writes the footer, and makes the file durable. Gives what it says of the row groups, and the file's size.
+    /// Writes the footer. Gives what it says of the row groups, and the file's size.
     pub fn close(mut self) -> Result<(Vec<parquet::file::metadata::RowGroupMetaData>, u64)> {
         self.end_group()?;
         self.append(Jobs::wait)?;
         let groups = self.file.flushed_row_groups().to_vec();
-        let finish = || Ok(self.file.into_inner()?.into_inner().map_err(|error| error.into_error())?.finish()?);
+        let finish =
+            || Ok(self.to.finish(self.file.into_inner()?.into_inner().map_err(|error| error.into_error())?)?);
         Ok((groups, finish().map_err(|cause: ParquetError| failed(&self.to, cause))?))
     }
 }
@@ -140,8 +141,8 @@ impl RowFile for ParquetWriter {
         self.append(Jobs::ready)
     }
 
-    fn finish(self: Box<Self>) -> Result<u64> {
-        self.close().map(|(_, bytes)| bytes)
+    fn finish(self: Box<Self>) -> Result<()> {
+        self.close().map(drop)
     }
 }
 

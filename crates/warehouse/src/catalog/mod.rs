@@ -154,11 +154,8 @@ impl<'a> Catalog<'a> {
         }
         let Found { folder, iceberg, .. } = self.planned(name, table.clone())?;
         let Some(metastore) = self.metastore() else {
-            return replace(
-                &embedded::definition_file(name, self.project).into(),
-                embedded::spelled(table)?.as_bytes(),
-            )
-            .map(|()| true);
+            replace(&embedded::definition_file(name, self.project).into(), embedded::spelled(table)?.as_bytes())?;
+            return iceberg.map(|iceberg| iceberg.store_first(Engine::Spark)).transpose().map(|_| true);
         };
         let metadata = iceberg.map(|iceberg| iceberg.store_first(engine)).transpose()?;
         let parameters: Properties =

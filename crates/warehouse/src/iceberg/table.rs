@@ -64,7 +64,7 @@ impl Iceberg {
                 .map(|(field, column)| NestedField { doc: column.comment.clone(), ..NestedField::clone(field) }.into());
             let schema = iceberg::spec::Schema::builder().with_fields(documented).build()?;
             let add = |spec: iceberg::spec::PartitionSpecBuilder, key: &Column| {
-                spec.add_partition_field(key.name(), key.name(), Transform::Identity)
+                spec.add_partition_field(key.name(), avro_name(key.name()), Transform::Identity)
             };
             let spec = table.partitions.iter().try_fold(PartitionSpec::builder(schema.clone()), add)?.build()?;
             let properties =
@@ -124,7 +124,7 @@ impl Iceberg {
         version.map_or(Ok(()), |version| catalog::replace(&self.files.folder.join(HINT), version.as_bytes()))
     }
 
-    /// For a new table of a metastore.
+    /// For a new table.
     pub fn store_first(&self, engine: Engine) -> Result<String> {
         // Without it, Spark's next commit would hide the table from Hive.
         let properties = (engine == Engine::Hive).then(|| ("engine.hive.enabled".to_owned(), "true".to_owned()));
@@ -176,7 +176,11 @@ impl Iceberg {
         }
         let mut levels = self.metadata.default_partition_spec().fields().iter();
         levels
-            .find(|level| level.transform == Transform::Unknown || !is_of_column(level.source_id))
+            .find(|level| {
+                level.transform == Transform::Unknown
+                    || level.name != avro_name(&level.name)
+                    || !is_of_column(level.source_id)
+            })
             .map_or(Ok(()), |level| refuse(level.name.clone()))
     }
 
@@ -212,10 +216,23 @@ impl Iceberg {
                     Err(values.len() - 1)
                 }
             };
-            levels.push((level.name.clone(), source));
+            levels.push((
+                if level.transform == Transform::Identity { &columns[place].name } else { &level.name }.clone(),
+                source,
+            ));
         }
         Ok((values, levels))
     }
+}
+
+/// Manifests are Avro, whose names are ASCII. Java respells the others so, and the library does not.
+fn avro_name(name: &str) -> String {
+    let spell = |(at, character): (usize, char)| match character {
+        '0'..='9' if at == 0 => format!("_{character}"),
+        _ if character.is_ascii_alphanumeric() || character == '_' => character.to_string(),
+        _ => format!("_x{:X}", u32::from(character)),
+    };
+    name.char_indices().map(spell).collect()
 }
 
 /// With our types at its leaves. In a file every field but a map's key is optional.

@@ -58,7 +58,7 @@ impl Speller {
             DataType::Binary => {
                 Ok(Box::new(|row, out| BASE64_STANDARD.encode_string(array.as_binary::<i32>().value(row), out)))
             }
-            DataType::Timestamp(_, Some(_)) => text::writer(array, self.zone, Style::Iso),
+            DataType::Timestamp(_, Some(_)) => text::writer(array, Tz::UTC, Style::Iso),
             _ => text::writer(array, self.zone, Style::Spark),
         }
     }

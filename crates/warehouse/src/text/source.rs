@@ -7,7 +7,8 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, BinaryArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::DataType;
-use base64::prelude::{BASE64_STANDARD, Engine};
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use memchr::{memchr2_iter, memrchr2};
 use samovar_files::source::{FileFormat, FileRead, unpadded};
 use samovar_model::{Problem, Result};
@@ -20,6 +21,12 @@ use super::layout::{self, Layout};
 
 const CHUNK_BYTES: u64 = 1 << 20;
 const MAX_LINE_MEGABYTES: usize = 64;
+
+/// Hive 4 leaves the padding out.
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
 
 type Span = [u32; 2];
 
@@ -40,7 +47,7 @@ impl FileFormat for Layout {
     fn chunks(&self, read: FileRead) -> Result<Chunks> {
         read.source.columns[..read.width()].iter().try_for_each(|column| self.check(column))?;
         let (file, encoding) = (read.part.file.clone(), layout::encoding(&self.encoding)?);
-        let mut text = samovar_files::decode_text(&file.place, encoding).map_err(|cause| file.cannot_read(cause))?;
+        let mut text = samovar_files::decode_text(&file.place, encoding).map_err(|cause| file.cannot_unpack(cause))?;
         let (origin, mut line, mut pending) = (read.cx.origins.add(Origin::Lines(file.shown.clone())), 0, Vec::new());
         let parser = Arc::new(Parser { layout: self.clone(), read });
         let mut next = move || loop {
@@ -54,7 +61,7 @@ impl FileFormat for Layout {
             }
             pending.reserve(CHUNK_BYTES as usize);
             let added =
-                text.by_ref().take(CHUNK_BYTES).read_to_end(&mut pending).map_err(|cause| file.cannot_read(cause))?;
+                text.by_ref().take(CHUNK_BYTES).read_to_end(&mut pending).map_err(|cause| file.cannot_unpack(cause))?;
             // A last CR may be the first half of a line's end.
             let known = &pending[..pending.len() - usize::from(pending.ends_with(b"\r"))];
             let cut = match known.get(before..).and_then(|new| memrchr2(b'\n', b'\r', new)) {
@@ -179,9 +186,9 @@ impl Parser {
             }
             // Hive takes what is not Base64 as it stands.
             (DataType::Binary, _) => {
-                return Ok((Arc::new(rewritten(&|cell| BASE64_STANDARD.decode(cell).unwrap_or(cell.to_vec())))
-                    as ArrayRef)
-                    .into());
+                return Ok(
+                    (Arc::new(rewritten(&|cell| BASE64.decode(cell).unwrap_or(cell.to_vec()))) as ArrayRef).into()
+                );
             }
             (_, Some(escape)) => {
                 return Ok(self.conversion(kind).parse(&Cells::of(&rewritten(&|cell| unescaped(cell, escape as u8)))));

@@ -207,13 +207,11 @@ impl HiveOutput {
                 true => Conversion::new(kind, Rules::Exact, zone).expr(input.column(field), from)?,
                 false => cx.convert(&input, field, &kind.into(), "mapping")?,
             };
-            if let Some(declared::Limit::Char(length) | declared::Limit::Varchar(length)) =
-                declared::limit(&column.field)
-            {
+            if declared::any(&column.field, &|field| declared::limit(field).is_some()) {
                 let problem = Problem::new(samovar_step::codes::MAY_NOT_FIT)
                     .arg("from", types::name(from))
                     .arg("type", column.declared());
-                (length < 65_535).then(|| cx.warn(problem.field(input.field(field).name()).at("mapping")));
+                cx.warn(problem.field(input.field(field).name()).at("mapping"));
             }
             let is_in_file = place < table.columns.len() || found.iceberg.is_some();
             let value = if is_in_file {

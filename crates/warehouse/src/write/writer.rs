@@ -5,11 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use arrow::array::RecordBatch;
 use indexmap::IndexMap;
+use parking_lot::Mutex;
 use samovar_files::parquet::ParquetWriter;
 use samovar_files::sink::{Destination, RowFile};
 use samovar_model::Result;
 use samovar_step::sink::{Change, Deed, Prepared, WriteContext, Writer};
 use samovar_step::target::Part;
+use samovar_storage::Finisher;
 
 use super::closing::Closing;
 use super::encoding::Encoding;
@@ -47,6 +49,7 @@ pub struct TableWriter {
     staged: IndexMap<String, Vec<String>>,
     files: usize,
     of_iceberg: NewFiles,
+    finisher: Arc<Mutex<Finisher>>,
 }
 
 impl TableWriter {
@@ -56,7 +59,7 @@ impl TableWriter {
         let copy = if let Part::Epoch { copy, .. } = cx.part { format!("-of{copy:08x}") } else { String::new() };
         let (prefix, (open, staged, files, of_iceberg)) =
             (format!("{}-{time}-{run:08x}{copy}", sink.name.table), Default::default());
-        Ok(Self { sink, cx, prefix, open, staged, files, of_iceberg })
+        Ok(Self { sink, cx, prefix, open, staged, files, of_iceberg, finisher: Arc::default() })
     }
 
     fn close(&mut self) -> Result<()> {
@@ -65,8 +68,8 @@ impl TableWriter {
             (File::OfIceberg(file), Some(iceberg)) => {
                 self.of_iceberg.add(iceberg, (&partition, &name), &values, file.close()?)
             }
-            (File::OfIceberg(file), None) => file.finish().map(drop),
-            (File::Plain(file), _) => file.finish().map(drop),
+            (File::OfIceberg(file), None) => file.finish(),
+            (File::Plain(file), _) => file.finish(),
         }
     }
 
@@ -88,6 +91,7 @@ impl TableWriter {
                     staged,
                     target: self.sink.found.folder.join(&partition).join(&name),
                     cx: self.cx.clone(),
+                    finisher: Some(self.finisher.clone()),
                 };
                 let file = match (&self.sink.encoding, &self.sink.found.iceberg) {
                     (Encoding::Parquet(options), Some(_)) => {
@@ -143,6 +147,7 @@ impl Writer for TableWriter {
             }
         }
         self.close()?;
+        self.finisher.lock().wait().map_err(|cause| self.sink.found.folder.cannot_write(cause))?;
         let staged: Vec<_> = std::mem::take(&mut self.staged)
             .into_iter()
             .map(|(partition, files)| Staged { partition, files })
