@@ -1,18 +1,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ORDERS_TABLE, sqlite, sqliteFile, startServer } from "./databases.js";
-import { openDesigner, settlesOn } from "./designer.js";
+import { dialogOf, openDesigner, settlesOn } from "./designer.js";
 import { MAIN, projectWith, shopWith } from "./pipelines.js";
-
-function dialogOf(page) {
-  const dialog = page.getByRole("dialog").last();
-  return {
-    field: (label) => dialog.getByLabel(label, { exact: true }),
-    press: (name) => dialog.getByRole("button", { name, exact: true }).click(),
-    says: (text) => dialog.getByRole("status").getByText(text).waitFor(),
-    closes: () => dialog.waitFor({ state: "detached" }),
-  };
-}
 
 test("a new connection is tested and browsed, and one of its tables becomes a step", async (t) => {
   const { page, project, button, previewRows, save } = await openDesigner(t, {

@@ -71,6 +71,16 @@ export function settlesOn(read, expected) {
   return eventually(async () => assert.deepEqual(await read(), expected));
 }
 
+export function dialogOf(page) {
+  const dialog = page.getByRole("dialog").last();
+  return {
+    field: (label) => dialog.getByLabel(label, { exact: true }),
+    press: (name) => dialog.getByRole("button", { name, exact: true }).click(),
+    says: (text) => dialog.getByRole("status").getByText(text).waitFor(),
+    closes: () => dialog.waitFor({ state: "detached" }),
+  };
+}
+
 function actions(page) {
   const step = (name) => page.locator(`.step[data-step="${name}"]`);
   const attributes = (selector, name) =>

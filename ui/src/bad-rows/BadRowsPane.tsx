@@ -64,7 +64,8 @@ function SavedRows({ file: { path, step, state } }: { file: BadRowFile }) {
   const running = useRun(isRunning);
   const [rows, set] = useState<number>(LIMITS[0]);
   const language = useLanguage();
-  const load = useCallback(() => call("bad_rows", { path, rows, language }), [path, rows, language]);
+  const subject = useSubject();
+  const load = useCallback(() => call("bad_rows", { path, rows, language, subject }), [path, rows, language, subject]);
   return (
     <SampleView name={step} load={load} limit={{ rows, set }}>
       <button

@@ -1,5 +1,6 @@
 import { ChoiceField, TextField } from "../controls/fields";
 import { useText } from "../i18n/language";
+import { HiveFields } from "./HiveFields";
 import { isServer, optionIn, SERVER_KINDS, withOption, type Address } from "./url";
 
 const TLS_LEVELS = ["off", "preferred", "required", "verifyCa", "verifyHost"] as const;
@@ -19,13 +20,16 @@ interface Props {
 }
 
 export function AddressFields({ address, onChange }: Props) {
-  const text = useText().connections;
+  const { connections: text, cluster } = useText();
   const { kind } = address;
   const bind = (key: "host" | "port" | "database" | "user") => ({
     value: address[key],
     onChange: (value: string) => onChange({ ...address, [key]: value }),
   });
   if (kind === "sqlite") return <TextField label={text.file} hint={text.fileHint} {...bind("database")} />;
+  if (kind === "hive") return <HiveFields address={address} onChange={onChange} />;
+  if (kind === "hdfs") return <TextField label={cluster.nameNode} hint={cluster.nameNodeHint} {...bind("host")} />;
+  if (kind === "s3") return <TextField label={cluster.bucket} hint={cluster.bucketHint} {...bind("host")} />;
   if (!isServer(kind)) return null;
   return (
     <>

@@ -10,12 +10,34 @@ import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { refreshProject } from "../project/store";
 import { AddressFields } from "./AddressFields";
-import { connectionOf, draftOf, withAddress, withKind, withPasswordMoved, withUrl, type Draft } from "./draft";
+import { ClusterFields } from "./ClusterFields";
+import {
+  connectionOf,
+  draftOf,
+  takesPassword,
+  withAddress,
+  withKind,
+  withPasswordMoved,
+  withUrl,
+  type Draft,
+} from "./draft";
 import { PasswordFields } from "./PasswordFields";
 import { isSameName } from "./project";
-import { SERVER_KINDS, type Kind } from "./url";
+import { isServer, SERVER_KINDS, type Kind } from "./url";
 
-const KINDS: Kind[] = ["mysql", "postgresql", "sqlite", "sqlserver", "oracle", "vertica", "dameng", "other"];
+const KINDS: Kind[] = [
+  "mysql",
+  "postgresql",
+  "sqlite",
+  "sqlserver",
+  "oracle",
+  "vertica",
+  "dameng",
+  "hive",
+  "hdfs",
+  "s3",
+  "other",
+];
 
 interface Props {
   tree: ProjectTree;
@@ -71,9 +93,15 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
     onClose();
   }
 
-  const kindTitles = { sqlite: "SQLite", dameng: text.dameng, other: text.otherKind };
-  const titleOf = (kind: Kind) =>
-    kind === "sqlite" || kind === "dameng" || kind === "other" ? kindTitles[kind] : SERVER_KINDS[kind].title;
+  const kindTitles = {
+    sqlite: "SQLite",
+    hive: "Hive",
+    hdfs: "HDFS",
+    s3: "S3",
+    dameng: text.dameng,
+    other: text.otherKind,
+  };
+  const titleOf = (kind: Kind) => (isServer(kind) && kind !== "dameng" ? SERVER_KINDS[kind].title : kindTitles[kind]);
   return (
     <Dialog size="wide" title={original ? text.editTitle(original.name) : text.add} onCancel={onClose}>
       <form
@@ -108,7 +136,8 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
             onBlur={() => setDraft(withPasswordMoved(draft))}
           />
           <AddressFields address={draft.address} onChange={(address) => change(withAddress(draft, address))} />
-          {draft.address.kind !== "sqlite" && <PasswordFields draft={draft} original={original} onChange={change} />}
+          {takesPassword(draft, original) && <PasswordFields draft={draft} original={original} onChange={change} />}
+          <ClusterFields draft={draft} onChange={change} />
           {tree.environments.length > 0 && (
             <ChoiceField
               label={environments.environment}
@@ -121,16 +150,16 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
               onChange={(environment) => change({ ...draft, environment })}
             />
           )}
-          <div role="status">
-            {tested?.request === request && <ProblemNotes problems={testing.problems} />}
-            {tested?.request === request && tested.server !== undefined && (
-              <p className="connected">
-                <CircleCheck size={14} />
-                {text.connected(tested.server)}
-              </p>
-            )}
-            <ProblemNotes problems={saving.problems} />
-          </div>
+        </div>
+        <div className="connection-status" role="status">
+          {tested?.request === request && <ProblemNotes problems={testing.problems} />}
+          {tested?.request === request && tested.server !== undefined && (
+            <p className="connected">
+              <CircleCheck size={14} />
+              {text.connected(tested.server)}
+            </p>
+          )}
+          <ProblemNotes problems={saving.problems} />
         </div>
         <footer>
           {original && (

@@ -1,9 +1,23 @@
-import { ChevronDown, ChevronRight, Database, Folder, KeyRound, Pencil, Plus, Table2 } from "lucide-react";
+import {
+  ChevronDown,
+  ChevronRight,
+  Database,
+  DatabaseZap,
+  Folder,
+  FolderTree,
+  HardDrive,
+  KeyRound,
+  Pencil,
+  Plus,
+  Table2,
+  Warehouse,
+} from "lucide-react";
 import { useStepType } from "../catalog/store";
 import { IconButton } from "../controls/IconButton";
 import { asLiteral } from "../document/parameters";
 import { useDocument } from "../document/store";
 import type { Connection } from "../generated/api";
+import { HIVE_INPUT, HIVE_OUTPUT } from "../hive/types";
 import { useText } from "../i18n/language";
 import { formatCount } from "../i18n/numbers";
 import { useStepAdder } from "../palette/useStepAdder";
@@ -12,6 +26,8 @@ import { ProblemNotes } from "../problems/ProblemList";
 import type { Branch, Row } from "./useTreeRows";
 
 const INDENT = 10;
+
+const ICONS = { database: Database, unknown: Database, hive: Warehouse, store: HardDrive };
 
 type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 
@@ -36,11 +52,12 @@ export function TreeRow({ row, onEdit }: { row: Row; onEdit: (connection: Connec
       return <TableRow row={row} />;
     case "column": {
       const { name, type, declared, key, required } = row.column;
-      const facts = [`${declared} → ${type}`, key && text.primaryKey, required && text.required].filter(Boolean);
+      const [KeyIcon, keyName] = row.isHive ? [FolderTree, text.partitionKey] : [KeyRound, text.primaryKey];
+      const facts = [`${declared} → ${type}`, key && keyName, required && !row.isHive && text.required].filter(Boolean);
       return (
         <div className="tree-row" style={style} data-column={name}>
           <div className="side-item" title={[name, ...facts].join("\n")}>
-            <i className="chevron">{key && <KeyRound size={11} role="img" aria-label={text.primaryKey} />}</i>
+            <i className="chevron">{key && <KeyIcon size={11} role="img" aria-label={keyName} />}</i>
             <span>{name}</span>
             <small>{declared || type}</small>
           </div>
@@ -62,19 +79,21 @@ function Chevron({ branch }: { branch: Branch | undefined }) {
   return <i className="chevron">{branch && (branch.open ? <ChevronDown size={12} /> : <ChevronRight size={12} />)}</i>;
 }
 
-function ConnectionRow({ row: { connection, branch }, onEdit }: { row: RowOf<"connection">; onEdit: () => void }) {
+function ConnectionRow({ row, onEdit }: { row: RowOf<"connection">; onEdit: () => void }) {
+  const { connection, role, used, branch } = row;
+  const Icon = ICONS[role];
   const text = useText().connections;
   return (
-    <div className={branch ? "tree-row" : "tree-row unused"} data-connection={connection.name}>
+    <div className={used ? "tree-row" : "tree-row unused"} data-connection={connection.name}>
       <button
         type="button"
         className="side-item"
-        title={branch ? connection.url : `${connection.url}\n${text.unused}`}
+        title={used ? connection.url : `${connection.url}\n${text.unused}`}
         aria-expanded={branch?.open}
         onClick={branch?.toggle ?? onEdit}
       >
         <Chevron branch={branch} />
-        <Database size={14} className="tree-icon" />
+        <Icon size={14} className="tree-icon" />
         <span>{connection.name}</span>
         <small>{connection.environment}</small>
       </button>
@@ -83,9 +102,10 @@ function ConnectionRow({ row: { connection, branch }, onEdit }: { row: RowOf<"co
   );
 }
 
-function TableRow({ row: { name, place, branch, depth } }: { row: RowOf<"table"> }) {
+function TableRow({ row: { name, place, isHive, branch, depth } }: { row: RowOf<"table"> }) {
   const text = useText().connections;
-  const type = useStepType(TABLE_INPUT);
+  const type = useStepType(isHive ? HIVE_INPUT : TABLE_INPUT);
+  const output = useStepType(HIVE_OUTPUT);
   const hasDocument = useDocument((state) => state.path !== undefined);
   const isShown = useShownTable((shown) => shown.connection === place.connection && shown.name === place.table);
   const { append } = useStepAdder();
@@ -107,9 +127,17 @@ function TableRow({ row: { name, place, branch, depth } }: { row: RowOf<"table">
       {type && hasDocument && (
         <IconButton
           icon={Plus}
-          label={text.addInput}
+          label={isHive ? text.addHiveInput : text.addInput}
           className="tree-tool"
           onClick={() => append(type, { name, settings })}
+        />
+      )}
+      {isHive && output && hasDocument && (
+        <IconButton
+          icon={DatabaseZap}
+          label={text.addHiveOutput}
+          className="tree-tool"
+          onClick={() => append(output, { name, settings })}
         />
       )}
     </div>

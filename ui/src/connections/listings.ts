@@ -11,16 +11,16 @@ import type { Commands, Problem, ProjectTree } from "../generated/api";
 import { useProject } from "../project/store";
 
 /** Has neither while it loads for the first time. */
-export interface Listing<Item> {
-  items?: Item[];
+export interface Listing<Answer> {
+  answer?: Answer;
   problems?: Problem[];
 }
 
 /** For a name that is being typed. */
 const PAUSE_MS = 250;
 
-function listingsOf<Query, Item>(ask: (query: Query) => Promise<Item[]>) {
-  const useAll = create<Record<string, Listing<Item> & { askedAt?: ProjectTree }>>(() => ({}));
+function listingsOf<Query, Answer>(ask: (query: Query) => Promise<Answer>) {
+  const useAll = create<Record<string, Listing<Answer> & { askedAt?: ProjectTree }>>(() => ({}));
   const keyOf = (query: Query) => JSON.stringify(query);
 
   async function load(key: string): Promise<void> {
@@ -29,14 +29,14 @@ function listingsOf<Query, Item>(ask: (query: Query) => Promise<Item[]>) {
     if (known()?.askedAt === askedAt) return;
     useAll.setState({ [key]: { ...known(), askedAt } });
     const listing = await ask(JSON.parse(key) as Query).then(
-      (items) => ({ items }),
+      (answer) => ({ answer }),
       (thrown: unknown) => ({ problems: problemsOf(thrown) }),
     );
     if (known()?.askedAt === askedAt) useAll.setState({ [key]: { ...listing, askedAt } });
   }
 
   /** Keeps these listings loaded, and gives a way to look one up. */
-  function useListings(queries: Query[], { typed = false } = {}): (query: Query) => Listing<Item> {
+  function useListings(queries: Query[], { typed = false } = {}): (query: Query) => Listing<Answer> {
     const tree = useProject((state) => state.tree);
     const all = useAll();
     const keys = queries.map(keyOf).join("\n");
@@ -53,6 +53,7 @@ function listingsOf<Query, Item>(ask: (query: Query) => Promise<Item[]>) {
 
 const tables = listingsOf((query: Commands["tables"]["arguments"]) => call("tables", query));
 const columns = listingsOf((query: Commands["columns"]["arguments"]) => call("columns", query));
+const statuses = listingsOf((query: Commands["table_status"]["arguments"]) => call("table_status", query));
 
 export function useTables(connections: string[], options?: { typed: boolean }) {
   const environment = useEnvironment();
@@ -74,7 +75,16 @@ export function useColumns(places: TablePlace[], options?: { typed: boolean }) {
   return (place: TablePlace) => find(query(place));
 }
 
+/** Of Hive tables. One with no connection is in the project's warehouse. */
+export function useTableStatuses(places: { connection?: string; table: string }[]) {
+  const environment = useEnvironment();
+  const query = ({ connection, table }: (typeof places)[number]) => ({ connection, table, environment });
+  const find = statuses.useListings(places.map(query), { typed: true });
+  return (place: (typeof places)[number]) => find(query(place));
+}
+
 export function forgetListings(): void {
   tables.forget();
   columns.forget();
+  statuses.forget();
 }

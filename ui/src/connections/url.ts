@@ -1,5 +1,7 @@
 // A connection's URL as the fields of a form, and back. Any part may be `${variable}`, which `URL` would reject.
 
+import { formatCluster, HIVE_PASSWORD, isHiveUrl, parseCluster } from "./clusterUrl";
+
 export const SERVER_KINDS = {
   mysql: { title: "MySQL / MariaDB", port: "3306" },
   postgresql: { title: "PostgreSQL", port: "5432" },
@@ -10,8 +12,9 @@ export const SERVER_KINDS = {
 };
 
 export type ServerKind = keyof typeof SERVER_KINDS;
+export type ClusterKind = "hive" | "hdfs" | "s3";
 /** `other` is a URL that the fields cannot hold, such as an ODBC connection string. */
-export type Kind = ServerKind | "sqlite" | "other";
+export type Kind = ServerKind | ClusterKind | "sqlite" | "other";
 
 export interface Address {
   kind: Kind;
@@ -22,6 +25,10 @@ export interface Address {
   user: string;
   /** Each as `key=value`, escaped as in the URL. */
   options: string[];
+  /** Of a cluster's URL, whose kind has several. */
+  scheme?: string;
+  /** The end of a cluster's URL, which no field holds. */
+  tail?: string;
 }
 
 export const NO_ADDRESS: Address = { kind: "other", host: "", port: "", database: "", user: "", options: [] };
@@ -67,10 +74,18 @@ export function isServer(kind: string): kind is ServerKind {
   return Object.hasOwn(SERVER_KINDS, kind);
 }
 
+export function isCluster(kind: Kind): kind is ClusterKind {
+  return kind === "hive" || kind === "hdfs" || kind === "s3";
+}
+
 /** Takes the password out of a URL of any form. */
 export function splitPassword(typed: string): { url: string; password?: string } {
   const url = typed.trim();
   if (/^(jdbc:)?sqlite:/i.test(url)) return { url };
+  if (isHiveUrl(url)) {
+    const rest = url.replace(HIVE_PASSWORD, (_, before: string, _password, after: string) => after && before);
+    return { url: rest, password: HIVE_PASSWORD.exec(url)?.[2] };
+  }
   for (const [place, decode] of PASSWORD_PLACES) {
     const found = place.exec(url)?.[2];
     if (found !== undefined) return { url: url.replace(place, "$1").replace(/\?$/, ""), password: decode(found) };
@@ -90,6 +105,8 @@ function standardForm(url: string): string {
 }
 
 export function parseAddress(typed: string): Address {
+  const cluster = parseCluster(splitPassword(typed).url);
+  if (cluster) return cluster;
   const url = standardForm(splitPassword(typed).url.replace(/^jdbc:/i, ""));
   if (/^sqlite:/i.test(url)) return { ...NO_ADDRESS, kind: "sqlite", database: url.replace(/^sqlite:(\/\/)?/i, "") };
   const [, scheme = "", user = "", host = "", port = "", database = "", query = ""] = SERVER.exec(url) ?? [];
@@ -100,7 +117,9 @@ export function parseAddress(typed: string): Address {
   return withOption({ ...address, user: optionIn(options, "user") || unescaped(user) }, "user", "");
 }
 
-export function formatAddress({ kind, host, port, database, user, options }: Address): string {
+export function formatAddress(address: Address): string {
+  const { kind, host, port, database, user, options } = address;
+  if (isCluster(kind)) return formatCluster(address);
   if (kind === "sqlite") return `sqlite:${database}`;
   if (kind === "other") return "odbc:DSN=";
   const server = (/^[\da-f]*:[\da-f]*:[\da-f:]*$/i.test(host) ? `[${host}]` : host) + (port && `:${port}`);

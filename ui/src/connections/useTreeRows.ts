@@ -5,6 +5,7 @@ import { useEnvironment } from "../environments/store";
 import type { Connection, DatabaseColumn, Problem, TableName } from "../generated/api";
 import { useColumns, useTables, type Listing, type TablePlace } from "./listings";
 import { connectionsIn } from "./project";
+import { roleOf, useVariableFiller, type Role } from "./roles";
 
 export interface Branch {
   open: boolean;
@@ -12,10 +13,16 @@ export interface Branch {
 }
 
 export type Row = { key: string; depth: number } & (
-  | { kind: "connection"; connection: Connection; /** Missing where another environment has it. */ branch?: Branch }
+  | {
+      kind: "connection";
+      connection: Connection;
+      role: Role;
+      used: boolean;
+      /** Missing where there are no tables to list. */ branch?: Branch;
+    }
   | { kind: "schema"; name: string; tables: number; branch: Branch }
-  | { kind: "table"; name: string; place: TablePlace; branch: Branch }
-  | { kind: "column"; column: DatabaseColumn }
+  | { kind: "table"; name: string; place: TablePlace; isHive: boolean; branch: Branch }
+  | { kind: "column"; column: DatabaseColumn; isHive: boolean }
   | { kind: "note"; note: "loading" | "noTables" | "noMatch" }
   | { kind: "failure"; problems: Problem[] }
 );
@@ -44,7 +51,9 @@ export function useTreeRows(all: Connection[], filter: string): Row[] {
     const open = toggled.get(key)?.open ?? usually;
     return { open, toggle: () => setToggled(new Map(toggled).set(key, { open: !open, place })) };
   };
-  const opened = inEffect.map(({ name }) => name).filter((name) => branch(name).open);
+  const fill = useVariableFiller();
+  const roles = new Map(inEffect.map(({ name, url }) => [name, roleOf(fill(url))]));
+  const opened = [...roles.keys()].filter((name) => roles.get(name) !== "store" && branch(name).open);
   const tablesOf = useTables(opened);
   const columnsOf = useColumns(
     [...toggled.values()].flatMap(({ open, place }) =>
@@ -56,26 +65,30 @@ export function useTreeRows(all: Connection[], filter: string): Row[] {
   function tableRows(connection: string, { name, reference }: TableName, depth: number): Row[] {
     const place = { connection, table: reference };
     const key = tableKey(place);
-    const row: Row = { key, depth, kind: "table", name, place, branch: branch(key, false, place) };
+    const isHive = roles.get(connection) === "hive";
+    const row: Row = { key, depth, kind: "table", name, place, isHive, branch: branch(key, false, place) };
     if (!row.branch.open) return [row];
     const listing = columnsOf(place);
-    const columns = listing.items?.map((column): Row => ({
+    const columns = listing.answer?.map((column): Row => ({
       key: `${key}\ncolumn\n${column.name}`,
       depth: depth + 1,
       kind: "column",
       column,
+      isHive,
     }));
     return [row, ...(columns ?? [pending(key, depth + 1, listing)])];
   }
 
   function contentRows(connection: string): Row[] {
     const listing = tablesOf(connection);
-    if (!listing.items) return [pending(connection, 1, listing)];
-    const shown = listing.items.filter(({ name, reference }) => `${name}\n${reference}`.toLowerCase().includes(wanted));
+    if (!listing.answer) return [pending(connection, 1, listing)];
+    const shown = listing.answer.filter(({ name, reference }) =>
+      `${name}\n${reference}`.toLowerCase().includes(wanted),
+    );
     if (shown.length === 0) {
       return [{ key: `${connection}\nnone`, depth: 1, kind: "note", note: wanted ? "noMatch" : "noTables" }];
     }
-    if (bySchema(listing.items).size === 1) return shown.flatMap((table) => tableRows(connection, table, 1));
+    if (bySchema(listing.answer).size === 1) return shown.flatMap((table) => tableRows(connection, table, 1));
     return [...bySchema(shown)].flatMap(([name, tables]) => {
       // A filter opens every schema afresh. Without one, only the schema whose tables need no prefix is open.
       const key = `${connection}\nschema\n${name}\n${wanted}`;
@@ -86,10 +99,15 @@ export function useTreeRows(all: Connection[], filter: string): Row[] {
   }
 
   return [
-    ...inEffect.flatMap((connection): Row[] => [
-      { key: connection.name, depth: 0, kind: "connection", connection, branch: branch(connection.name) },
-      ...(opened.includes(connection.name) ? contentRows(connection.name) : []),
-    ]),
+    ...inEffect.flatMap((connection): Row[] => {
+      const { name } = connection;
+      const role = roles.get(name) ?? "unknown";
+      const tables = role === "store" ? undefined : branch(name);
+      return [
+        { key: name, depth: 0, kind: "connection", connection, role, used: true, branch: tables },
+        ...(opened.includes(name) ? contentRows(name) : []),
+      ];
+    }),
     ...all
       .filter((connection) => !inEffect.includes(connection))
       .map((connection): Row => {
@@ -98,6 +116,8 @@ export function useTreeRows(all: Connection[], filter: string): Row[] {
           depth: 0,
           kind: "connection",
           connection,
+          role: roleOf(connection.url),
+          used: false,
         };
       }),
   ];

@@ -17,7 +17,7 @@ export function ListWidget({ schema, value, onChange, at, label, required }: Wid
     (stored) => (stored === undefined && required ? [undefined] : [stored ?? []].flat()),
     (draft) => (draft.some(isFilled) ? draft.filter(isFilled) : undefined),
   );
-  const offered = useSuggestions(items.format, at).map((suggestion) => suggestion.value);
+  const offered = useSuggestions(items, at).map((suggestion) => suggestion.value);
   const unlisted = items.format === "field" ? offered.filter((name) => !rows.includes(name)) : [];
   const itemName = items.format === "database-column" ? text.tableColumn : text.field;
   return (

@@ -13,7 +13,7 @@ export function MapWidget({ schema, value, onChange, at, required, keyLabel }: W
   const text = useText().form;
   const values = typeof schema.additionalProperties === "object" ? schema.additionalProperties : {};
   const keyFormat = schema.propertyNames?.format;
-  const suggestions = useSuggestions(keyFormat, at);
+  const suggestions = useSuggestions(schema.propertyNames ?? {}, at);
   const { problems } = useScope();
   const [entries, setEntries] = useEntries(value, onChange, {
     emptyValue: values.format === "cast" ? "string" : "",

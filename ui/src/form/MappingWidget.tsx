@@ -1,5 +1,6 @@
 import { useState } from "react";
 import { isRecord, orderedRecord } from "../backend/records";
+import { ColumnMapping } from "../hive/ColumnMapping";
 import { useText } from "../i18n/language";
 import { useDatabaseColumns } from "./database";
 import { MapWidget } from "./MapWidget";
@@ -22,6 +23,8 @@ export function MappingWidget(props: WidgetProps) {
   const text = useText().form;
   const scope = useScope();
   const columns = useDatabaseColumns(at, true) ?? scope.output;
+  // All the columns of a Hive table must be filled, so they are listed rather than added one by one.
+  const fixed = scope.hive?.columns;
   // A map with no entries yet leaves the setting unset.
   const [startedByHand, setStartedByHand] = useState(false);
   const byHand = isRecord(value) || (startedByHand && value === undefined);
@@ -49,7 +52,17 @@ export function MappingWidget(props: WidgetProps) {
         value={byHand ? BY_HAND : value}
         onChange={choose}
       />
-      {byHand && <MapWidget {...props} schema={COLUMN_TO_FIELD} keyLabel={text.column} required />}
+      {byHand && fixed && (
+        <ColumnMapping
+          {...props}
+          columns={fixed}
+          onChange={(changed) => {
+            setStartedByHand(changed === undefined);
+            onChange(changed);
+          }}
+        />
+      )}
+      {byHand && !fixed && <MapWidget {...props} schema={COLUMN_TO_FIELD} keyLabel={text.column} required />}
     </>
   );
 }

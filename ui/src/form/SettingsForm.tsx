@@ -5,6 +5,7 @@ import { isRecord, lookUp, withKey } from "../backend/records";
 import { IconButton } from "../controls/IconButton";
 import { Hint } from "../controls/Prose";
 import { useParameterNames } from "../document/parameters";
+import { CreateTable } from "../hive/CreateTable";
 import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { alignGrids } from "./gridColumns";
@@ -82,6 +83,7 @@ function Setting(props: WidgetProps) {
   const problems = useScope().problems.filter(
     (problem) => isWithin(problem, at) && !inner.some((key) => isWithin(problem, `${at}/${key}`)),
   );
+  if (schema.irrelevant && props.value === undefined && problems.length === 0) return null;
   return (
     <div className="setting" data-setting={at}>
       <div className="setting-title">
@@ -104,6 +106,7 @@ function Setting(props: WidgetProps) {
       {showsWidget && (schema.type === "string" ? <ProposedWidget {...props} /> : <Widget {...props} />)}
       <ProblemNotes problems={problems} />
       {!toggle && !schema.oneOf && <Hint text={schema.description} />}
+      {schema.createsTable && <CreateTable value={props.value} at={at} />}
     </div>
   );
 }

@@ -1,5 +1,6 @@
 import type { ComponentType } from "react";
 import { isRecord, lookUp } from "../backend/records";
+import { TableWidget } from "../hive/TableWidget";
 import { CastWidget } from "./CastWidget";
 import { DocumentWidget } from "./DocumentWidget";
 import { FormulaWidget, SortKeyWidget, SqlWidget } from "./expressions";
@@ -26,6 +27,7 @@ const BY_FORMAT: Record<string, ComponentType<WidgetProps>> = {
   text: LongTextWidget,
   json: JsonWidget,
   document: DocumentWidget,
+  table: TableWidget,
 };
 
 /** A map or a grid that holds something else, such as `${parameter}`, is shown and kept as text. */

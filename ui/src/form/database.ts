@@ -22,13 +22,15 @@ function useNearest(key: string, at: string): string | undefined {
 export function useDatabaseTables(at: string, wanted: boolean): TableName[] {
   const connection = useNearest("connection", at);
   const connections = wanted && connection ? [connection] : [];
-  return connections.map(useTables(connections, { typed: true }))[0]?.items ?? [];
+  return connections.map(useTables(connections, { typed: true }))[0]?.answer ?? [];
 }
 
 /** Undefined while they load, and where there is no such table. The check reports why. */
 export function useDatabaseColumns(at: string, wanted: boolean): DatabaseColumn[] | undefined {
   const connection = useNearest("connection", at);
   const table = useNearest("table", at);
-  const places = wanted && connection && table ? [{ connection, table }] : [];
-  return places.map(useColumns(places, { typed: true }))[0]?.items;
+  const { hive } = useScope();
+  const places = wanted && !hive && connection && table ? [{ connection, table }] : [];
+  const listed = places.map(useColumns(places, { typed: true }))[0]?.answer;
+  return wanted && hive ? hive.columns : listed;
 }

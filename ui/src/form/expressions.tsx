@@ -78,7 +78,7 @@ export function SortKeyWidget({ value, onChange, at, label, placeholder }: Widge
         aria-invalid={useInvalid(at)}
         placeholder={placeholder}
         value={typed}
-        suggestions={useSuggestions("sort-key", at)}
+        suggestions={useSuggestions({ format: "sort-key" }, at)}
         onChange={(changed) => onChange(changed || undefined)}
         onPick={(field) => onChange(quoteName(field) + direction + nulls)}
       />

@@ -19,14 +19,15 @@ export function TextWidget({ schema, value, onChange, at, label, placeholder }: 
   const examples = (schema.examples ?? [])
     .map(asText)
     .map((example) => ({ value: example, hint: lookUp(text.characters, example) }));
+  const unset = schema.format === "hive-connection" ? text.ownWarehouse : asText(schema.default);
   return (
     <Combobox
       className="mono"
       aria-label={label}
       aria-invalid={useInvalid(at)}
-      placeholder={placeholder ?? (value === "" ? text.emptyText : asText(schema.default))}
+      placeholder={placeholder ?? (value === "" ? text.emptyText : unset)}
       value={escapeControls(asText(value))}
-      suggestions={[...useSuggestions(schema.format, at), ...examples]}
+      suggestions={[...useSuggestions(schema, at), ...examples]}
       onChange={(typed) => onChange(typed || undefined)}
     />
   );

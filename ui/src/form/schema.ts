@@ -17,8 +17,14 @@ export interface Schema {
   propertyNames?: Schema;
   /** Marks SQL that goes to a database as it is written. */
   "x-template"?: boolean;
+  /** Marks a `connection` that may also be Hive. */
+  "x-hive"?: boolean;
   /** The settings that a new step starts with. */
   "x-initial"?: Record<string, unknown>;
+  /** The designer's own mark on a setting that has no bearing now. It is shown only if it has a value or a problem. */
+  irrelevant?: boolean;
+  /** The designer's own mark on a DDL that can be run at once. */
+  createsTable?: boolean;
 }
 
 /** What every widget takes. An undefined value is a setting that is not set. */

@@ -1,6 +1,6 @@
 import { createContext, use } from "react";
 import type { Settings } from "../document/edits";
-import type { Field, Problem } from "../generated/api";
+import type { DatabaseColumn, Field, Problem } from "../generated/api";
 
 /** What widgets know beyond their own value. */
 export interface Scope {
@@ -11,6 +11,8 @@ export interface Scope {
   problems: Problem[];
   /** By path, the text that the step would use for a setting that is unset. */
   proposals?: Record<string, string>;
+  /** Of a Hive step: whether it writes, and the columns to fill if its table exists. */
+  hive?: { writes: boolean; columns?: DatabaseColumn[] };
   settings: Settings;
   /** For a widget that changes its siblings too. */
   setSettings: (settings: Settings) => void;

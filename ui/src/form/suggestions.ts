@@ -1,28 +1,30 @@
-import { connectionsIn } from "../connections/project";
+import { useConnections, type Role } from "../connections/roles";
 import type { Suggestion } from "../controls/Combobox";
 import { asLiteral } from "../document/parameters";
 import { useDocument } from "../document/store";
-import { useEnvironment } from "../environments/store";
 import { useText } from "../i18n/language";
 import { useProject } from "../project/store";
 import { useDatabaseColumns, useDatabaseTables } from "./database";
+import type { Schema } from "./schema";
 import { fieldsFor, useScope } from "./scope";
 
-/** The values that a format offers to the setting at `at`. */
-export function useSuggestions(format: string | undefined, at: string): Suggestion[] {
+/** The values that a schema's format offers to the setting at `at`. */
+export function useSuggestions({ format, "x-hive": takesHive }: Schema, at: string): Suggestion[] {
   const text = useText().connections;
   const scope = useScope();
   const tree = useProject((state) => state.tree);
   const open = useDocument((state) => state.path);
-  const environment = useEnvironment();
+  const connections = useConnections();
   const tables = useDatabaseTables(at, format === "database-table");
   const columns = useDatabaseColumns(at, format === "database-column");
   if (format === "path") return tree?.files.map((value) => ({ value })) ?? [];
   if (format === "document") return tree?.documents.filter((path) => path !== open).map((value) => ({ value })) ?? [];
-  if (format === "table") return tree?.tables.map(({ name }) => ({ value: name })) ?? [];
   if (format === "database-table") return tables.map(({ reference }) => ({ value: asLiteral(reference) }));
-  if (format === "connection") {
-    return connectionsIn(tree?.connections ?? [], environment).map(({ name, url }) => ({ value: name, hint: url }));
+  if (format === "connection" || format === "hive-connection") {
+    const roles: Role[] = format === "hive-connection" ? ["hive"] : takesHive ? ["database", "hive"] : ["database"];
+    return connections
+      .filter(({ role }) => role === "unknown" || roles.includes(role))
+      .map(({ name, url }) => ({ value: name, hint: url }));
   }
   if (columns) {
     return columns.map(({ name, declared, key, required }) => ({

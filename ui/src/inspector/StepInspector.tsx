@@ -15,6 +15,8 @@ import { useKindText } from "../document/wording";
 import type { Schema } from "../form/schema";
 import { isWithin, type Scope } from "../form/scope";
 import { SettingsForm } from "../form/SettingsForm";
+import { useHiveForm } from "../hive/form";
+import { withOpenName } from "../hive/proposals";
 import { useText } from "../i18n/language";
 import { fieldsAt, useOutline, useProblems } from "../problems/outline";
 import { ProblemNotes } from "../problems/ProblemList";
@@ -27,6 +29,7 @@ export function StepInspector({ step }: { step: Step }) {
   const words = useKindText();
   const type = useStepType(step.type);
   const schema = type?.schema as Schema | undefined;
+  const form = useHiveForm(step, schema ?? {});
   const outline = useOutline((state) => state.steps);
   const proposals = useOutline((state) => lookUp(state.proposals, step.name));
   const problems = useProblems().filter((problem) => problem.step === step.name);
@@ -41,7 +44,8 @@ export function StepInspector({ step }: { step: Step }) {
     })),
     output: fieldsAt(outline, { step: step.name, port: MAIN_PORT }),
     problems,
-    proposals,
+    proposals: withOpenName(step, proposals),
+    hive: form.hive,
     settings: step.settings,
     setSettings: (settings) => change((current) => ({ ...current, settings })),
   };
@@ -78,7 +82,7 @@ export function StepInspector({ step }: { step: Step }) {
         </section>
         <section key={step.name} className="inspector-section">
           {schema ? (
-            <SettingsForm schema={schema} scope={scope} />
+            <SettingsForm schema={form.schema} scope={scope} />
           ) : (
             <pre className="raw-settings">{JSON.stringify(scope.settings, null, 2)}</pre>
           )}

@@ -3,6 +3,7 @@ import { useCallback, useState } from "react";
 import { call } from "../backend/call";
 import { lookUp } from "../backend/records";
 import { useStepType } from "../catalog/store";
+import { useConnections } from "../connections/roles";
 import { Placeholder } from "../controls/Placeholder";
 import { Segments } from "../controls/Segments";
 import type { Step } from "../document/drawing";
@@ -10,9 +11,10 @@ import { formatSource, MAIN_PORT } from "../document/hops";
 import { selectedStep, useDocument } from "../document/store";
 import { useSubject } from "../document/subject";
 import { useEnvironment } from "../environments/store";
+import { HIVE_INPUT } from "../hive/types";
 import { useText } from "../i18n/language";
 import { LIMITS, SampleView, type Limit } from "./SampleView";
-import { databaseRows, useShownTable, warehouseRows } from "./table";
+import { databaseRows, TABLE_INPUT, useShownTable, warehouseRows } from "./table";
 
 export function PreviewPane() {
   const text = useText();
@@ -47,9 +49,12 @@ function StepPreview({ step, limit }: { step: Step; limit: Limit }) {
 function TablePreview({ table, connection, limit }: { table: string; connection: string | undefined; limit: Limit }) {
   const environment = useEnvironment();
   const { rows } = limit;
+  const isHive = useConnections().some(({ name, role }) => name === connection && role === "hive");
+  const type = isHive ? HIVE_INPUT : TABLE_INPUT;
   const load = useCallback(
-    () => (connection === undefined ? warehouseRows(table, rows) : databaseRows(connection, table, rows, environment)),
-    [table, connection, rows, environment],
+    () =>
+      connection === undefined ? warehouseRows(table, rows) : databaseRows(type, connection, table, rows, environment),
+    [type, table, connection, rows, environment],
   );
   const name = connection === undefined ? table : `${connection} › ${table}`;
   return <SampleView key={name} name={name} load={load} limit={limit} />;

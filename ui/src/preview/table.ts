@@ -31,14 +31,15 @@ export function warehouseRows(name: string, rows: number): Promise<Sample> {
   return call("query", { sql: `select * from ${parts.join(".")}`, rows });
 }
 
-/** Previews a lone Table input, since only the backend knows how each database quotes a name. */
+/** Previews a lone input step of this type, since only the backend knows how each database quotes a name. */
 export async function databaseRows(
+  type: string,
   connection: string,
   table: string,
   rows: number,
   environment: string | undefined,
 ): Promise<Sample> {
-  const step = { name: "table", type: TABLE_INPUT, connection, table: asLiteral(table) };
+  const step = { name: "table", type, connection, table: asLiteral(table) };
   const subject = { pipeline: { version: 1, steps: [step] }, environment };
   const sample = await call("preview", { subject, step: step.name, rows });
   return { ...sample, problems: sample.problems.map((problem) => ({ ...problem, step: undefined, at: undefined })) };

@@ -59,12 +59,12 @@ export function ProblemList({ problems, leads = true }: { problems: Problem[]; l
   );
 }
 
-/** Problems shown beside the thing that has them. */
-export function ProblemNotes({ problems }: { problems: Problem[] }) {
+/** Problems shown beside the thing that has them. `of` names it, where several are near. */
+export function ProblemNotes({ problems, of }: { problems: Problem[]; of?: string }) {
   return problems.map((problem, index) => (
     <p key={index} className={`problem-note ${problem.severity}`}>
       <SeverityIcon severity={problem.severity} />
-      <Wording problem={problem} />
+      <Wording problem={problem} step={of} />
     </p>
   ));
 }

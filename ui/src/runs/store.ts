@@ -20,7 +20,7 @@ import { showPane } from "../shell/panes";
 /** Drawing takes time from the run, so counts change this seldom. Asking is cheap, so the end shows at once. */
 export const SHOW_MS = 400;
 const POLL_MS = { pipeline: 20, workflow: 100 };
-const STARTING: Report = {
+export const STARTING: Report = {
   status: "running",
   elapsed_ms: 0,
   steps: [],

@@ -7,6 +7,8 @@ import { PreviewPane } from "../preview/PreviewPane";
 import { useShownTable } from "../preview/table";
 import { useProblems, worstSeverity } from "../problems/outline";
 import { ProblemsPane } from "../problems/ProblemsPane";
+import { RehearsalPane } from "../rehearsal/RehearsalPane";
+import { useRehearsal } from "../rehearsal/store";
 import { RunPane } from "../runs/RunPane";
 import { showPane, usePane, type Pane } from "./panes";
 import { ToolSlot } from "./PaneTools";
@@ -14,6 +16,7 @@ import { ToolSlot } from "./PaneTools";
 const PANES: Record<Pane, ComponentType> = {
   preview: PreviewPane,
   run: RunPane,
+  rehearsal: RehearsalPane,
   badRows: BadRowsPane,
   history: HistoryPane,
   problems: ProblemsPane,
@@ -23,7 +26,8 @@ const PANES: Record<Pane, ComponentType> = {
 function useOfferedPanes(): Pane[] {
   const kind = useDocument((state) => state.kind);
   const showsTable = useShownTable((table) => table.name !== undefined);
-  const all = Object.keys(PANES) as Pane[];
+  const hasRehearsal = useRehearsal(({ report }) => report !== undefined);
+  const all = (Object.keys(PANES) as Pane[]).filter((pane) => pane !== "rehearsal" || hasRehearsal);
   return kind === "pipeline" ? all : all.filter((pane) => pane !== "badRows" && (pane !== "preview" || showsTable));
 }
 
@@ -35,6 +39,7 @@ export function Dock() {
   const titles = {
     preview: text.preview.title,
     run: text.runs.title,
+    rehearsal: text.rehearsal.title,
     badRows: text.badRows.title,
     history: text.history.title,
     problems: text.problems.title,

@@ -1,4 +1,4 @@
-import { Braces, Play, Redo2, Save, Square, Undo2 } from "lucide-react";
+import { Braces, ClipboardCheck, Play, Redo2, Save, Square, Undo2 } from "lucide-react";
 import { flushSync } from "react-dom";
 import { IconButton } from "../controls/IconButton";
 import { Segments } from "../controls/Segments";
@@ -11,6 +11,7 @@ import { RUN_VALUES_ID } from "../inspector/DocumentInspector";
 import { requestRun } from "../progress/interruption";
 import { saveDocument } from "../project/documents";
 import { documentName } from "../project/paths";
+import { isRehearsing, rehearse, stopRehearsal, useRehearsal } from "../rehearsal/store";
 import { isRunning, stopRun, useRun } from "../runs/store";
 import { SHORTCUT_NAMES } from "./shortcuts";
 
@@ -58,8 +59,38 @@ export function Toolbar() {
         {text.parameters}
         {givenValues > 0 && <span className="count">{givenValues}</span>}
       </button>
+      <RehearseButton />
       <RunButton />
     </header>
+  );
+}
+
+function RehearseButton() {
+  const text = useText().rehearsal;
+  const rehearsing = useRehearsal(isRehearsing);
+  const running = useRun(isRunning);
+  const kind = useDocument((state) => state.kind);
+  const empty = useDocument((state) => state.drawing.steps.length === 0);
+  if (kind !== "pipeline") return null;
+  if (rehearsing) {
+    return (
+      <button type="button" className="button rehearse-button" onClick={stopRehearsal}>
+        <Square size={11} fill="currentColor" />
+        {text.stop}
+      </button>
+    );
+  }
+  return (
+    <button
+      type="button"
+      className="button rehearse-button"
+      title={text.hint}
+      disabled={empty || running}
+      onClick={() => void rehearse()}
+    >
+      <ClipboardCheck size={13} />
+      {text.start}
+    </button>
   );
 }
 

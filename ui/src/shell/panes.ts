@@ -1,6 +1,6 @@
 import { create } from "zustand";
 
-export type Pane = "preview" | "run" | "badRows" | "history" | "problems";
+export type Pane = "preview" | "run" | "rehearsal" | "badRows" | "history" | "problems";
 
 /** The pane that the dock under the canvas shows. */
 export const usePane = create<Pane>(() => "preview");

@@ -1,0 +1,40 @@
+// What a connection leads to, which decides the steps and pickers that take it.
+
+import { lookUp } from "../backend/records";
+import { useEnvironment } from "../environments/store";
+import type { Connection } from "../generated/api";
+import { useProject } from "../project/store";
+import { connectionsIn } from "./project";
+import { parseAddress } from "./url";
+
+/** `unknown` is a URL whose start is a parameter. */
+export type Role = "database" | "hive" | "store" | "unknown";
+
+export function roleOf(url: string): Role {
+  if (url.startsWith("${")) return "unknown";
+  const { kind } = parseAddress(url);
+  return kind === "hive" ? "hive" : kind === "hdfs" || kind === "s3" ? "store" : "database";
+}
+
+/** Puts an environment's variables into a text: the chosen one's, unless another is named. */
+export function useVariableFiller(): (text: string, environment?: string) => string {
+  const chosen = useEnvironment();
+  const environments = useProject(({ tree }) => tree?.environments);
+  return (text, environment = chosen) => {
+    const variables = environments?.find(({ name }) => name === environment)?.variables;
+    return text.replace(
+      /\$?\$\{([^}]*)\}/g,
+      (found, name: string) => (found.startsWith("$$") ? found : lookUp(variables, name)) ?? found,
+    );
+  };
+}
+
+/** The connections of the chosen environment, with its variables in their URLs. */
+export function useConnections(): (Connection & { role: Role })[] {
+  const all = useProject((state) => state.tree?.connections);
+  const fill = useVariableFiller();
+  return connectionsIn(all ?? [], useEnvironment()).map((connection) => {
+    const url = fill(connection.url);
+    return { ...connection, url, role: roleOf(url) };
+  });
+}
