@@ -53,6 +53,7 @@ const NEEDS = {
       found: () => ["gnome-keyring-daemon", "dbus-daemon", "secret-tool"].every(onPath),
     },
     { what: "OpenSSL", debian: ["openssl"], found: () => onPath("openssl") },
+    { what: "lzop", debian: ["lzop"], found: () => onPath("lzop") },
   ],
   windowTests: [
     { what: "WebKitWebDriver", debian: ["webkit2gtk-driver"], found: () => onPath("WebKitWebDriver") },

@@ -1,12 +1,19 @@
 """The contract's documents run as written, with DuckDB's rows."""
 
+import itertools
 import json
 import shutil
+import sqlite3
 
 import duckdb
 import peers
+import pyarrow as pa
+import pyarrow.csv
+import pyarrow.orc
+import pyarrow.parquet as pq
 import pytest
 import tpch
+import warehouse
 from conftest import ROOT, SAMOVAR
 
 
@@ -41,6 +48,34 @@ def test_loads_into_hive(data, project):
         run("csv-to-hive", data, project, *more)
     table = f"read_parquet('{project / 'warehouse/ods.db/landed/*/*'}', hive_partitioning = true)"
     assert duckdb.sql(f"select dt, count(*) from {table} group by 1 order by 1").fetchall() == [(20240101, 2 * rows), (20240102, rows)]
+
+
+@warehouse.in_each_format
+@pytest.mark.parametrize("job", ["csv-to-hive", "to-hive"])
+def test_loads_in_each_format(job, format, data, project):
+    with open(data / "lineitem.csv") as whole:
+        (project / "lineitem.csv").write_text("".join(itertools.islice(whole, 10_001)))
+    query = duckdb.sql(peers.query("csv-to-hive", str(project.folder)))
+    expected = query.to_arrow_table()
+    if job == "to-hive":
+        with sqlite3.connect(project / "tpch.db") as database:
+            database.execute(f"create table lineitem ({', '.join(f'{name} {kind}' for name, kind in zip(query.columns, query.types))})")
+            database.executemany(f"insert into lineitem values ({', '.join('?' * len(query.columns))})", (list(map(str, row)) for row in query.fetchall()))
+    # The second run replaces the first.
+    for _ in range(2):
+        project.samovar("run", shutil.copy(tpch.CONTRACT / f"{job}.pipeline.yaml", project.folder), "-p", f"format={format}")
+
+    name = "ods.db/" + ("lineitem" if job == "to-hive" else "landed")
+    if format == "iceberg":
+        scan = warehouse.iceberg(project, name).scan(row_filter="dt = '20240101'")
+        assert [task.file.file_format.name for task in scan.plan_files()] == ["PARQUET"]
+        found = scan.to_arrow().drop_columns("dt")
+    else:
+        [file] = warehouse.files(project, name)
+        assert (file.parent.name, file.suffix) == ("dt=20240101", {"text": ".txt"}.get(format, f".{format}"))
+        options = pa.csv.ReadOptions(column_names=query.columns), pa.csv.ParseOptions(delimiter="\x01", quote_char=False), pa.csv.ConvertOptions(column_types=expected.schema)
+        found = pa.csv.read_csv(file, *options) if format == "text" else (pa.orc.ORCFile if format == "orc" else pq.ParquetFile)(file).read()
+    assert (found.column_names, found.to_pylist()) == (query.columns, expected.to_pylist())
 
 
 def test_the_samples_run(project):
