@@ -1,7 +1,7 @@
 //! Makes a bad row of a value that its column or its file would change.
 
 use arrow::array::{Array, ArrayRef, AsArray};
-use arrow::datatypes::{DataType, Field, TimestampMicrosecondType};
+use arrow::datatypes::{DataType, Date32Type, Field, TimestampMicrosecondType};
 use chrono_tz::Tz;
 use samovar_model::{Problem, Result};
 use samovar_step::convert::nested::Parts;
@@ -17,6 +17,8 @@ use crate::codes;
 pub enum Times {
     Exactly,
     Orc,
+    /// With years of four digits.
+    AsText,
     /// As instants in this zone.
     In(Tz),
 }
@@ -30,6 +32,7 @@ pub fn checked(value: Expr, column: &Field, times: Times) -> Expr {
         declared::limit(field).is_some()
             || declared::is_union(field)
             || !field.is_nullable()
+            || (times == Times::AsText && *field.data_type() == DataType::Date32)
             || (times != Times::Exactly && matches!(field.data_type(), DataType::Timestamp(..)))
     };
     if declared::any(column, &may_change) {
@@ -60,10 +63,13 @@ impl Fit {
                 return Err(Problem::new(codes::TEXT_TOO_LONG).arg("limit", most).value(text).into());
             }
         }
+        if self.1 == Times::AsText {
+            return within_years(array);
+        }
         let Some(values) = array.as_primitive_opt::<TimestampMicrosecondType>() else { return Ok(()) };
         let find = |is_lost: &dyn Fn(i64) -> bool| values.iter().position(|time| time.is_some_and(is_lost));
         let lost = match self.1 {
-            Times::Exactly => None,
+            Times::Exactly | Times::AsText => None,
             Times::Orc => find(&|time| (1000 - times::SECOND..0).contains(&time))
                 .map(|row| (row, Problem::new(codes::LAST_SECOND))),
             Times::In(zone) => find(&|time| crate::calendar::old_instant(time, zone).is_none())
@@ -71,6 +77,20 @@ impl Fit {
         };
         lost.map_or(Ok(()), |(row, problem)| Err(problem.value(text::shown(array, row, Tz::UTC)).into()))
     }
+}
+
+fn within_years(array: &ArrayRef) -> Result<()> {
+    // From the year 1 to 9999.
+    let is_outside = |day: Option<i64>| day.is_some_and(|day| !(-719_162..=2_932_896).contains(&day));
+    let of_dates = array
+        .as_primitive_opt::<Date32Type>()
+        .and_then(|days| days.iter().position(|day| is_outside(day.map(i64::from))));
+    let times = array.as_primitive_opt::<TimestampMicrosecondType>();
+    let row =
+        of_dates.or_else(|| times?.iter().position(|time| is_outside(time.map(|time| time.div_euclid(times::DAY)))));
+    let problem =
+        Problem::new(samovar_step::codes::OUT_OF_RANGE).arg("type", samovar_step::types::name(array.data_type()));
+    row.map_or(Ok(()), |row| Err(problem.value(text::shown(array, row, Tz::UTC)).into()))
 }
 
 impl Kernel for Fit {

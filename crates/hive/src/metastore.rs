@@ -16,6 +16,10 @@ const UNKNOWN_METHOD: i64 = 1;
 
 const LOCK_MINUTES: u64 = 10;
 
+/// Until then a lock that is taken is asked for anew each time: several that wait at once can deadlock a metastore on
+/// Derby. After it the request keeps its place, so that readers cannot starve it.
+const QUEUE_AFTER: Duration = Duration::from_secs(120);
+
 /// A lock lapses after five minutes without a sign of life.
 const HEARTBEAT: Duration = Duration::from_secs(30);
 
@@ -155,17 +159,28 @@ impl Metastore {
         }
         let component = Struct::of(EXCLUSIVE).with(2, TABLE).with(3, database).with(4, table);
         let request = Struct::of(vec![component]).with(3, self.user.as_str()).with(4, holder);
-        let (mut reply, start) = (self.call("lock", Struct::of(request))?, Instant::now());
-        self.lock = Some((reply.at(0).number(1), start));
-        while reply.at(0).number(2) != ACQUIRED {
-            if start.elapsed().as_secs() > 60 * LOCK_MINUTES {
+        let (start, mut pause) = (Instant::now(), Duration::from_millis(50));
+        loop {
+            let reply = match self.lock {
+                Some((id, _)) => self.call("check_lock", Struct::of(Struct::of(id)))?,
+                None => self.call("lock", Struct::of(request.clone()))?,
+            };
+            self.lock = Some((reply.at(0).number(1), Instant::now()));
+            if reply.at(0).number(2) == ACQUIRED {
+                return Ok(());
+            } else if start.elapsed().as_secs() > 60 * LOCK_MINUTES {
                 let problem = Problem::new(codes::TABLE_LOCKED).arg("name", format!("{database}.{table}"));
                 return Err(problem.arg("minutes", LOCK_MINUTES).into());
+            } else if start.elapsed() < QUEUE_AFTER {
+                self.unlock()?;
             }
-            std::thread::sleep((start.elapsed() / 4).clamp(Duration::from_millis(20), Duration::from_secs(2)));
-            reply = self.call("check_lock", Struct::of(Struct::of(reply.at(0).number(1))))?;
+            std::thread::sleep(pause.mul_f32(0.5 + fastrand::f32()));
+            pause = (2 * pause).min(Duration::from_secs(2));
         }
-        Ok(())
+    }
+
+    fn unlock(&mut self) -> Result<()> {
+        self.lock.take().map_or(Ok(()), |(id, _)| self.call("unlock", Struct::of(Struct::of(id))).map(drop))
     }
 
     /// To be called often in long work under a lock. Fails if that has lapsed.
@@ -180,8 +195,6 @@ impl Metastore {
 
 impl Drop for Metastore {
     fn drop(&mut self) {
-        if let Some(Err(problems)) = self.lock.take().map(|(id, _)| self.call("unlock", Struct::of(Struct::of(id)))) {
-            tracing::warn!(%problems);
-        }
+        self.unlock().unwrap_or_else(|problems| tracing::warn!(%problems));
     }
 }

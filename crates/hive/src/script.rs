@@ -75,7 +75,7 @@ pub fn filled(script: &str, parameters: &Parameters) -> Result<Vec<String>> {
             .replace(&format!("$${{{kind}:"), &format!("${{{kind}:"))
             .replace(&format!("${{{kind}:"), &format!("$${{{kind}:"))
     });
-    Ok(statements(&parameters.fill(&spared, Quoting::SPARK)?))
+    Ok(statements(&parameters.fill(&spared, Quoting::Hive)?))
 }
 
 /// For a statement that only reads, one that gives its columns at little cost.

@@ -9,15 +9,27 @@ use crate::{Problem, Result, codes};
 
 pub const MASK: &str = "***";
 
-/// After `user:` in a URL, after `user/` in Oracle's, and after `password=` or `pwd=`.
+/// After `user:` in a URL, after `user/` in Oracle's, and after `password=` or `pwd=`. In Hive's, an `@` after a `;` is
+/// that of a Kerberos principal.
 static PASSWORD: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r"(?is)(://[^/:@\s]*:|thin:[^/@\s]*/)[^\n]*(@)|(\b(?:password|pwd)\s*=)(?:\{(?:[^}]|\}\})*\}|[^&;]*)")
+    let (of_hive, in_url) = (
+        r"(?<hive>(?:hive2|thrift)://)(?:[^/:@\s]*:[^;\n]*(?<at>@))?",
+        r"(?<user>://[^/:@\s]*:|thin:[^/@\s]*/)[^\n]*@",
+    );
+    Regex::new(&format!(r"(?is){of_hive}|{in_url}|(?<key>(?:password|\bpwd)\s*=)(?:\{{(?:[^}}]|\}}\}})*\}}|[^&;]*)"))
         .ok()
 });
 
 /// `text` without the passwords of any URL or connection string in it.
 pub fn masked(text: &str) -> String {
-    PASSWORD.as_ref().map_or(MASK.into(), |password| password.replace_all(text, format!("$1$3{MASK}$2"))).into_owned()
+    let hide = |found: &regex::Captures| match ["hive", "at", "user", "key"]
+        .map(|name| found.name(name).map(|part| part.as_str()))
+    {
+        [Some(scheme), None, ..] => scheme.to_owned(),
+        [Some(before), ..] | [_, _, Some(before), _] => format!("{before}{MASK}@"),
+        [.., key] => format!("{}{MASK}", key.unwrap_or_default()),
+    };
+    PASSWORD.as_ref().map_or(MASK.into(), |password| password.replace_all(text, hide)).into_owned()
 }
 
 /// Whether the name says that its value is a secret.

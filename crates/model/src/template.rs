@@ -12,6 +12,8 @@ pub enum Quoting {
     Sql {
         backslash: bool,
     },
+    /// Hive's SQL, in which a doubled quote is two strings.
+    Hive,
 }
 
 impl Quoting {
@@ -127,12 +129,13 @@ pub fn question_marks(sql: &str, quoting: Quoting) -> Vec<usize> {
 
 /// The state after the token that opens `rest`, and that token's length.
 fn advance(rest: &str, next: char, quoting: Quoting, within: Within) -> (Within, usize) {
-    let Quoting::Sql { backslash } = quoting else { return (within, next.len_utf8()) };
+    let backslash = matches!(quoting, Quoting::Hive | Quoting::Sql { backslash: true });
     match within {
+        _ if quoting == Quoting::Text => (within, next.len_utf8()),
         Within::Code if rest.starts_with("--") => (Within::Comment { until: "\n" }, 2),
         Within::Code if rest.starts_with("/*") => (Within::Comment { until: "*/" }, 2),
         // MySQL's other comment, and PostgreSQL's strings with escapes.
-        Within::Code if backslash && next == '#' => (Within::Comment { until: "\n" }, 1),
+        Within::Code if quoting == Quoting::SPARK && next == '#' => (Within::Comment { until: "\n" }, 1),
         Within::Code if rest.starts_with("E'") || rest.starts_with("e'") => (Within::Quotes('\'', true), 2),
         Within::Code if next.is_alphabetic() => {
             (within, rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len()))
@@ -150,6 +153,10 @@ fn escape(value: String, reference: &Reference, quoting: Quoting, within: Within
     let is_number = || value.bytes().all(|byte| b"0123456789.-".contains(&byte)) && value.parse::<f64>().is_ok();
     match within {
         _ if reference.raw || quoting == Quoting::Text => Ok(value),
+        // The server would fill in a `${` of its own.
+        Within::Quotes(quote, true) if quoting == Quoting::Hive => {
+            Ok(value.replace('\\', "\\\\").replace(quote, &format!("\\{quote}")).replace("${", "\\044{"))
+        }
         Within::Quotes(quote, backslash) => {
             let value = if backslash { value.replace('\\', "\\\\") } else { value };
             Ok(value.replace(quote, &format!("{quote}{quote}")))

@@ -9,8 +9,8 @@ samovar_model::codes! {
     FOLDER_IN_USE: "{path} holds files, but is not a table's. Move them away, or choose another name.",
         "{path} 中已有文件，但它不是已登记的表。请移走这些文件，或换一个表名。";
     BAD_CATALOG: "The table's definition cannot be read: {cause}.", "无法读取表定义：{cause}。";
-    BAD_PARTITION: "`{text}` is not a partition. Write key=value for a fixed one, or just key to take each row's value. A key is letters, digits and `_`, and a value cannot be empty.",
-        "`{text}` 不是有效的分区。静态分区写成 键=值，动态分区只写键；键只能包含字母、数字和下划线，值不能为空。";
+    BAD_PARTITION: "`{text}` is not a partition. Write key=value for a fixed one, or just key to take each row's value. A key is letters, digits and `_`, not starting with `_`, and a value cannot be empty.",
+        "`{text}` 不是有效的分区。静态分区写成 键=值，动态分区只写键；键只能包含字母、数字和下划线且不能以下划线开头，值不能为空。";
     OTHER_PARTITION_KEYS: "The table's partition keys are ({known}), not ({given}). Give each once in `partition`.",
         "该表的分区键是（{known}），而不是（{given}）。请在 `partition` 中逐一指定。";
     PARTITION_HIDES_FIELD: "The fixed partition `{name}` would replace the field of that name. Rename or drop the field, or leave out the value to partition by it.",
@@ -63,4 +63,5 @@ samovar_model::codes! {
     ICEBERG_FAILED: "The Iceberg table cannot be used: {cause}.", "无法使用该 Iceberg 表：{cause}。";
     ICEBERG_NOT_WRITTEN: "This Iceberg table has what cannot be written here: {cause}. Load another table, and insert from it with Spark.",
         "该 Iceberg 表含有此处无法写入的内容：{cause}。请先写到其他表，再用 Spark 插入。";
+    RESERVED_NAME: "Iceberg reserves this name for itself. Rename the column.", "该名称是 Iceberg 的保留名称，请重命名该列。";
 }

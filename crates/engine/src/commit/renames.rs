@@ -42,10 +42,10 @@ pub fn verify(changes: &[Change], claims: &[Place]) -> Result<()> {
     if let Some(twice) = claims.iter().find(|claim| by_target.insert(claim.identity(), None).is_some()) {
         return refuse(codes::SAME_TARGET, twice);
     }
-    let is_inside_another =
-        |place: &&Place| place.identity().ancestors().skip(1).any(|folder| by_target.contains_key(folder));
-    let inner = changes.iter().map(|change| &change.to).chain(claims).find(is_inside_another);
-    inner.map_or(Ok(()), |place| refuse(codes::SAME_TARGET, place))
+    let mut around = changes.iter().map(|change| &change.to).chain(claims).flat_map(|place| place.ancestors().skip(1));
+    around
+        .find(|folder| by_target.contains_key(&folder.identity()))
+        .map_or(Ok(()), |folder| refuse(codes::SAME_TARGET, &folder))
 }
 
 /// Makes the names of the staged files durable. The sinks have synced their contents.

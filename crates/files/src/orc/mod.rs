@@ -2,6 +2,7 @@
 
 mod column;
 mod dictionary;
+mod fractions;
 mod opened;
 mod runs;
 mod source;

@@ -1,15 +1,16 @@
 //! An ORC file's footer, and what the library must be told otherwise to read it right.
 
+use std::collections::HashMap;
 use std::io::{self, Read};
 
-use arrow::datatypes::{DataType, Field, Fields};
+use arrow::datatypes::{DataType, Field, Fields, Schema};
 use bytes::Bytes;
 use chrono_tz::Tz;
 use orc_rust::array_decoder::NaiveStripeDecoder;
 use orc_rust::compression::Decompressor;
 use orc_rust::projection::ProjectionMask;
 use orc_rust::proto::r#type::Kind;
-use orc_rust::proto::{CalendarKind, Footer, PostScript, StripeFooter, Type};
+use orc_rust::proto::{CalendarKind, CompressionKind, Footer, PostScript, StripeFooter, Type, column_encoding, stream};
 use orc_rust::reader::ChunkReader;
 use orc_rust::reader::metadata::{FileMetadata, read_metadata};
 use orc_rust::stripe::{Stripe, StripeMetadata};
@@ -17,17 +18,16 @@ use prost::Message;
 use samovar_step::declared::{self, Limit};
 use samovar_storage::Reader;
 
+use super::fractions::Fractions;
 use crate::calendar;
 
-/// As which times are read: seconds with nine places hold every year and every digit.
-const SECONDS: DataType = DataType::Decimal128(38, 9);
-
 const JAVA: u32 = 0;
+const MAX_DEPTH: usize = 64;
 
-/// The library stops at a zone such as `GMT+08:00`, so it is handed a stripe's footer with the zone respelled.
+/// The library stops at a zone such as `GMT+08:00`, so it is handed a stripe's footer without one.
 struct File {
     reader: Reader,
-    footer: Option<(u64, Bytes)>,
+    footer: (u64, Bytes),
 }
 
 impl ChunkReader for File {
@@ -43,7 +43,7 @@ impl ChunkReader for File {
 
     fn get_bytes(&self, start: u64, length: u64) -> io::Result<Bytes> {
         match &self.footer {
-            Some((offset, footer)) if *offset == start && length > 0 => Ok(footer.clone()),
+            (offset, footer) if *offset == start && length > 0 => Ok(footer.clone()),
             _ => self.reader.read(start, length as usize),
         }
     }
@@ -51,15 +51,21 @@ impl ChunkReader for File {
 
 pub struct Opened {
     reader: Reader,
+    /// With each time as a number, its seconds.
     pub metadata: FileMetadata,
-    /// The same with each time as a number, its seconds. pyarrow gives a time before 1970 a negative fraction, which the
-    /// library misreads, and which is found again from these.
-    pub seconds: Option<FileMetadata>,
-    /// As the library gives them.
+    /// As they are.
     pub fields: Fields,
     types: Vec<Type>,
     pub is_by_java: bool,
     pub is_julian: bool,
+}
+
+/// Some columns of one stripe.
+pub struct Decoder {
+    pub batches: NaiveStripeDecoder,
+    /// Of each time among them, in their order.
+    pub fractions: Vec<Fractions>,
+    pub zone: Tz,
 }
 
 fn fields_of(metadata: &FileMetadata) -> Fields {
@@ -72,35 +78,58 @@ fn unpacked<T: Message + Default>(bytes: Bytes, metadata: &FileMetadata) -> io::
     Ok(T::decode(plain.as_slice())?)
 }
 
-fn packed(message: &impl Message, metadata: &FileMetadata) -> Vec<u8> {
-    let header = metadata.compression().map(|_| super::stream::header(message.encoded_len(), true));
-    header.into_iter().flatten().chain(message.encode_to_vec()).collect()
+fn packed(message: &impl Message, is_compressed: bool) -> Vec<u8> {
+    let chunk = |bytes: &[u8]| [&super::stream::header(bytes.len(), true), bytes].concat();
+    if is_compressed {
+        message.encode_to_vec().chunks(1 << 20).flat_map(chunk).collect()
+    } else {
+        message.encode_to_vec()
+    }
 }
 
-fn with_seconds(mut footer: Footer, script: PostScript, metadata: &FileMetadata) -> io::Result<FileMetadata> {
-    let is_time = |kind: &&mut Type| [Kind::Timestamp, Kind::TimestampInstant].contains(&kind.kind());
-    footer.types.iter_mut().filter(is_time).for_each(|kind| kind.set_kind(Kind::Long));
-    let mut tail = packed(&footer, metadata);
-    let script = PostScript { footer_length: Some(tail.len() as u64), metadata_length: Some(0), ..script };
+/// The library's reading of a file that ends so. It needs no statistics.
+fn metadata(footer: &Footer, script: &PostScript) -> io::Result<FileMetadata> {
+    let mut tail =
+        packed(&Footer { statistics: Vec::new(), ..footer.clone() }, script.compression() != CompressionKind::None);
+    let script = PostScript { footer_length: Some(tail.len() as u64), metadata_length: Some(0), ..script.clone() };
     tail.extend(script.encode_to_vec().into_iter().chain([script.encoded_len() as u8]));
     read_metadata(&mut Bytes::from(tail)).map_err(io::Error::other)
 }
 
+/// The library would follow a type that holds itself until the stack overflows.
+fn is_a_tree(types: &[Type]) -> bool {
+    fn count(types: &[Type], id: usize, depth: usize) -> Option<usize> {
+        let children = &types.get(id).filter(|_| depth < MAX_DEPTH)?.subtypes;
+        children.iter().try_fold(1, |seen, child| {
+            (*child as usize == id + seen).then(|| Some(seen + count(types, id + seen, depth + 1)?))?
+        })
+    }
+    count(types, 0, 0) == Some(types.len())
+}
+
+fn is_time(kind: &Type) -> bool {
+    [Kind::Timestamp, Kind::TimestampInstant].contains(&kind.kind())
+}
+
 impl Opened {
     pub fn new(reader: Reader) -> io::Result<Self> {
-        let tail =
+        let reader =
             reader.holding(std::iter::once(reader.bytes().saturating_sub(16 << 10)..reader.bytes()).collect())?;
-        let back = |end: u64, length: u64| tail.read(end.wrapping_sub(length), length as usize);
-        let script_bytes = u64::from(back(tail.bytes(), 1)?[0]);
-        let script = PostScript::decode(back(tail.bytes() - 1, script_bytes)?)?;
-        let metadata = read_metadata(&mut File { reader: tail.clone(), footer: None }).map_err(io::Error::other)?;
-        let footer: Footer = unpacked(back(tail.bytes() - 1 - script_bytes, script.footer_length())?, &metadata)?;
-        let (is_by_java, types) = (footer.writer() == JAVA, footer.types.clone());
+        let back = |end: u64, length: u64| reader.read(end.wrapping_sub(length), length as usize);
+        let script_bytes = u64::from(back(reader.bytes(), 1)?[0]);
+        let script = PostScript::decode(back(reader.bytes() - 1, script_bytes)?)?;
+        let empty =
+            Footer { types: vec![Type { kind: Some(Kind::Struct.into()), ..Type::default() }], ..Footer::default() };
+        let mut footer: Footer =
+            unpacked(back(reader.bytes() - 1 - script_bytes, script.footer_length())?, &metadata(&empty, &script)?)?;
+        if !is_a_tree(&footer.types) {
+            return Err(io::Error::other("its types are no tree"));
+        }
+        let (is_by_java, types, fields) =
+            (footer.writer() == JAVA, footer.types.clone(), fields_of(&metadata(&footer, &script)?));
         let is_julian = is_by_java && footer.calendar() != CalendarKind::ProlepticGregorian;
-        let mut times = footer.statistics.iter().filter_map(|column| column.timestamp_statistics.as_ref());
-        let has_old_times = !is_by_java && times.any(|times| times.minimum_utc() <= 0);
-        let seconds = has_old_times.then(|| with_seconds(footer, script, &metadata)).transpose()?;
-        Ok(Self { reader: tail, fields: fields_of(&metadata), metadata, seconds, types, is_by_java, is_julian })
+        footer.types.iter_mut().filter(|kind| is_time(kind)).for_each(|kind| kind.set_kind(Kind::Long));
+        Ok(Self { metadata: metadata(&footer, &script)?, reader, fields, types, is_by_java, is_julian })
     }
 
     /// With unions as structs, and with the lengths of `char`s.
@@ -124,41 +153,42 @@ impl Opened {
         self.fields.iter().map(|field| shown(field, &mut types)).collect()
     }
 
-    /// The batches of some of the columns, as `metadata` types them, and the writer's zone.
-    pub fn decoder(
-        &self,
-        metadata: &FileMetadata,
-        stripe: &StripeMetadata,
-        columns: &[usize],
-        rows: usize,
-    ) -> io::Result<(NaiveStripeDecoder, Tz)> {
+    pub fn decoder(&self, stripe: &StripeMetadata, columns: &[usize], rows: usize) -> io::Result<Decoder> {
+        let (metadata, reader) = (&self.metadata, self.reader.clone());
         let mut footer: StripeFooter =
-            unpacked(self.reader.read(stripe.footer_offset(), stripe.footer_length() as usize)?, metadata)?;
+            unpacked(reader.read(stripe.footer_offset(), stripe.footer_length() as usize)?, metadata)?;
         // With none, readers take their own zone, and so leave the wall-clock time as it is.
-        let name = footer.writer_timezone.as_deref().unwrap_or("UTC");
-        let zone = calendar::zone(name).ok_or_else(|| io::Error::other(format!("its zone {name} is unknown")))?;
-        footer.writer_timezone = Some(zone.name().to_owned());
-        let mut file = File {
-            reader: self.reader.clone(),
-            footer: Some((stripe.footer_offset(), packed(&footer, metadata).into())),
-        };
-
+        let name = footer.writer_timezone.take().unwrap_or("UTC".to_owned());
+        let zone = calendar::zone(&name).ok_or_else(|| io::Error::other(format!("its zone {name} is unknown")))?;
         let (root, fields) = (metadata.root_data_type(), fields_of(metadata));
-        let ids = columns.iter().map(|index| root.children()[*index].data_type().column_index());
-        let schema =
-            arrow::datatypes::Schema::new(columns.iter().map(|index| as_read(&fields[*index])).collect::<Vec<_>>());
-        let decoder = Stripe::new(&mut file, metadata, &root.project(&ProjectionMask::roots(root, ids)), stripe)
-            .and_then(|stripe| NaiveStripeDecoder::new(stripe, schema.into(), rows));
-        Ok((decoder.map_err(io::Error::other)?, zone))
-    }
-}
+        let read = root.project(&ProjectionMask::roots(
+            root,
+            columns.iter().map(|index| root.children()[*index].data_type().column_index()),
+        ));
 
-fn as_read(field: &Field) -> Field {
-    field.clone().with_data_type(declared::map_leaves(field.data_type(), &|leaf| match leaf {
-        DataType::Timestamp(..) => SECONDS,
-        DataType::Union(variants, mode) => {
-            DataType::Union(variants.iter().map(|(tag, field)| (tag, as_read(field).into())).collect(), *mode)
+        let (mut streams, mut offset) = (HashMap::new(), stripe.offset());
+        for stream in &footer.streams {
+            streams.insert((stream.column() as usize, stream.kind()), (offset, stream.length() as usize));
+            offset = offset.saturating_add(stream.length());
         }
-        other => other.clone(),
-    }))
+        let fractions =
+            (0..self.types.len()).filter(|id| is_time(&self.types[*id]) && read.contains_column_index(*id)).map(|id| {
+                let (start, length) = streams.get(&(id, stream::Kind::Secondary)).copied().unwrap_or_default();
+                let is_version_2 =
+                    footer.columns.get(id).is_some_and(|encoding| encoding.kind() == column_encoding::Kind::DirectV2);
+                Ok(Fractions::new(
+                    Decompressor::new(reader.read(start, length)?, metadata.compression(), Vec::new()),
+                    is_version_2,
+                ))
+            });
+        let fractions = fractions.collect::<io::Result<_>>()?;
+
+        let mut file =
+            File { reader, footer: (stripe.footer_offset(), packed(&footer, metadata.compression().is_some()).into()) };
+        let schema =
+            Schema::new(columns.iter().map(|index| declared::plain_field(&fields[*index])).collect::<Vec<_>>());
+        let batches = Stripe::new(&mut file, metadata, &read, stripe)
+            .and_then(|stripe| NaiveStripeDecoder::new(stripe, schema.into(), rows));
+        Ok(Decoder { batches: batches.map_err(io::Error::other)?, fractions, zone })
+    }
 }

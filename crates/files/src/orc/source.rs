@@ -1,24 +1,24 @@
 //! Rows from ORC files. A small stripe is decoded as one job; a large one batch by batch, so that memory holds only its
 //! compressed bytes.
 
+use std::slice::IterMut;
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, PrimitiveArray, RecordBatch, StructArray};
+use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, StructArray, TimestampMicrosecondArray};
 use arrow::compute::nullif;
-use arrow::datatypes::{
-    DataType, Decimal128Type, Field, FieldRef, Fields, Int64Type, Schema, TimestampMicrosecondType,
-};
+use arrow::datatypes::{DataType, Field, FieldRef, Fields, Int64Type, Schema};
 use chrono_tz::Tz;
 use orc_rust::stripe::StripeMetadata;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::arrow;
 use samovar_step::convert::nested::Parts;
-use samovar_step::convert::times;
+use samovar_step::convert::times::{self, SECOND};
 use samovar_step::declared;
 use samovar_step::source::{Chunk, Chunks, one_after_another};
 
 use super::column::FIRST_SECOND;
-use super::opened::Opened;
+use super::fractions::Fractions;
+use super::opened::{Decoder, Opened};
 use crate::calendar;
 use crate::codes::{self, BAD_ORC};
 use crate::paths::Named;
@@ -44,20 +44,6 @@ fn open(file: &Named) -> Result<Opened> {
 
 pub fn fields_of(file: &Named) -> Result<Fields> {
     Ok(open(file)?.shown_fields())
-}
-
-/// Undoes the library's reading of a negative fraction as a huge one.
-fn with_negative_fractions(
-    nanos: &PrimitiveArray<Decimal128Type>,
-    seconds: &ArrayRef,
-) -> Result<PrimitiveArray<Decimal128Type>> {
-    const SECOND: i128 = 1_000_000_000;
-    let mend = |nanos: i128, seconds: i64| {
-        let whole = (i128::from(seconds) + i128::from(FIRST_SECOND)) * SECOND;
-        let fraction = nanos - whole + if whole < 0 { SECOND } else { 0 };
-        if fraction > 1 << 60 { whole + i128::from((fraction as i64) << 3 >> 3) } else { nanos }
-    };
-    arrow::compute::binary(nanos, seconds.as_primitive::<Int64Type>(), mend).map_err(arrow)
 }
 
 impl FileFormat for Orc {
@@ -92,99 +78,102 @@ struct Stripes {
 
 impl Stripes {
     fn chunks(self: Arc<Self>, stripe: &StripeMetadata, mut next: u64) -> Result<Chunks> {
-        let (FileRead { read, cx, part, .. }, file) = (&self.read, &self.file);
-        let decoder =
-            |metadata| file.decoder(metadata, stripe, read, cx.batch_rows).map_err(|cause| broken(&part.file, cause));
-        let ((mut batches, zone), mut seconds) =
-            (decoder(&file.metadata)?, file.seconds.as_ref().map(decoder).transpose()?);
+        let FileRead { read, cx, part, .. } = &self.read;
+        let mut decoder = self.file.decoder(stripe, read, cx.batch_rows).map_err(|cause| broken(&part.file, cause))?;
         Ok(Box::new(std::iter::from_fn(move || {
-            let (this, named, first) = (self.clone(), &self.read.part.file, next);
-            let decoded = source::decoding(BAD_ORC, named, || {
-                let both = [batches.next(), seconds.as_mut().and_then(|(seconds, _)| seconds.next())];
-                let [batch, seconds] = both.map(|batch| batch.transpose().map_err(|cause| broken(named, cause)));
-                Ok(batch?.zip(Some(seconds?)))
-            });
-            Some(decoded.transpose()?.map(|(batch, seconds)| {
-                next += batch.num_rows() as u64;
-                let convert = move || Ok(vec![this.read.convert(this.raw(&batch, seconds.as_ref(), zone)?, first)?]);
-                Box::new(convert) as Chunk
+            let (this, first) = (self.clone(), next);
+            let raw = source::decoding(BAD_ORC, &self.read.part.file, || self.next(&mut decoder)).transpose()?;
+            Some(raw.map(|raw| {
+                next += raw.rows.num_rows() as u64;
+                Box::new(move || Ok(vec![this.read.convert(raw, first)?])) as Chunk
             }))
         })))
     }
 
-    fn raw(&self, batch: &RecordBatch, seconds: Option<&RecordBatch>, zone: Tz) -> Result<Raw> {
-        let (mut columns, mut finer) = (Vec::new(), Vec::new());
+    fn next(&self, Decoder { batches, fractions, zone }: &mut Decoder) -> Result<Option<Raw>> {
+        let Some(batch) = batches.next().transpose().map_err(|cause| broken(&self.read.part.file, cause))? else {
+            return Ok(None);
+        };
+        let (mut columns, mut finer, mut fractions) = (Vec::new(), Vec::new(), fractions.iter_mut());
         for (place, (array, index)) in batch.columns().iter().zip(&self.read.read).enumerate() {
-            let (array, rows) =
-                self.restore(array, seconds.map(|seconds| seconds.column(place)), &self.file.fields[*index], zone)?;
+            let (array, rows) = self.restore(array, &self.file.fields[*index], &mut fractions, *zone)?;
             finer.extend(rows.into_iter().map(|row| (row, place)));
             columns.push(array);
         }
         let fields: Vec<_> = columns.iter().map(|array| Field::new("", array.data_type().clone(), true)).collect();
-        Ok(Raw { rows: samovar_step::source::batch(Schema::new(fields).into(), columns, batch.num_rows())?, finer })
+        Ok(Some(Raw {
+            rows: samovar_step::source::batch(Schema::new(fields).into(), columns, batch.num_rows())?,
+            finer,
+        }))
     }
 
     /// Gives times their type and unions that of a struct, and the rows in which a time has more digits than fit.
     fn restore(
         &self,
         array: &ArrayRef,
-        seconds: Option<&ArrayRef>,
         field: &FieldRef,
+        fractions: &mut IterMut<Fractions>,
         zone: Tz,
     ) -> Result<(ArrayRef, Vec<usize>)> {
-        if let Some(mut parts) = Parts::of(array)? {
-            let (mut finer, seconds) = (Vec::new(), seconds.map(Parts::of).transpose()?.flatten());
-            for (place, (child, field)) in
-                parts.children.iter_mut().zip(&declared::children(field.data_type())).enumerate()
-            {
-                let found;
-                (*child, found) =
-                    self.restore(child, seconds.as_ref().map(|seconds| &seconds.children[place]), field, zone)?;
+        let mut finer = Vec::new();
+        let mut inner = |array: &ArrayRef, field: &FieldRef| {
+            self.restore(array, field, fractions, zone).map(|(array, found)| {
                 finer.extend(found);
-            }
+                array
+            })
+        };
+        if let Some(mut parts) = Parts::of(array)? {
+            let fields = declared::children(field.data_type());
+            parts.children =
+                parts.children.iter().zip(&fields).map(|(child, field)| inner(child, field)).collect::<Result<_>>()?;
             let finer = finer.into_iter().map(|index| parts.row_of(index)).collect();
             return Ok((parts.join(array.data_type())?, finer));
         }
-        Ok(match field.data_type() {
-            DataType::Date32 if self.file.is_julian => (calendar::dates_from_julian(array), Vec::new()),
-            DataType::Timestamp(_, utc) => {
-                let nanos = array.as_primitive::<Decimal128Type>();
-                let nanos = seconds.map_or(Ok(nanos.clone()), |seconds| with_negative_fractions(nanos, seconds))?;
-                let micros = nanos.unary::<_, TimestampMicrosecondType>(|nanos| {
-                    self.time(nanos.div_euclid(1000) as i64, if utc.is_some() { Tz::UTC } else { zone })
-                });
-                let finer = nanos.iter().enumerate().filter(|(_, nanos)| nanos.is_some_and(|nanos| nanos % 1000 != 0));
-                (Arc::new(micros.with_timezone_opt(utc.clone())), finer.map(|(row, _)| row).collect())
-            }
+        let restored = match field.data_type() {
+            DataType::Date32 if self.file.is_julian => calendar::dates_from_julian(array),
             DataType::Union(variants, _) => {
-                let (union, mut children, mut finer) = (array.as_union(), Vec::new(), Vec::new());
+                let (union, mut children) = (array.as_union(), Vec::new());
                 for (tag, field) in variants.iter() {
                     let is_other =
                         BooleanArray::from(union.type_ids().iter().map(|own| *own != tag).collect::<Vec<_>>());
-                    let (child, found) = self.restore(
-                        union.child(tag),
-                        seconds.map(|seconds| seconds.as_union().child(tag)),
-                        field,
-                        zone,
-                    )?;
-                    children.push(nullif(&child, &is_other).map_err(arrow)?);
-                    finer.extend(found);
+                    children.push(inner(&nullif(union.child(tag), &is_other).map_err(arrow)?, field)?);
                 }
                 let kind =
                     declared::union_of(children.iter().map(|child| Field::new("", child.data_type().clone(), true)));
-                let all = StructArray::try_new(declared::children(&kind), children, array.logical_nulls());
-                (Arc::new(all.map_err(arrow)?), finer)
+                Arc::new(
+                    StructArray::try_new(declared::children(&kind), children, array.logical_nulls()).map_err(arrow)?,
+                )
             }
-            _ => (array.clone(), Vec::new()),
-        })
+            DataType::Timestamp(_, utc) => {
+                let fractions = fractions.next().ok_or_else(|| Problem::internal("a time without its fractions"))?;
+                let zone = if utc.is_some() { Tz::UTC } else { zone };
+                // Seconds count from the start of 2015 in the writer's zone.
+                let first = times::to_utc(FIRST_SECOND * SECOND, zone).unwrap_or(0) / SECOND;
+                let time = |(row, seconds): (usize, Option<i64>)| {
+                    let Some(seconds) = seconds else { return Ok(None) };
+                    let nanos = fractions.next()?;
+                    finer.extend((nanos % 1000 != 0).then_some(row));
+                    self.time(first.saturating_add(seconds), nanos, zone)
+                        .map(Some)
+                        .ok_or_else(|| std::io::Error::other("a time is out of range"))
+                };
+                let times: std::io::Result<TimestampMicrosecondArray> =
+                    array.as_primitive::<Int64Type>().iter().enumerate().map(time).collect();
+                Arc::new(times.map_err(|cause| broken(&self.read.part.file, cause))?.with_timezone_opt(utc.clone()))
+            }
+            _ => array.clone(),
+        };
+        Ok((restored, finer))
     }
 
-    /// The library has shifted `local` by the zone's true history, which Java's writer knows only from 1900 on.
-    fn time(&self, local: i64, zone: Tz) -> i64 {
-        if !self.file.is_by_java || local >= calendar::YEAR_1900 + times::DAY {
-            return local;
-        }
-        let local = times::to_utc(local, zone).and_then(|utc| calendar::old_local(utc, zone)).unwrap_or(local);
-        if self.file.is_julian { calendar::time_from_julian(local) } else { local }
+    /// The wall-clock time that the writer meant.
+    fn time(&self, seconds: i64, nanos: i64, zone: Tz) -> Option<i64> {
+        let utc = seconds
+            .checked_sub((seconds < 0 && nanos >= 1_000_000).into())?
+            .checked_mul(SECOND)?
+            .checked_add(nanos.div_euclid(1000))?;
+        let shift = if self.file.is_by_java { calendar::old_local } else { times::to_local };
+        let local = if zone == Tz::UTC { utc } else { shift(utc, zone)? };
+        Some(if self.file.is_julian { calendar::time_from_julian(local) } else { local })
     }
 }

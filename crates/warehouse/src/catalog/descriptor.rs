@@ -71,7 +71,7 @@ pub fn table(table: &Struct, storage: &Struct) -> Result<Table> {
         _ if get("transactional") == "true" => return Err(refusal(codes::TRANSACTIONAL_TABLE, table).into()),
         _ if mentions("kudu") => return Err(refusal(codes::KUDU_TABLE, table).into()),
         _ if mentions("hudi") || mentions("hoodie") => return other("Hudi"),
-        _ if table.text(12).contains("VIEW") => return other(&table.text(12)),
+        _ if table.text(12).contains("VIEW") => return other("VIEW"),
         _ if !handler.is_empty() => return other(&handler),
         _ if !["", "hive", "parquet", "orc"].contains(&provider.as_str()) => return other(&provider),
         "OrcSerde" if input.ends_with("OrcInputFormat") => Format::Orc,

@@ -247,7 +247,9 @@ impl Deed for NewSnapshot {
             return Ok(());
         }
         let table = self.fitting(found.as_ref()).ok_or_else(|| self.target.changed())?;
-        self.described(table, cx.staging)?.1.map_or(Ok(()), |scope| table.going(&scope).map(drop))
+        self.described(table, cx.staging)?
+            .1
+            .map_or_else(|| wait(table.manifests()).map(drop), |scope| table.going(&scope).map(drop))
     }
 
     fn apply(&self, cx: &DeedContext) -> Result<Problems> {

@@ -35,6 +35,14 @@ impl Iceberg {
         table.runtime(Runtime::new(samovar_storage::runtime()?)).readonly(true).disable_cache().build()
     }
 
+    /// The library reads a snapshot by the columns that the table had then.
+    fn with_current_schema(&self) -> Result<Self> {
+        let mut metadata = serde_json::to_value(&*self.metadata).map_err(Problem::internal)?;
+        let snapshots = metadata.get_mut("snapshots").and_then(|all| all.as_array_mut()).into_iter().flatten();
+        snapshots.for_each(|snapshot| snapshot["schema-id"] = self.metadata.current_schema_id().into());
+        Ok(Self { metadata: serde_json::from_value(metadata).map_err(Problem::internal)?, ..self.clone() })
+    }
+
     /// `wanted` has the value that a key must have.
     pub fn source<'a>(
         &self,
@@ -57,9 +65,10 @@ impl Iceberg {
                     .map_or_else(|| key.clone().is_null(), |value| key.clone().equal_to(value)),
             );
         }
+        self.refuse_reserved_names()?;
         let schema =
             Arc::new(Schema::new(self.fields()?.iter().map(|field| declared::plain_field(field)).collect::<Vec<_>>()));
-        Ok(Snapshot { table: self.clone(), filter, schema, project: project.clone() })
+        Ok(Snapshot { table: self.with_current_schema()?, filter, schema, project: project.clone() })
     }
 }
 

@@ -3,8 +3,8 @@
 
 use std::sync::Arc;
 
-use arrow::array::ArrayRef;
-use arrow::datatypes::{DataType, Field, FieldRef, Schema};
+use arrow::array::{ArrayRef, AsArray};
+use arrow::datatypes::{DataType, Field, FieldRef, Int32Type, Schema, TimestampMicrosecondType};
 use iceberg::arrow::{arrow_schema_to_schema_auto_assign_ids, schema_to_arrow_schema, type_to_arrow_type};
 use iceberg::spec::{
     FormatVersion, NestedField, PartitionSpec, SortOrder, TableMetadata, TableMetadataBuilder, Transform,
@@ -12,6 +12,7 @@ use iceberg::spec::{
 use iceberg::transform::create_transform_function;
 use samovar_hive::Engine;
 use samovar_model::{Problem, Result};
+use samovar_step::convert::times::DAY;
 use samovar_step::formula::kernel::{self, Kernel};
 use samovar_step::plan::Expr;
 use samovar_step::{declared, types};
@@ -153,7 +154,15 @@ impl Iceberg {
         Table::new(Format::Iceberg, columns, keys.into_iter().map(|(_, key)| key).collect(), &properties)
     }
 
+    /// Readers answer for these with facts about the row's file.
+    pub(super) fn refuse_reserved_names(&self) -> Result<()> {
+        let mut columns = self.metadata.current_schema().as_struct().fields().iter();
+        let reserved = columns.find(|column| iceberg::metadata_columns::is_metadata_column_name(&column.name));
+        reserved.map_or(Ok(()), |column| Err(Problem::new(codes::RESERVED_NAME).field(&column.name).into()))
+    }
+
     pub fn refuse_to_write(&self) -> Result<()> {
+        self.refuse_reserved_names()?;
         let refuse = |cause: String| Err(Problem::because(codes::ICEBERG_NOT_WRITTEN, cause).into());
         let (schema, version) = (self.metadata.current_schema(), self.metadata.format_version());
         let is_foreign = |field: &Field| {
@@ -264,6 +273,16 @@ impl Kernel for Transformed {
     }
 
     fn run(&self, arguments: &[ArrayRef], _: usize) -> Result<ArrayRef> {
+        // The library rounds some times before 1970 up.
+        let unit = match self.0 {
+            Transform::Day => Some(DAY),
+            Transform::Hour => Some(DAY / 24),
+            _ => None,
+        };
+        if let Some((times, unit)) = arguments[0].as_primitive_opt::<TimestampMicrosecondType>().zip(unit) {
+            let counts = times.unary::<_, Int32Type>(|micros| micros.div_euclid(unit) as i32);
+            return arrow::compute::cast(&counts, &self.1).map_err(samovar_step::codes::arrow);
+        }
         let values = create_transform_function(&self.0)
             .and_then(|function| function.transform(arguments[0].clone()))
             .map_err(failed)?;

@@ -109,7 +109,7 @@ impl Speller {
             }
             out.pop();
             match out == self.layout.null_text || (out.is_empty() && !items.is_empty() && parts.offsets.is_some()) {
-                true if self.settings.null_text.as_ref() == Some(&out) => Ok(None),
+                true if items.is_empty() && self.settings.null_text.as_ref() == Some(&out) => Ok(None),
                 true => Err(Problem::new(codes::READ_AS_OTHER).value(text::shown(array, row, self.zone)).into()),
                 false => Ok(Some(out)),
             }

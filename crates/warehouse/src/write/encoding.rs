@@ -131,7 +131,7 @@ impl Encoding {
             Self::Parquet(options) => {
                 Ok(fit::checked(value, column, options.for_hive.map_or(Times::Exactly, Times::In)))
             }
-            Self::Text(speller, _) => speller.checked(fit::checked(value, column, Times::Exactly), column),
+            Self::Text(speller, _) => speller.checked(fit::checked(value, column, Times::AsText), column),
         }
     }
 
