@@ -19,7 +19,7 @@ if (args[0] === "interfaces") {
     env,
   });
 } else {
-  requireSystem("databases");
+  requireSystem("databases", "cluster");
   const tools = ["--samovar", samovar, "--scanners", python("scanners", "tests/bench/scanners.txt")];
   run(python(), ["tests/bench/run.py", ...tools, "--data", data, ...args], { stdio: "inherit" });
 }

@@ -12,7 +12,7 @@ const onPath = (program) => ask(WINDOWS ? "where" : "which", program) !== undefi
 /** Debian keeps the server's programs off the path. */
 const hasDebianPostgres = () => Boolean(ask("find", "/usr/lib/postgresql", "-name", "initdb"));
 
-/** @type {Record<"cli" | "desktop" | "python" | "databases" | "windowTests", Need[]>} */
+/** @type {Record<"cli" | "desktop" | "python" | "databases" | "cluster" | "windowTests", Need[]>} */
 const NEEDS = {
   cli: [{ what: "a C compiler", debian: ["build-essential"], found: () => WINDOWS || onPath("cc") }],
   desktop: [
@@ -54,6 +54,19 @@ const NEEDS = {
     },
     { what: "OpenSSL", debian: ["openssl"], found: () => onPath("openssl") },
     { what: "lzop", debian: ["lzop"], found: () => onPath("lzop") },
+  ],
+  cluster: [
+    {
+      what: "JDK 17",
+      debian: ["openjdk-17-jdk-headless"],
+      found: () => Boolean(ask("find", "/usr/lib/jvm", "-path", "*17*/bin/javac") || process.env.JAVA_HOME),
+    },
+    { what: "Maven", debian: ["maven"], found: () => onPath("mvn") },
+    {
+      what: "MIT Kerberos with its KDC",
+      debian: ["krb5-kdc", "krb5-admin-server", "krb5-user"],
+      found: () => onPath("kinit") && ["krb5kdc", "kadmin.local"].every((name) => onPath(`/usr/sbin/${name}`)),
+    },
   ],
   windowTests: [
     { what: "WebKitWebDriver", debian: ["webkit2gtk-driver"], found: () => onPath("WebKitWebDriver") },

@@ -18,6 +18,10 @@ const suites = {
     buildDesigner();
     run(python(), ["-m", "pytest", "-q", "tests/outside", ...args], options());
   },
+  cluster() {
+    requireSystem("cluster");
+    run(python(), ["-m", "pytest", "-q", "tests/cluster", ...args], options());
+  },
   ui() {
     requireSystem("windowTests", "databases");
     buildDesigner();
@@ -30,6 +34,7 @@ const suites = {
   },
 };
 
-for (const name of only ? [only] : Object.keys(suites)) {
+// Only `cluster` needs Java, and so runs only when it is named.
+for (const name of only ? [only] : Object.keys(suites).filter((name) => name !== "cluster")) {
   (suites[name] ?? fail(`The suites are: ${Object.keys(suites).join(", ")}`))();
 }

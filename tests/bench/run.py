@@ -15,6 +15,7 @@ import loops
 import peers
 import servers
 import timing
+import to_orc
 import tpch
 
 # Polars has no memory limit to set, so it does not take part in `diamond`. For `script`, DuckDB gives the rows in SQL.
@@ -68,14 +69,17 @@ def main() -> None:
     parser.add_argument("--data", required=True, type=Path, help="where generated data is kept")
     parser.add_argument("--scale", type=float, default=1, help="TPC-H scale factor; 1 is 6 million rows")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("jobs", nargs="*", help=", ".join([*PEERS, *DATABASES, "loop"]))
+    parser.add_argument("jobs", nargs="*", help=", ".join([*PEERS, "csv-to-orc", *DATABASES, "loop"]))
     options = parser.parse_args()
     data = tpch.generate(options.data.absolute() / f"scale-{options.scale:g}", options.scale)
     print(f"TPC-H scale factor {options.scale:g}, {os.cpu_count()} cores, median of {options.runs}\n")
     print(timing.HEADING)
-    for job in options.jobs or [*PEERS, *DATABASES, "loop"]:
+    for job in options.jobs or [*PEERS, "csv-to-orc", *DATABASES, "loop"]:
         if job == "loop":
             loops.measure(options.samovar, data.parent)
+            continue
+        if job == "csv-to-orc":
+            to_orc.compare(options.samovar, data, options.runs)
             continue
         if job not in DATABASES:
             compare(job, options.samovar, data, options.runs)

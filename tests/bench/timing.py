@@ -30,9 +30,9 @@ def measure(command: list[str], expected_status: int = 0) -> Timing:
     return Timing(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6)
 
 
-def show(job: str, timings: dict[str, list[Timing]]) -> None:
+def show(job: str, timings: dict[str, list[Timing]], notes: dict[str, str] | None = None) -> None:
     ours = statistics.median(timing.seconds for timing in timings["samovar"])
     for tool, measured in timings.items():
         seconds = statistics.median(timing.seconds for timing in measured)
         cpu, peak = statistics.median(timing.cpu_seconds for timing in measured), max(timing.megabytes for timing in measured)
-        print(f"| {job} | {tool} | {seconds:.2f} | {cpu:.2f} | {peak:.0f} | {seconds / ours:.2f} |", flush=True)
+        print(f"| {job} | {tool}{(notes or {}).get(tool, '')} | {seconds:.2f} | {cpu:.2f} | {peak:.0f} | {seconds / ours:.2f} |", flush=True)

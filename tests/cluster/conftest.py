@@ -1,0 +1,44 @@
+"""These tests use Samovar as a program, against real HDFS, Hive, Spark and S3 on loopback."""
+
+import importlib.util
+import sys
+from pathlib import Path
+
+import pytest
+
+TESTS = Path(__file__).parents[1]
+sys.path.insert(0, str(TESTS))
+
+from services import hdfs as hdfs_server  # noqa: E402
+from services import hiveserver, metastore  # noqa: E402
+from services import s3 as s3_server  # noqa: E402
+from services import spark as spark_server  # noqa: E402
+
+specification = importlib.util.spec_from_file_location("outside", TESTS / "outside/conftest.py")
+outside = importlib.util.module_from_spec(specification)
+specification.loader.exec_module(outside)
+project = outside.project
+
+
+@pytest.fixture(scope="session")
+def s3():
+    with s3_server.started() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def hdfs():
+    with hdfs_server.started() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def hive(hdfs, s3):
+    with metastore.started(hdfs, s3) as catalog, hiveserver.started(catalog) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def spark(hive):
+    with spark_server.started(hive.metastore) as server:
+        yield server

@@ -1,0 +1,9 @@
+<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>samovar.services</groupId>
+  <artifactId>ldap</artifactId>
+  <version>1</version>
+  <dependencies>
+    <dependency><groupId>com.unboundid</groupId><artifactId>unboundid-ldapsdk</artifactId><version>7.0.6</version></dependency>
+  </dependencies>
+</project>
