@@ -261,6 +261,16 @@ def test_a_rehearsal_tells_what_the_run_then_does_and_changes_nothing(project, f
     assert ids(project, format) == [2, 3, 4]
 
 
+def test_a_rehearsal_moves_no_watermark_and_makes_no_database(project):
+    with sqlite3.connect(project / "in.db") as database:
+        database.executescript("create table t (id integer primary key); insert into t values (1), (2), (3)")
+    to_table = {"type": "table-output", "from": "s0", "connection": "sqlite:new.db", "table": "u", "create": {}}
+    project.pipeline({"type": "table-input", "connection": "sqlite:in.db", "table": "t", "incremental": {"column": "id"}}, output("orc"), to_table, restore={"rows": 2})
+    assert project.run("--dry-run")["commits"] == 0 and not (project / "new.db").exists()
+    project.run()
+    assert ids(project, "orc") == [1, 2, 3]
+
+
 def test_a_rehearsal_fails_on_the_rows_that_only_the_files_would_reject(project):
     for rows, step in [({"a": ["a\nb"]}, output("text")), ({"a": pa.array([-1], TIME)}, output("orc")), ({"id": [1], "k": ["x" * 300]}, output("parquet", partition="k"))]:
         project.pipeline(source(project, rows), step)
