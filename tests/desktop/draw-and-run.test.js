@@ -48,7 +48,16 @@ test("three steps drawn in the real window land their rows in a Hive table", asy
   await shows(cities, ["上海", "北京"]);
   assert.ok(!project.has("warehouse/ods.db/large_orders"), "a preview must not write");
 
+  await click(".rehearse-button");
+  await shows('.rehearsal [data-act="add"] code', ["ods.large_orders"]);
+  assert.match((await texts(".rehearsal pre"))[0], /create .*table.*large_orders/i);
+  assert.ok(!project.has("warehouse/ods.db/large_orders"), "a rehearsal must not write");
+
+  await click(".create-table button");
+  await find('[data-setting="table"] [data-state="exists"]');
+
   await click(".run-button");
+  await find(".dock-content[aria-label='Run']");
   await find('.run-status[data-status="done"]');
   await shows(".hop-count", ["4", "2"]);
   const rows = readWithDuckDb(path.join(project.root, "warehouse/ods.db/large_orders/**/*.parquet"));

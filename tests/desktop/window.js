@@ -89,6 +89,7 @@ function actions(send) {
   return {
     evaluate,
     find,
+    screenshot: async () => Buffer.from(await send("GET", "/screenshot"), "base64"),
     texts: (selector) =>
       evaluate("return [...document.querySelectorAll(arguments[0])].map((each) => each.textContent)", selector),
     click: (selector) => eventually(async () => send("POST", `/element/${(await find(selector))[ELEMENT]}/click`, {})),

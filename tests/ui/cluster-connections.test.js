@@ -94,8 +94,7 @@ test("an edit keeps all that it does not touch, and S3's fields are Hadoop's pro
   for (const name of Object.keys(CONNECTIONS)) assert.deepEqual(await edit(name), CONNECTIONS);
 
   const { hive, bucket } = CONNECTIONS;
-  const { spark, ...withoutSpark } = hive;
-  assert.ok(spark);
+  const withoutSpark = Object.fromEntries(Object.entries(hive).filter(([key]) => key !== "spark"));
   assert.deepEqual((await edit("hive", { Database: "dw", "Spark Thrift Server": "" })).hive, {
     ...withoutSpark,
     url: hive.url.replace("/ods", "/dw"),

@@ -114,7 +114,13 @@ export function ClusterFields({ draft, onChange }: Props) {
 function Section({ title, startsOpen, children }: { title: string; startsOpen: boolean; children: ReactNode }) {
   const [open] = useState(startsOpen);
   return (
-    <details className="more-fields" open={open}>
+    <details
+      className="more-fields"
+      open={open}
+      onToggle={({ currentTarget: section }) =>
+        section.contains(document.activeElement) && section.scrollIntoView({ block: "nearest" })
+      }
+    >
       <summary>{title}</summary>
       <div className="field-grid">{children}</div>
     </details>

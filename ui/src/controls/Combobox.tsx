@@ -16,6 +16,8 @@ import { useId, useRef, useState, type InputHTMLAttributes, type KeyboardEvent }
 export interface Suggestion {
   value: string;
   hint?: string;
+  /** What typing is matched against, if not the value. */
+  fullName?: string;
 }
 
 interface Props extends Omit<InputHTMLAttributes<HTMLInputElement>, "value" | "onChange"> {
@@ -49,7 +51,9 @@ export function Combobox({ value, suggestions, onChange, onPick = onChange, onBl
   const items = useRef<(HTMLElement | null)[]>([]);
   const id = useId();
 
-  const shown = suggestions.filter((item) => item.value.toLowerCase().includes(query)).slice(0, MOST_SHOWN);
+  const shown = suggestions
+    .filter((item) => (item.fullName ?? item.value).toLowerCase().includes(query))
+    .slice(0, MOST_SHOWN);
   const typedInFull = query !== "" && shown.length === 1 && shown[0]?.value === value;
   const open = wanted && shown.length > 0 && !typedInFull;
 

@@ -32,7 +32,8 @@ export function ColumnMapping({ columns, value, onChange, at }: WidgetProps & { 
         return (
           <div key={name} className="entry" title={`${name} ${declared}`}>
             <span>
-              <code>{name}</code> <small>{declared}</small>
+              <code>{name}</code>
+              <small>{declared}</small>
             </span>
             <Combobox
               className="mono"

@@ -23,7 +23,12 @@ export function TableWidget({ value, onChange, at, label }: WidgetProps) {
   const connections = connection === undefined ? [] : [connection];
   const listing = connections.map(useTables(connections, { typed: true }))[0];
   const own = useProject((state) => state.tree?.tables);
-  const names = listing ? listing.answer?.map(({ reference }) => reference) : own?.map(({ name }) => name);
+  // Those of the connection's own database have no prefix, and are found with one too.
+  const ofCluster = listing?.answer?.map(({ schema, name, reference }) => ({
+    value: asLiteral(reference),
+    ...(reference === name && { hint: schema, fullName: `${schema}.${name}` }),
+  }));
+  const suggestions = listing ? ofCluster : own?.map(({ name }) => ({ value: asLiteral(name) }));
   const name = asText(value);
   const [copied, setCopied] = useState<string>();
   return (
@@ -35,7 +40,7 @@ export function TableWidget({ value, onChange, at, label }: WidgetProps) {
           aria-invalid={useInvalid(at)}
           placeholder={text.search}
           value={name}
-          suggestions={names?.map((each) => ({ value: asLiteral(each) })) ?? []}
+          suggestions={suggestions ?? []}
           onChange={(typed) => onChange(typed || undefined)}
         />
         <IconButton

@@ -216,6 +216,7 @@ export const en = {
     hint: "Reads every row, writes nothing, and shows what a run would do",
     stop: "Stop rehearsal",
     running: "Reading every row. Nothing is written.",
+    status: { done: "Rehearsed", failed: "Rehearsal failed" },
     wouldDo: "Nothing was written. A run would do this:",
     nothingWritten: "Nothing was written.",
     outdated: "The pipeline, its parameters or the environment have changed since this rehearsal.",

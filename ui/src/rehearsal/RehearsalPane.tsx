@@ -52,15 +52,16 @@ function Findings({ drawn, report }: { drawn: Drawn; report: Report }) {
           />
         )}
         {drawn.environment !== undefined && <span className="muted">{drawn.environment}</span>}
-        <RunStatus run={report} />
+        <RunStatus run={report} words={text.status} />
       </PaneTools>
       <div ref={setScroller} className="scroll rehearsal">
         <p className={isCurrent ? "rehearsal-note" : "rehearsal-note outdated"}>
           {!isCurrent ? text.outdated : intents.length > 0 ? text.wouldDo : text.nothingWritten}
         </p>
-        <ProblemList problems={report.problems} />
+        <ProblemList problems={report.problems.filter(({ severity }) => severity === "error")} />
         <Lines report={report} intents={intents} filter={filter} scroller={scroller} />
         {report.steps.length > 0 && <MetricsTable path={drawn.path ?? ""} steps={report.steps} />}
+        <ProblemList problems={report.problems.filter(({ severity }) => severity === "warning")} />
       </div>
     </>
   );
