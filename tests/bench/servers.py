@@ -136,7 +136,7 @@ def temporary_folder() -> Iterator[Path]:
 
 
 @contextlib.contextmanager
-def serving(command: list[str], folder: Path, probe: Callable[[], Any], **options: Any) -> Iterator[None]:
+def serving(command: list[str], folder: Path, probe: Callable[[], Any], ending: int = signal.SIGTERM, **options: Any) -> Iterator[None]:
     """Runs `command` from the moment that `probe` no longer fails."""
     options = {"user": OWNER, **options}
     with (folder / "log").open("a") as log, subprocess.Popen(command, cwd=folder, stdout=log, stderr=log, **options) as process:
@@ -153,7 +153,7 @@ def serving(command: list[str], folder: Path, probe: Callable[[], Any], **option
             yield
         finally:
             # PostgreSQL's fast shutdown is SIGINT; MariaDB ignores that one.
-            process.send_signal(signal.SIGINT if command[0].endswith("postgres") else signal.SIGTERM)
+            process.send_signal(signal.SIGINT if command[0].endswith("postgres") else ending)
 
 
 @contextlib.contextmanager

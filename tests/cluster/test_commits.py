@@ -92,8 +92,8 @@ def test_post_sql_goes_on_after_a_kill_without_repeating_what_is_done(project, h
         time.sleep(0.01)
     run.kill()
     run.wait()
-    project.samovar("sql", "select 1")
-    assert hive.sql(f"select * from {table}", f"show tables '{first}|{last}'") == [[(1,)], [(last,)]]
+    assert project.samovar("sql", "select 1").stderr == ""
+    assert hive.sql(f"select * from {table}", f"show tables '{first}'", f"show tables '{last}'") == [[(1,)], [], [(last,)]]
 
 
 def test_an_overwrite_in_epochs_keeps_every_epoch(project, hive):

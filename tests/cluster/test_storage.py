@@ -41,7 +41,7 @@ def folder(request, project, hive, hdfs, s3, monkeypatch):
 
 def test_every_file_step(project, folder):
     count = 400_000
-    folder.put("in/一 月%3A/a.csv.gz", gzip.compress(b"id,text\n1,a\n"))
+    folder.put("in/一月 a+b/a.csv.gz", gzip.compress(b"id,text\n1,a\n"))
     folder.put("in/2/b.csv", b"id,text\n" + b"".join(b"%d,%032x\n" % (n, n * 0x9E3779B97F4A7C15F39CC0605CEDC835 % 2**128) for n in range(2, count + 1)))
     folder.put("out/rows.orc", b"old")
     outputs = [{"type": f"{format}-output", "from": "s0", "path": f"{folder.url}/out/rows.{format}"} for format in ["csv", "parquet", "orc"]]
@@ -84,7 +84,7 @@ def test_bad_rows_are_saved_with_settings_of_their_own_and_replayed(project, fol
     connect(project)
     (project / "in.csv").write_text("id\n1\nx\n")
     steps = {"type": "csv-input", "path": "in.csv", "fields": {"id": "int"}}, {"type": "hive-output", "table": "t", "create": {}}
-    project.pipeline(*steps, dirty={"folder": folder.url, "hadoop": hadoop}, error_limit=1)
+    project.pipeline(*steps, dirty={"folder": folder.url, "hadoop": hadoop}, error_limit={"rows": 1})
     (saved,) = project.run()["bad_row_files"]
     name = saved.removeprefix(folder.url + "/")
     folder.put(name, folder.get(name).replace(b'{"id":"x"}', b'{"id":"2"}'))

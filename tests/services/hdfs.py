@@ -54,7 +54,7 @@ class Hdfs:
         try:
             if data is not None:
                 with opener.open(urllib.request.Request(f"{url}&noredirect=true", method=method)) as answer:
-                    url = json.load(answer)["Location"]
+                    url = quote(json.load(answer)["Location"], safe="%/:?&=")
             with opener.open(urllib.request.Request(url, data, {"Content-Type": "application/octet-stream"}, method=method)) as answer:
                 return bytes(answer.read())
         except urllib.error.HTTPError as error:

@@ -4,6 +4,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -95,5 +96,5 @@ def started() -> Iterator[S3]:
             s3.filesystem().delete_file(f"{s3.bucket}/probe")
 
         command = [weed, "server", *(f"-{name}={value}" for name, value in flags.items())]
-        with servers.serving(command, folder, is_writable, user=None, env={"PATH": os.environ["PATH"], "HOME": str(folder)}):
+        with servers.serving(command, folder, is_writable, signal.SIGKILL, user=None, env={"PATH": os.environ["PATH"], "HOME": str(folder)}):
             yield s3
