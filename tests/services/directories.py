@@ -1,6 +1,7 @@
 """Where HiveServer2 looks users up, and where clients look HiveServer2 up."""
 
 import contextlib
+import socket
 from collections.abc import Iterator
 
 import servers
@@ -26,6 +27,13 @@ def zookeeper() -> Iterator[str]:
     """The server among Hadoop's dependencies. Gives its `host:port`."""
     port = servers.free_port()
     with workspace("zookeeper") as folder:
-        (folder / "zoo.cfg").write_text(f"dataDir={folder}/data\nclientPortAddress=127.0.0.1\nclientPort={port}\nadmin.enableServer=false\nforceSync=no\n")
+        (folder / "zoo.cfg").write_text(f"dataDir={folder}/data\nclientPortAddress=127.0.0.1\nclientPort={port}\nadmin.enableServer=false\nforceSync=no\n4lw.commands.whitelist=dump\n")
         with Jvm(folder, [maven("hdfs") / "*"]).serving(listening(port), "org.apache.zookeeper.server.ZooKeeperServerMain", "./zoo.cfg"):
             yield f"127.0.0.1:{port}"
+
+
+def ephemeral_nodes(quorum: str) -> str:
+    host, port = quorum.split(":")
+    with socket.create_connection((host, int(port)), timeout=5) as connection:
+        connection.sendall(b"dump")
+        return connection.makefile().read()

@@ -103,7 +103,7 @@ def started(
 
         def has_started() -> None:
             listening(port, *([http_port] if http else []))()
-            if quorum and "Created a znode" not in (folder / "log").read_text():
+            if quorum and f"/{NAMESPACE}/serverUri" not in directories.ephemeral_nodes(quorum):
                 raise ConnectionError("not yet registered in ZooKeeper")
 
         stack.enter_context(hive_jvm(folder, settings, realm, memory="1g").serving(has_started, "org.apache.hive.service.server.HiveServer2"))

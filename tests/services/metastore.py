@@ -36,8 +36,8 @@ class Metastore:
 def classpath(version: str = VERSION) -> list[Path]:
     # Tez needs the real classes of log4j 1.
     folder = maven("hive" if version == VERSION else f"metastore-{version}", without="hadoop-client-api,slf4j-reload4j,log4j-1.2-api")
-    # hive-exec bundles the versions that Hive needs, so it goes before the other jars.
-    return [folder / f"hive-exec-{version}.jar", folder / "*"]
+    # These bundle the versions that Hive needs, so they go before the other jars.
+    return [folder / f"hive-exec-{version}.jar", *folder.glob("jetty-runner-*.jar"), folder / "*"]
 
 
 def hive_jvm(folder: Path, settings: Settings, realm: Realm | None = None, version: str = VERSION, memory: str = "512m") -> Jvm:

@@ -5,6 +5,7 @@
   <version>1</version>
   <dependencies>
     <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-client</artifactId><version>3.3.6</version></dependency>
+    <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-hdfs</artifactId><version>3.3.6</version></dependency>
     <dependency><groupId>org.apache.hive</groupId><artifactId>hive-standalone-metastore-server</artifactId><version>4.0.1</version></dependency>
     <dependency>
       <groupId>org.apache.hive</groupId><artifactId>hive-exec</artifactId><version>4.0.1</version>
