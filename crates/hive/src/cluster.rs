@@ -139,7 +139,9 @@ impl Cluster {
         let url = match (engine, &self.connection.spark) {
             (Engine::Hive, _) if self.has_server() => self.url()?,
             (Engine::Hive, _) => return Err(Problem::new(codes::NEEDS_HIVESERVER).into()),
-            (Engine::Spark, url) => Url::parse(url.as_ref().ok_or_else(|| Problem::new(codes::NEEDS_SPARK))?)?,
+            (Engine::Spark, None) => return Err(Problem::new(codes::NEEDS_SPARK).into()),
+            // So that a table's name means the same to both.
+            (Engine::Spark, Some(url)) => Url { database: self.database(), ..Url::parse(url)? },
         };
         let stored = || passwords::find(&self.name, &self.connection, &self.account()?);
         let password = self.password.clone().map_or_else(stored, |given| Ok(Some(given)))?;

@@ -112,10 +112,21 @@ impl Metastore {
         Ok(self.call_expecting("create_table", Struct::of(table.with(3, self.user.as_str())), 1)?.is_some())
     }
 
-    pub fn alter_table(&mut self, table: Struct, mut context: Properties) -> Result<()> {
-        context.insert("DO_NOT_UPDATE_STATS".into(), "true".into());
-        let arguments = of_table(&table.text(2), &table.text(1)).with(3, table).with(4, Struct::of(context));
-        self.call("alter_table_with_environment_context", arguments).map(drop)
+    /// `expected` is a parameter's name and present value, which a metastore that can compares and sets at once.
+    pub fn alter_table(&mut self, table: Struct, expected: Option<(&str, &str)>) -> Result<()> {
+        let mut context = Properties::from([("DO_NOT_UPDATE_STATS".into(), "true".into())]);
+        if let Some((key, value)) = expected {
+            context.insert("expected_parameter_key".into(), key.into());
+            context.insert("expected_parameter_value".into(), value.into());
+        }
+        let arguments = of_table(&table.text(2), &table.text(1)).with(3, table.clone()).with(4, Struct::of(context));
+        let reply = self.send("alter_table_with_environment_context", arguments)?;
+        // Hive 4.0.1 compares in SQL, which Derby cannot do with a CLOB. So no writer there does without the lock.
+        let exception = reply.as_ref().ok().and_then(Struct::first).map(|(_, exception)| exception.fields().text(1));
+        if expected.is_some() && exception.is_some_and(|text| text.contains(r#"and "PARAM_VALUE"=?"#)) {
+            return self.alter_table(table, None);
+        }
+        self.judge(reply, 0).map(drop)
     }
 
     pub fn partition_names(&mut self, database: &str, table: &str) -> Result<Vec<String>> {

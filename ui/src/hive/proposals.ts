@@ -1,4 +1,3 @@
-import { isRecord } from "../backend/records";
 import type { Step } from "../document/drawing";
 import { asText } from "../form/schema";
 import { HIVE_OUTPUT } from "./types";
@@ -12,9 +11,7 @@ const CREATED_NAME = /^(\s*create\s+(?:external\s+)?table\s+(?:if\s+not\s+exists
  */
 export function withOpenName({ type, settings }: Step, proposals: Record<string, string> | undefined) {
   const [table, ddl] = [asText(settings.table), proposals?.[DDL]];
-  // Spark's session has a database of its own, so there the name needs the connection's.
-  const bySpark = isRecord(settings.create) && settings.create.engine === "spark";
-  const isBare = settings.connection !== undefined && !bySpark && !/[.`]/.test(table);
+  const isBare = settings.connection !== undefined && !/[.`]/.test(table);
   const name = table.includes("${") ? table : isBare ? `\`${table}\`` : undefined;
   if (type !== HIVE_OUTPUT || ddl === undefined || name === undefined) return proposals;
   return { ...proposals, [DDL]: ddl.replace(CREATED_NAME, (_, start: string) => start + name) };

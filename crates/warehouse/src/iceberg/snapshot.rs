@@ -284,13 +284,10 @@ impl Deed for NewSnapshot {
             });
             let before = parameters.insert(METADATA_LOCATION.to_owned(), location).unwrap_or_default();
             parameters.insert("previous_metadata_location".to_owned(), before.clone());
-            // For writers that take no lock. A metastore that knows these keys then compares and sets at once.
-            let expected = [
-                ("expected_parameter_key".to_owned(), METADATA_LOCATION.to_owned()),
-                ("expected_parameter_value".to_owned(), before),
-            ];
+            // For writers that take no lock.
+            let expected = Some((METADATA_LOCATION, before.as_str()));
             metastore.keep_lock()?;
-            metastore.alter_table(described.clone().with(PARAMETERS, parameters), expected.into())?;
+            metastore.alter_table(described.clone().with(PARAMETERS, parameters), expected)?;
         }
         Ok(Problems::default())
     }

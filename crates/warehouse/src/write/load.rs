@@ -186,7 +186,7 @@ impl Load {
             && altered != *table
         {
             *table = altered;
-            metastore.alter_table(table.clone(), Default::default())?;
+            metastore.alter_table(table.clone(), None)?;
         }
         let (mut added, mut altered) = (Vec::new(), Vec::new());
         for (partition, described, files) in partitions.into_iter().filter(|(partition, ..)| !partition.is_empty()) {
