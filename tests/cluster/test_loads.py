@@ -199,3 +199,11 @@ def test_an_iceberg_table_of_version_1(project, spark):
     load(project, ids(3), table, load="overwrite")
     spark.sql(f"insert into {table} values (4)")
     assert numbers(spark, table) == [3, 4]
+
+
+def test_spark_creates_a_table_in_the_database_of_the_connection(project, hive, spark):
+    database = fresh("d")
+    hive.sql(f"create database {database}")
+    connect(project, hive={"url": hive.url.replace("/default", f"/{database}"), "spark": spark.url})
+    load(project, ids(1), "t", create={"engine": "spark", "ddl": "create table t (id int) stored as orc"})
+    assert numbers(hive, f"{database}.t") == [1]
