@@ -1,5 +1,5 @@
 import type { RunRecord } from "../generated/api";
-import type { Text } from "../i18n/en";
+import type { Text } from "../i18n/texts";
 import { formatMoment } from "../i18n/numbers";
 
 export function triggerOf({ schedule, scheduled }: RunRecord, text: Text): string {

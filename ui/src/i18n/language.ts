@@ -1,10 +1,8 @@
 import { create } from "zustand";
 import type { Language } from "../generated/api";
-import { en, type Text } from "./en";
-import { zh } from "./zh";
+import { TEXTS, type Text } from "./texts";
 
 const STORAGE_KEY = "samovar.language";
-const TEXTS: Record<Language, Text> = { en, zh };
 
 function initialLanguage(): Language {
   const wanted = localStorage.getItem(STORAGE_KEY) ?? navigator.language;

@@ -32,3 +32,6 @@ export function formatMoment(timestamp: string): string {
   if (Number.isNaN(moment.getTime())) return timestamp;
   return new Date(moment.getTime() - moment.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace("T", " ");
 }
+
+/** In English. */
+export const counted = (count: number, noun: string) => `${formatCount(count)} ${noun}${count === 1 ? "" : "s"}`;

@@ -11,7 +11,7 @@ import { edit, useDocument } from "../document/store";
 import { useKindText } from "../document/wording";
 import { movedUp } from "../form/RowList";
 import type { StepType } from "../generated/api";
-import type { Text } from "../i18n/en";
+import type { Text } from "../i18n/texts";
 import { useText } from "../i18n/language";
 
 function outcomeOf({ port }: Source, text: Text): string {

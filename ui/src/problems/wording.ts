@@ -5,7 +5,7 @@ import { findStep } from "../document/hops";
 import { useDocument } from "../document/store";
 import type { Schema } from "../form/schema";
 import type { Catalog, Problem } from "../generated/api";
-import type { Text } from "../i18n/en";
+import type { Text } from "../i18n/texts";
 import { useText } from "../i18n/language";
 
 /** The backend names a missing setting by its key in YAML. The form knows it by its title. */

@@ -1,6 +1,6 @@
 import { ask } from "../controls/Dialog";
 import type { Interrupted } from "../generated/api";
-import type { Text } from "../i18n/en";
+import type { Text } from "../i18n/texts";
 import { currentText } from "../i18n/language";
 import { formatMoment } from "../i18n/numbers";
 import { forgetRun, isRunning, startRun, useRun } from "../runs/store";

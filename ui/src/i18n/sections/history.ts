@@ -1,0 +1,33 @@
+export const en = {
+  title: "History",
+  nothing: "No runs yet",
+  scope: "Runs to list",
+  project: "Project",
+  document: "This document",
+  columns: { status: "Status", document: "Document", started: "Started", time: "Time", trigger: "Trigger" },
+  manual: "Manual",
+  older: "Show older runs",
+  back: "Back to the list",
+  stop: "Stop this run",
+  view: "View",
+  steps: "Steps",
+  log: "Log",
+  emptyLog: "The log is empty",
+};
+
+export const zh: typeof en = {
+  title: "历史",
+  nothing: "暂无运行记录",
+  scope: "显示范围",
+  project: "整个项目",
+  document: "当前文件",
+  columns: { status: "状态", document: "文件", started: "开始时间", time: "耗时", trigger: "触发方式" },
+  manual: "手动",
+  older: "显示更早的记录",
+  back: "返回列表",
+  stop: "停止此次运行",
+  view: "视图",
+  steps: "步骤",
+  log: "日志",
+  emptyLog: "日志为空",
+};
