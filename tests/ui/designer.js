@@ -28,10 +28,11 @@ async function addressOf(server) {
 }
 
 /** Starts a server on a new project with these files. The test fails if the page throws. */
-export async function openDesigner(test, files, { locale = "en-US", env = {} } = {}) {
+export async function openDesigner(test, files, options = {}) {
+  const { locale = "en-US", viewport = { width: 1440, height: 900 }, colorScheme = "light", env = {} } = options;
   const program = builtProgram("samovar");
   browser ??= chromium.launch({ executablePath: programOnPath("chromium"), args: FLAGS });
-  const context = await (await browser).newContext({ locale, viewport: { width: 1440, height: 900 } });
+  const context = await (await browser).newContext({ locale, viewport, colorScheme });
   const project = createProject(files);
   const serve = () =>
     spawn(program, ["serve", "--project", project.root, "--port", "0"], {

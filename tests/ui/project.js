@@ -12,7 +12,7 @@ const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const EXE = process.platform === "win32" ? ".exe" : "";
 
 /** How long any one wait may last. It is generous, since no test measures speed. */
-export const PATIENCE_MS = 30_000;
+export const PATIENCE_MS = Number(process.env.SAMOVAR_PATIENCE_MS ?? 30_000);
 
 export const ORDERS_CSV = `id,city,amount,placed
 1,上海,120.50,2024-03-01
