@@ -1,0 +1,3 @@
+import type { Command } from "../shell/command";
+
+export const canvasCommands: Command[] = [];
