@@ -5,7 +5,7 @@ import type { Problem, RunRecord } from "../generated/api";
 import { LedgerReader, type Ledger } from "../ledger/ledger";
 import { useProject } from "../project/store";
 import { hasStarted } from "../runs/RunStatus";
-import { SHOW_MS, useRun } from "../runs/store";
+import { SHOW_MS, useRuns } from "../runs/store";
 
 export interface WatchedRun {
   record?: RunRecord;
@@ -31,7 +31,7 @@ async function read(run: string, reader: LedgerReader): Promise<WatchedRun> {
 /** A run of the history, whoever started it. It is followed while it runs, and looked at again when it may have resumed. */
 export function useWatchedRun(id: string | undefined): WatchedRun {
   const tree = useProject((state) => state.tree);
-  const resumed = useRun(({ run }) => run?.id === id && run?.started);
+  const resumed = useRuns((all) => [...all.values()].find(({ run }) => run?.id === id)?.run?.started);
   const source = useMemo(() => (id === undefined ? undefined : { id, reader: new LedgerReader(id) }), [id]);
   const [seen, setSeen] = useState<{ id?: string; run: WatchedRun }>({ run: NOTHING });
   useEffect(() => {

@@ -6,7 +6,7 @@ import { useText } from "../i18n/language";
 import { formatCount } from "../i18n/numbers";
 import { ProblemNotes } from "../problems/ProblemList";
 import { STATES, StateIcon, type State } from "../runs/StateIcon";
-import { isRunning, resumeRun, useRun, type Resumption } from "../runs/store";
+import { isRunning, resumeRun, useRuns, type Resumption } from "../runs/store";
 import { countByState, stateOf, type Branch, type Ledger } from "./ledger";
 import { LedgerGrid } from "./LedgerGrid";
 import { SecretsDialog } from "./SecretsDialog";
@@ -18,7 +18,7 @@ export function LedgerView({ record, ledger }: { record: RunRecord; ledger: Ledg
   const [wanted, setWanted] = useState<State>();
   const [asked, setAsked] = useState<Resumption>({});
   const { attempt, busy, problems, forget } = useAttempt();
-  const blocked = useRun(isRunning) || ledger.live || busy;
+  const blocked = useRuns((all) => isRunning(all.get(record.document) ?? {})) || ledger.live || busy;
   const hasLoop = ledger.iterations.length > 0;
   const counted = hasLoop ? ledger.iterations : ledger.actions;
   const counts = countByState(counted, ledger);

@@ -1,6 +1,6 @@
 // The run that the open workflow shows: the one that this window started, or else its latest in the history.
 
-import { useEffect, useState } from "react";
+import { useEffect, useLayoutEffect, useState } from "react";
 import { create } from "zustand";
 import { call } from "../backend/call";
 import { poll } from "../backend/polling";
@@ -41,5 +41,6 @@ export function useContinuousLastRun(): void {
   }, [document, own, tree]);
 
   const watched = useWatchedRun(own ?? (latest.document === document ? latest.id : undefined));
-  useEffect(() => useLastRun.setState(watched, true), [watched]);
+  // Before the next paint, so that no document shows the ledger of the one before.
+  useLayoutEffect(() => useLastRun.setState(watched, true), [watched]);
 }

@@ -1,4 +1,5 @@
 import { ask } from "../controls/Dialog";
+import { useDocument } from "../document/store";
 import type { Interrupted } from "../generated/api";
 import type { Text } from "../i18n/texts";
 import { currentText } from "../i18n/language";
@@ -27,7 +28,9 @@ export async function requestRun(): Promise<void> {
   if (interrupted) {
     return askWhereToStart(text.progress.interrupted, describeInterruption(interrupted, text), text.progress.resume);
   }
+  const { path } = useDocument.getState();
   await startRun();
+  if (useDocument.getState().path !== path) return;
   const { run } = useRun.getState();
   if (run?.report.status === "invalid" && run.report.problems.some(({ code }) => code === "RUN_UNFINISHED")) {
     forgetRun();

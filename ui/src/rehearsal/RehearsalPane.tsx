@@ -23,7 +23,7 @@ export function RehearsalPane() {
   const { drawn, report } = useRehearsal();
   if (!drawn || !report) return null;
   if (report.status === "running") return <Placeholder icon={ClipboardCheck} title={text.running} />;
-  return <Findings drawn={drawn} report={report} />;
+  return <Findings key={drawn.path} drawn={drawn} report={report} />;
 }
 
 function Findings({ drawn, report }: { drawn: Drawn; report: Report }) {

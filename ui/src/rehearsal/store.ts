@@ -1,17 +1,18 @@
-// The latest rehearsal of the open pipeline. Leaving the document stops it and forgets it.
+// The latest rehearsal of each pipeline. The backend has one at a time, so starting another stops it.
 
-import { create } from "zustand";
 import { call } from "../backend/call";
 import { problemsOf } from "../backend/failure";
 import { applyPendingText } from "../controls/focus";
-import { useDocument } from "../document/store";
 import { currentDrawn, pipelineSubject, type Drawn } from "../document/subject";
 import type { Report } from "../generated/api";
 import { reportFailure } from "../problems/report";
+import { perDocument } from "../runs/perDocument";
 import { STARTING } from "../runs/store";
-import { showPane, usePane } from "../shell/panes";
+import { showPane } from "../shell/panes";
 
-export const useRehearsal = create<{ drawn?: Drawn; report?: Report }>(() => ({}));
+const rehearsals = perDocument<{ drawn?: Drawn; report?: Report }>({});
+
+export const useRehearsal = rehearsals.useActive;
 
 export function isRehearsing({ report }: { report?: Report }): boolean {
   return report?.status === "running";
@@ -20,24 +21,18 @@ export function isRehearsing({ report }: { report?: Report }): boolean {
 export async function rehearse(): Promise<void> {
   applyPendingText();
   const drawn = currentDrawn();
-  useRehearsal.setState({ drawn, report: STARTING });
+  const { path } = drawn;
+  if (path === undefined) return;
+  rehearsals.set(path, { drawn, report: STARTING });
   showPane("rehearsal");
   const report = await call("rehearse", { subject: pipelineSubject(drawn) }).catch((thrown: unknown): Report => ({
     ...STARTING,
     status: "invalid",
     problems: problemsOf(thrown),
   }));
-  if (useRehearsal.getState().drawn === drawn) useRehearsal.setState({ report });
+  if (rehearsals.get(path).drawn === drawn) rehearsals.set(path, { drawn, report });
 }
 
 export function stopRehearsal(): void {
   call("stop_rehearsal", {}).catch(reportFailure);
 }
-
-useDocument.subscribe(({ path }) => {
-  const state = useRehearsal.getState();
-  if (!state.drawn || state.drawn.path === path) return;
-  if (isRehearsing(state)) stopRehearsal();
-  useRehearsal.setState({}, true);
-  if (usePane.getState() === "rehearsal") showPane("preview");
-});

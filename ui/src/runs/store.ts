@@ -1,7 +1,5 @@
-// The latest run that this window started or resumed. There is one at a time, and it goes on while another document
-// is open.
+// The latest run that this window started or resumed, for each document. It goes on while another document is shown.
 
-import { create } from "zustand";
 import { shallow } from "zustand/shallow";
 import { call } from "../backend/call";
 import { problemsOf } from "../backend/failure";
@@ -16,6 +14,8 @@ import { reportFailure } from "../problems/report";
 import { kindOf } from "../project/paths";
 import { refreshProject } from "../project/store";
 import { showPane } from "../shell/panes";
+import { perDocument } from "./perDocument";
+import { NO_THROUGHPUT, withReport, type Throughput } from "./throughput";
 
 /** Drawing takes time from the run, so counts change this seldom. Asking is cheap, so the end shows at once. */
 export const SHOW_MS = 400;
@@ -31,7 +31,7 @@ export const STARTING: Report = {
   bad_row_files: [],
 };
 
-interface Run {
+export interface Run {
   path: string;
   /** As it was run. Undefined if it was resumed from its file. */
   drawn: Drawn | undefined;
@@ -39,33 +39,39 @@ interface Run {
   /** Known once the run has started. */
   id?: string;
   report: Report;
+  throughput: Throughput;
   stopping: boolean;
 }
 
-export const useRun = create<{ run?: Run }>(() => ({}));
+const runs = perDocument<{ run?: Run }>({});
+
+/** The active document's. */
+export const useRun = runs.useActive;
+export const useRuns = runs.useAll;
 
 export function isRunning({ run }: { run?: Run }): boolean {
   return run?.report.status === "running";
 }
 
+export function isAnyRunning(): boolean {
+  return [...useRuns.getState().values()].some(isRunning);
+}
+
 /** Selects from the report that belongs on the canvas: of a run under way, or of one that no edit has outdated. */
 export function useCurrentReport<T>(selector: (report: Report | undefined) => T): T {
-  const path = useDocument((state) => state.path);
   const ran = useRun((state) => state.run?.drawn);
   const environment = useEnvironment();
   const unedited = useDocument(
     (state) => shallow(essenceOf(state.drawing), ran?.drawing) && environment === ran?.environment,
   );
-  return useRun((state) =>
-    selector(state.run?.path === path && (unedited || isRunning(state)) ? state.run?.report : undefined),
-  );
+  return useRun((state) => selector(unedited || isRunning(state) ? state.run?.report : undefined));
 }
 
 /** Changes the run that began this way. False if another has taken its place. */
-function update(started: Run["started"], change: (run: Run) => Partial<Run>): boolean {
-  const { run } = useRun.getState();
+function update({ path, started }: Pick<Run, "path" | "started">, change: (run: Run) => Partial<Run>): boolean {
+  const { run } = runs.get(path);
   if (run?.started !== started) return false;
-  useRun.setState({ run: { ...run, ...change(run) } });
+  runs.set(path, { run: { ...run, ...change(run) } });
   return true;
 }
 
@@ -101,9 +107,10 @@ async function reportOf(kind: Kind, run: string): Promise<Report> {
 
 async function follow(path: string, drawn: Drawn | undefined, started: Promise<string>): Promise<void> {
   const kind = kindOf(path);
-  useRun.setState({ run: { path, drawn, started, report: STARTING, stopping: false } });
+  const run = { path, drawn, started, report: STARTING, throughput: NO_THROUGHPUT, stopping: false };
+  runs.set(path, { run });
   const end = (status: Report["status"], problems: Problem[]) =>
-    update(started, ({ report }) => {
+    update(run, ({ report }) => {
       const steps = report.steps.map((step) =>
         step.state === "running" ? { ...step, state: "stopped" as const } : step,
       );
@@ -112,13 +119,14 @@ async function follow(path: string, drawn: Drawn | undefined, started: Promise<s
   let id: string | undefined;
   try {
     id = await started;
-    update(started, () => ({ id }));
+    update(run, () => ({ id }));
     for (let shownAt = 0; ;) {
       const report = await reportOf(kind, id);
       const hasEnded = report.status !== "running";
       if (hasEnded || report.elapsed_ms >= shownAt + SHOW_MS) {
         shownAt = report.elapsed_ms;
-        if (!update(started, () => ({ report })) || hasEnded) break;
+        const isWanted = update(run, ({ throughput }) => ({ report, throughput: withReport(throughput, report) }));
+        if (!isWanted || hasEnded) break;
       }
       await sleep(POLL_MS[kind]);
     }
@@ -132,15 +140,16 @@ async function follow(path: string, drawn: Drawn | undefined, started: Promise<s
 export async function stopRun(): Promise<void> {
   const { run } = useRun.getState();
   if (!run) return;
-  update(run.started, () => ({ stopping: true }));
+  update(run, () => ({ stopping: true }));
   try {
     await call("stop", { run: await run.started });
   } catch (thrown) {
-    update(run.started, () => ({ stopping: false }));
+    update(run, () => ({ stopping: false }));
     reportFailure(thrown);
   }
 }
 
 export function forgetRun(): void {
-  useRun.setState({ run: undefined });
+  const { path } = useDocument.getState();
+  if (path !== undefined) runs.set(path, {});
 }

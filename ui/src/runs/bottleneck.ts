@@ -1,0 +1,37 @@
+import type { Report, StepMetrics } from "../generated/api";
+
+/** Nobody waits for a run shorter than this, and its figures are mostly noise. */
+const TRIVIAL_MS = 1000;
+/** A step that takes less of the run's time holds nothing back. So it is under a rate limit, or in an idle stream. */
+const LEAST_SHARE = 0.25;
+
+/** Every card on the canvas asks about the same report. */
+const found = new WeakMap<Report, string | undefined>();
+
+/** The time that the run has spent on this step. */
+function costOf(step: StepMetrics, { steps, hops }: Report): number {
+  const entering = hops.filter(({ to }) => to === step.name);
+  const leaving = hops.filter(({ from }) => from === step.name);
+  // Time spent in a server is not busy time. It shows as the step before waiting to hand its rows over.
+  const feeders = leaving.length === 0 ? steps.filter(({ name }) => entering.some(({ from }) => from === name)) : [];
+  const blocking = Math.max(0, ...feeders.map((feeder) => feeder.wait_output_ms)) - step.wait_input_ms;
+  return Math.max(step.busy_ms, blocking);
+}
+
+/** The step that holds the run back, if there is one. */
+export function bottleneck(report: Report | undefined): string | undefined {
+  if (!report || report.elapsed_ms < TRIVIAL_MS || report.steps.length < 2) return undefined;
+  if (!found.has(report)) found.set(report, costliest(report));
+  return found.get(report);
+}
+
+function costliest(report: Report): string | undefined {
+  let slowest: string | undefined;
+  let most = report.elapsed_ms * LEAST_SHARE;
+  for (const step of report.steps) {
+    if (report.status === "running" && step.state !== "running") continue;
+    const cost = costOf(step, report);
+    if (cost > most) [slowest, most] = [step.name, cost];
+  }
+  return slowest;
+}
