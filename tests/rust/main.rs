@@ -5,6 +5,7 @@
 mod cases;
 mod commits;
 mod documents;
+mod editing;
 mod formulas;
 mod harness;
 mod random_files;

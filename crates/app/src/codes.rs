@@ -18,4 +18,9 @@ samovar_model::codes! {
     NOT_REPLAYABLE: "A saved {type} is only text, and cannot be replayed.", "{type} 类型的值只以文本形式保存，无法重放。";
     NOTHING_TO_REPLAY: "This pipeline has no saved bad rows that wait to be replayed.", "此管道没有等待重放的错误行。";
     DOCUMENT_EXISTS: "{path} exists already. Choose another name.", "{path} 已存在，请换一个名称。";
+    NO_NAME: "A field needs a name.", "字段名不能为空。";
+    NOT_AN_INPUT: "Only the rows of an input step can be pinned.", "只能固定输入步骤的数据。";
+    USE_NOT_CHANGED: "`{name}` is still used here. If it means the renamed field, change it by hand.", "此处仍在使用 `{name}`。如果指的是被重命名的字段，请手动修改。";
+    COLUMN_NOT_RENAMED: "`{name}` is a column of the target, not a field. Change it in the mapping.", "`{name}` 是目标的列，而不是字段。请在字段映射中修改。";
+    WATERMARK_NOT_MOVED: "The watermark stays under the step's old name. Set it to {mark} here.", "增量水位仍记在步骤的旧名称下。请在此处把它设为 {mark}。";
 }

@@ -6,13 +6,12 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use samovar_databases::browse::{DatabaseColumn, TableName};
-use samovar_engine::{Context, Mode, Options, Previewed, Progress, Run};
+use samovar_engine::{Context, Mode, Options, Progress, Run};
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{self, Pipeline};
 use samovar_model::report::Report;
 use samovar_model::workflow::{self, Workflow};
 use samovar_model::{Language, Problem, Result};
-use samovar_step::convert::text::{self, Style};
 use samovar_storage::Place;
 use samovar_warehouse::Engine;
 use samovar_warehouse::browse::TableStatus;
@@ -25,13 +24,12 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::connections::{self, Connection};
+use crate::rename::{self, Renamed};
 use crate::replay::{self, BadRowFile};
 use crate::schedules::{self, Schedule};
 use crate::subject::{Subject, WorkflowSubject};
-use crate::views::{self, Catalog, Outline, ProjectTree, Sample, WorkflowOutline};
+use crate::views::{Catalog, Outline, ProjectTree, Sample, WorkflowOutline};
 use crate::{App, QUERY_STEP, codes, context, documents, query_pipeline};
-
-const MAX_SAMPLE_ROWS: usize = 10_000;
 
 /// A stream may save files of bad rows for months.
 const LISTED_FILES: usize = 200;
@@ -113,17 +111,57 @@ commands! {
     }
 
     fn check(app, subject: Subject) -> Outline {
-        let (pipeline, cx) = subject.resolve(app.project()?)?;
-        samovar_engine::outline(&pipeline, &cx).map(Outline::from)
+        let (pipeline, cx) = app.with_pins(subject)?;
+        Outline::of(&pipeline, &cx)
     }
 
-    fn preview(app, subject: Subject, step: String, rows: usize) -> Sample {
-        app.sample(subject.resolve(app.project()?)?, &step, rows)
+    fn preview(app, subject: Subject, step: String, rows: usize, pane: Option<String>) -> Sample {
+        app.sample(app.with_pins(subject)?, &step, rows, &pane.unwrap_or_default())
+    }
+
+    fn pin(app, subject: Subject, step: String) -> () {
+        app.pin(subject.resolve(app.project()?)?, &step)
+    }
+
+    fn unpin(app, subject: Subject, step: String) -> () {
+        app.unpin(subject.resolve(app.project()?)?, &step)
+    }
+
+    fn lineage(app, subject: Subject, step: String, field: String) -> IndexMap<String, Vec<String>> {
+        let (pipeline, cx) = app.with_pins(subject)?;
+        rename::lineage(&pipeline, &cx, &step, &field)
+    }
+
+    fn rename_field(app, subject: Subject, step: String, from: String, to: String) -> Renamed {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        rename::field(&pipeline, &cx, &step, &from, &to)
+    }
+
+    fn rename_step(app, subject: Subject, from: String, to: String) -> Renamed {
+        let (pipeline, cx) = subject.resolve(app.project()?)?;
+        rename::step(&pipeline, &cx, &from, &to)
+    }
+
+    fn stamps(app, paths: Vec<String>) -> BTreeMap<String, Option<String>> {
+        let project = app.project()?;
+        paths.into_iter().map(|path| crate::drafts::stamp(&path, &project).map(|stamp| (path, stamp))).collect()
+    }
+
+    fn save_draft(app, path: String, draft: Option<Value>) -> () {
+        crate::drafts::save(path, draft, &app.project()?)
+    }
+
+    fn drafts(app) -> BTreeMap<String, Value> {
+        Ok(crate::drafts::all(&app.project()?))
+    }
+
+    fn locate_file(app, name: String, size: u64) -> Option<String> {
+        Ok(documents::locate(&name, size, &app.project()?))
     }
 
     fn query(app, sql: String, rows: usize, connection: Option<String>, environment: Option<String>) -> Sample {
         let cx = context(app.project()?.within(environment.as_deref())?, BTreeMap::new());
-        app.sample((query_pipeline(&sql, connection.as_deref(), &cx.project)?, cx), QUERY_STEP, rows)
+        app.sample((query_pipeline(&sql, connection.as_deref(), &cx.project)?, cx), QUERY_STEP, rows, "")
     }
 
     fn start(app, subject: Subject, mode: Option<StartMode>, replay: Option<String>) -> String {
@@ -157,7 +195,8 @@ commands! {
 
     fn check_workflow(app, subject: WorkflowSubject) -> WorkflowOutline {
         let (workflow, cx) = subject.resolve(app.project()?)?;
-        Ok(WorkflowOutline { problems: samovar_workflow::check(&workflow, &cx)?.problems })
+        let (_, off) = workflow.enabled(&mut Default::default());
+        Ok(WorkflowOutline { problems: samovar_workflow::check(&workflow, &cx)?.problems, off })
     }
 
     fn start_workflow(app, subject: WorkflowSubject, mode: Option<StartMode>) -> String {
@@ -212,6 +251,10 @@ commands! {
         Ok(app.job(&run)?.report())
     }
 
+    fn run_bad_rows(app, run: String, step: String) -> Vec<Problem> {
+        Ok(app.job(&run)?.bad_rows().into_iter().filter(|row| row.step.as_ref() == Some(&step)).collect())
+    }
+
     fn stop(app, run: String) -> () {
         app.job(&run).map(|run| run.stop())
     }
@@ -238,7 +281,7 @@ commands! {
             None => documents::data_file(&path, &app.project()?)?.into(),
         };
         let cx = replay::reaching(&file, context(app.project()?, BTreeMap::new()));
-        app.sample((replay::viewer(&file, language.unwrap_or_default())?, cx), QUERY_STEP, rows)
+        app.sample((replay::viewer(&file, language.unwrap_or_default())?, cx), QUERY_STEP, rows, "bad-rows")
     }
 
     fn save_connection(app, connection: Connection, replaces: Option<String>, password: Option<String>, environment: Option<String>) -> () {
@@ -291,23 +334,5 @@ impl App {
     pub async fn call(&self, name: &str, arguments: Value) -> Result<Value> {
         let (app, name) = (self.clone(), name.to_owned());
         tokio::task::spawn_blocking(move || dispatch(&app, &name, arguments)).await.map_err(Problem::internal)?
-    }
-
-    /// Stops the sample before, which nobody waits for any more.
-    fn sample(&self, (pipeline, cx): (Pipeline, Context), step: &str, rows: usize) -> Result<Sample> {
-        let (zone, run) = (cx.project.zone, Arc::new(Run::new(pipeline, cx, Options::default())));
-        self.preview.lock().replace(run.clone()).inspect(|earlier| earlier.stop());
-        let mut previewed: Previewed = run.preview(step, rows.min(MAX_SAMPLE_ROWS));
-        let mut rows = Vec::new();
-        for batch in previewed.take_batches() {
-            let batch = batch?;
-            let mut columns = text::columns(&batch, zone, Style::Plain)?;
-            rows.extend((0..batch.num_rows()).map(|row| columns.iter_mut().map(|column| column[row].take()).collect()));
-        }
-        Ok(Sample {
-            fields: previewed.schema.as_deref().map(views::fields).unwrap_or_default(),
-            rows,
-            problems: previewed.report.problems,
-        })
     }
 }

@@ -71,6 +71,16 @@ pub fn tree(project: &Project) -> ProjectTree {
     }
 }
 
+/// The one data file with this name and size. A browser tells no more of a file that is dropped on it.
+pub fn locate(name: &str, size: u64, project: &Project) -> Option<String> {
+    let mut files = tree(project).files;
+    files.retain(|path| {
+        path.rsplit('/').next() == Some(name)
+            && fs::metadata(project.root.join(path)).is_ok_and(|file| file.len() == size)
+    });
+    files.pop().filter(|_| files.is_empty())
+}
+
 pub fn place(path: &str, ending: &str, project: &Project) -> Result<PathBuf> {
     let found = inside(path, project).filter(|_| path.ends_with(ending));
     found.ok_or_else(|| Problem::new(codes::BAD_DOCUMENT_PATH).arg("path", path).arg("ending", ending).into())

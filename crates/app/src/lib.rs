@@ -5,33 +5,38 @@ pub mod codes;
 pub mod commands;
 mod connections;
 mod documents;
+mod drafts;
 mod metrics;
 mod process;
 mod project_file;
 mod reference;
+mod rename;
 pub mod replay;
 mod runs;
+mod samples;
 mod schedules;
 mod steps;
 mod subject;
 pub mod views;
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use samovar_engine::Run;
-pub use samovar_model::Problems;
+use samovar_engine::{Pin, Run};
 use samovar_model::Result;
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
+pub use samovar_model::{Problem, Problems};
 use samovar_workflow::Job;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
 
 pub use self::connections::store_password;
+pub use self::documents::replace as replace_file;
 pub use self::process::set_up_process;
 pub use self::reference::reference;
 pub use self::schedules::next_times;
@@ -46,7 +51,9 @@ pub const QUERY_STEP: &str = "query";
 pub struct App {
     root: PathBuf,
     runs: Arc<Mutex<IndexMap<String, Arc<Job>>>>,
-    preview: Arc<Mutex<Option<Arc<Run>>>>,
+    /// By pane.
+    previews: Arc<Mutex<HashMap<String, Arc<Run>>>>,
+    pins: Arc<Mutex<HashMap<String, Arc<Pin>>>>,
     rehearsal: Arc<Mutex<Option<Arc<Run>>>>,
     closing: CancellationToken,
 }
@@ -56,10 +63,20 @@ impl App {
         Ok(Self {
             root: Project::around(folder)?.root,
             runs: Arc::default(),
-            preview: Arc::default(),
+            previews: Arc::default(),
+            pins: Arc::default(),
             rehearsal: Arc::default(),
             closing: CancellationToken::new(),
         })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// Whether the folder has a project's file, and so is more than any folder.
+    pub fn is_project(&self) -> bool {
+        self.root.join(samovar_model::project::FILE).exists()
     }
 
     /// Read afresh each time, since `samovar.yaml` may have been edited.

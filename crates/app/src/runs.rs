@@ -105,7 +105,7 @@ impl App {
     /// Stops every run, and waits until each has cleaned up or committed.
     pub async fn shut_down(&self) {
         self.closing.cancel();
-        self.preview.lock().take().inspect(|preview| preview.stop());
+        self.previews.lock().drain().for_each(|(_, preview)| preview.stop());
         self.runs.lock().values().for_each(|run| run.stop());
         while self.runs.lock().values().any(|run| !run.has_ended()) {
             tokio::time::sleep(Duration::from_millis(10)).await;

@@ -82,7 +82,7 @@ pub fn resume(
 /// For a pipeline that is in no document.
 pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
     let (now, send_metrics) = (chrono::Utc::now(), crate::metrics::send);
-    let (once, received, log, stop) = Default::default();
+    let (once, received, log, pins, stop) = Default::default();
     Context {
         project,
         kinds: kinds(),
@@ -94,6 +94,7 @@ pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
         once,
         received,
         log,
+        pins,
         stop,
     }
 }

@@ -2,7 +2,10 @@
 
 use arrow::datatypes::Schema;
 use indexmap::IndexMap;
-use samovar_model::Problem;
+use samovar_engine::Context;
+use samovar_model::pipeline::Pipeline;
+use samovar_model::{Problem, Result};
+use samovar_step::mapping::Mapped;
 use samovar_step::{Inputs, types};
 use samovar_workflow::ActionCategory;
 use schemars::JsonSchema;
@@ -91,21 +94,37 @@ pub struct Outline {
     pub steps: IndexMap<String, IndexMap<&'static str, Vec<Field>>>,
     /// By step and by the path of a setting that is unset, the text that the step uses instead.
     pub proposals: IndexMap<String, IndexMap<String, String>>,
+    /// For each output with a mapping, its target's columns.
+    pub mappings: IndexMap<String, Vec<Mapped>>,
+    /// The steps that no enabled hop leads to.
+    pub off: Vec<String>,
+    /// The input steps whose pinned rows are in use.
+    pub pinned: Vec<String>,
 }
 
-impl From<samovar_engine::Outline> for Outline {
-    fn from(outline: samovar_engine::Outline) -> Self {
+impl Outline {
+    pub fn of(pipeline: &Pipeline, cx: &Context) -> Result<Self> {
+        let outline = samovar_engine::outline(pipeline, cx)?;
         let steps = outline
             .steps
             .into_iter()
             .map(|(step, ports)| (step, ports.into_iter().map(|(port, schema)| (port, fields(&schema))).collect()));
-        Self { problems: outline.problems.problems, steps: steps.collect(), proposals: outline.proposals }
+        Ok(Self {
+            problems: outline.problems.problems,
+            steps: steps.collect(),
+            proposals: outline.proposals,
+            mappings: outline.mappings,
+            off: outline.off,
+            pinned: cx.pins.keys().cloned().collect(),
+        })
     }
 }
 
 #[derive(Serialize, JsonSchema)]
 pub struct WorkflowOutline {
     pub problems: Vec<Problem>,
+    /// The actions that no enabled hop leads to.
+    pub off: Vec<String>,
 }
 
 #[derive(Serialize, JsonSchema)]

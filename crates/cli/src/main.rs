@@ -134,7 +134,7 @@ fn exit_status(report: &Report) -> u8 {
 fn check(document: Result<Document>, json: bool, language: Language) -> Result<u8> {
     let outline = document.and_then(|document| {
         let outline = match &document.content {
-            Content::Pipeline(pipeline) => samovar_engine::outline(pipeline, &document.cx)?.into(),
+            Content::Pipeline(pipeline) => Outline::of(pipeline, &document.cx)?,
             Content::Workflow(workflow) => {
                 Outline { problems: samovar_workflow::check(workflow, &document.cx)?.problems, ..Outline::default() }
             }

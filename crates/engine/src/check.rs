@@ -14,8 +14,9 @@ use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{self, Pipeline, StepEntry};
 use samovar_model::project::Project;
 use samovar_model::report::Report;
-use samovar_model::{Problem, Problems, Result, names};
+use samovar_model::{Problem, Problems, Result, names, switches};
 use samovar_step::jobs::guarded;
+use samovar_step::mapping::Mapped;
 use samovar_step::plan::{Hop, Notes, Setting};
 use samovar_step::{Plan, PlanContext, Rows, StepKind};
 use samovar_storage::Place;
@@ -23,6 +24,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::log::{Pattern, RunLog};
 use crate::operate::Slot;
+use crate::pins::Pins;
 use crate::{bad_rows, codes, lineage, progress, rowwise, threads};
 
 const MAX_STEPS: usize = 2000;
@@ -45,6 +47,8 @@ pub struct Context {
     pub received: Arc<ResultRows>,
     /// Besides the one that the pipeline may ask for.
     pub log: Option<Arc<RunLog>>,
+    /// Only for checks and previews.
+    pub pins: Pins,
     pub stop: CancellationToken,
 }
 
@@ -105,6 +109,10 @@ pub struct Checked {
     pub graph: Graph,
     /// `None` for a step that has an error, follows one, or was not asked for.
     pub steps: Vec<Option<Planned>>,
+    /// For each step, whether no enabled hop leads to it.
+    pub off: Vec<bool>,
+    /// By step, for the outputs that have one.
+    pub mappings: IndexMap<String, Vec<Mapped>>,
     pub problems: Problems,
     pub controls: Controls,
 }
@@ -127,6 +135,8 @@ pub struct Outline {
     pub proposals: IndexMap<String, IndexMap<String, String>>,
     /// For each input step, the mask of each field that it reads by one.
     pub masks: IndexMap<String, IndexMap<String, String>>,
+    pub mappings: IndexMap<String, Vec<Mapped>>,
+    pub off: Vec<String>,
 }
 
 pub fn outline(pipeline: &Pipeline, cx: &Context) -> Result<Outline> {
@@ -148,7 +158,10 @@ pub fn outline(pipeline: &Pipeline, cx: &Context) -> Result<Outline> {
             fields.filter_map(|(index, field)| Some((field.name().clone(), source.mask(index)?.to_owned()))).collect()
         };
         let masks = planned().map(|(name, step)| (name, masks(step))).collect();
-        Ok(Outline { steps, masks, proposals: proposals.collect(), problems: checked.problems })
+        let off =
+            pipeline.steps.iter().zip(&checked.off).filter(|(_, is_off)| **is_off).map(|(step, _)| step.name.clone());
+        let (off, proposals) = (off.collect(), proposals.collect());
+        Ok(Outline { steps, masks, proposals, off, mappings: checked.mappings, problems: checked.problems })
     })
 }
 
@@ -177,11 +190,12 @@ pub fn check(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &W
 }
 
 fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &Widened) -> Result<Checked> {
-    let entries = &pipeline.steps;
-    if entries.len() > MAX_STEPS {
+    if pipeline.steps.len() > MAX_STEPS {
         return Err(Problem::new(codes::TOO_MANY_STEPS).arg("limit", MAX_STEPS).into());
     }
     let mut problems = Problems::default();
+    let (entries, off) = switches::enabled(&pipeline.steps, &mut problems);
+    let entries = &entries;
     if entries.is_empty() {
         problems.add(Problem::new(codes::NO_STEPS).at("steps"));
     }
@@ -204,19 +218,25 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     };
     let graph = Graph::new(entries, &mut problems);
     let wanted = last.map_or_else(|| vec![true; entries.len()], |last| graph.leading_to(last));
+    problems.add(Vec::from_iter(
+        last.filter(|last| off[*last]).map(|last| Problem::new(codes::STEP_IS_OFF).step(&entries[last].name)),
+    ));
     let index_of = |problem: &Problem| entries.iter().position(|entry| Some(&entry.name) == problem.step.as_ref());
     problems.problems.retain(|problem| index_of(problem).is_none_or(|index| wanted[index]));
 
     let mut steps: Vec<Option<Planned>> = entries.iter().map(|_| None).collect();
-    for &index in graph.order.iter().filter(|index| wanted[**index]) {
+    let mut mappings = IndexMap::new();
+    for &index in graph.order.iter().filter(|index| wanted[**index] && !off[**index]) {
         let (entry, inputs) = (&entries[index], graph.inputs[index].as_ref());
         let mut found = Problems::default();
         if let Some(kind) = found.keep(kind_of(entry, cx)) {
             let hops = found.keep(hops(entry, kind, inputs, pipeline, cx, &steps)).flatten();
             let plan_cx = PlanContext::new(setting, &entry.name, hops, widened.get(&entry.name));
-            let plan = found.keep(guarded(|| kind.plan(entry.settings.clone().into(), &plan_cx)));
+            let pinned = cx.pins.get(&entry.name).map(|pin| Plan::Source(pin.clone()));
+            let plan = pinned.or_else(|| found.keep(guarded(|| kind.plan(entry.settings.clone().into(), &plan_cx))));
             let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), slots(&plan, plan_cx.hops()), plan));
-            let Notes { warnings, as_text, proposals } = plan_cx.into_notes();
+            let Notes { warnings, as_text, proposals, mapping } = plan_cx.into_notes();
+            mappings.extend((!mapping.is_empty()).then(|| (entry.name.clone(), mapping)));
             let inputs = inputs.cloned().unwrap_or_default();
             steps[index] = plan.map(|(ports, slots, plan)| Planned { plan, inputs, as_text, proposals, slots, ports });
             found.add(warnings);
@@ -225,7 +245,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     }
     problems.add(shared_targets(entries, &steps, cx));
     problems.problems.sort_by_key(index_of);
-    Ok(Checked { graph, steps, problems, controls })
+    Ok(Checked { graph, steps, off, mappings, problems, controls })
 }
 
 fn kind_of<'a>(entry: &StepEntry, cx: &'a Context) -> Result<&'a StepKind> {

@@ -62,4 +62,7 @@ samovar_model::codes! {
         "提交在 {path} 处中断：{cause}。数据并未丢失；排除原因后，项目的下一次运行会完成这次提交。";
     STATE_UNUSABLE: "The run state in {path} cannot be used: {cause}.", "无法使用 {path} 中的运行状态：{cause}。";
     COMMIT_PENDING: "The commit has begun, and its files are safe. The project's next run finishes it, unless you delete {path} to give it up.", "提交已经开始，文件完好。本项目的下一次运行会将其完成；如要放弃，请删除 {path}。";
+    STEP_IS_OFF: "No enabled hop leads to this step, so it has no rows.", "没有已启用的连线通向此步骤，因此它没有数据。";
+    DISABLED_WITH_PROGRESS: "This run would count rows as loaded that the disabled hop keeps from their target. Enable the hop or delete it.",
+        "被禁用的连线会使部分行到不了目标，而本次运行会把它们记为已加载。请启用或删除该连线。";
 }

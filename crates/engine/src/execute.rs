@@ -166,6 +166,7 @@ impl Attempt {
             batch_rows: self.resources.batch_rows,
             origins: self.origins.clone(),
             cursor: self.cursors.get(&ports.meter.name).cloned(),
+            gauge: ports.meter.gauge.get_or_init(Arc::default).clone(),
             stop: self.stop.clone(),
         })?;
         let busy = ports.meter.busy_nanos.clone();

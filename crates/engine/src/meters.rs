@@ -9,6 +9,12 @@ use datafusion::physical_plan::ExecutionPlan;
 use parking_lot::Mutex;
 use samovar_model::report::{HopMetrics, StepMetrics, StepState};
 use samovar_model::{Problem, Result};
+use samovar_step::source::Gauge;
+
+use crate::queues::Queues;
+
+/// How many of a step's bad rows a run keeps to be shown.
+pub const KEPT_BAD_ROWS: usize = 1000;
 
 pub fn add(counter: &AtomicU64, amount: usize) {
     counter.fetch_add(amount as u64, Relaxed);
@@ -27,6 +33,9 @@ pub struct StepMeter {
     pub wait_input_nanos: AtomicU64,
     pub wait_output_nanos: AtomicU64,
     pub spilled_bytes: AtomicU64,
+    /// Set for a step that reads a source.
+    pub gauge: OnceLock<Arc<Gauge>>,
+    pub first_bad: Mutex<Vec<Problem>>,
     /// The step's running query. Its operators keep their own time and spill figures.
     query: Mutex<Option<Arc<dyn ExecutionPlan>>>,
     started: Instant,
@@ -46,6 +55,8 @@ impl StepMeter {
             wait_input_nanos: 0.into(),
             wait_output_nanos: 0.into(),
             spilled_bytes: 0.into(),
+            gauge: OnceLock::new(),
+            first_bad: Mutex::default(),
             query: Mutex::default(),
             started: Instant::now(),
             took: OnceLock::new(),
@@ -58,6 +69,22 @@ impl StepMeter {
         let (nanos, spilled) = ended.as_ref().map(operators).unwrap_or_default();
         add(&self.busy_nanos, nanos);
         add(&self.spilled_bytes, spilled);
+    }
+
+    pub fn count_bad(&self, problems: &[Problem]) {
+        add(&self.rows_bad, problems.len());
+        let mut first = self.first_bad.lock();
+        let room = KEPT_BAD_ROWS - first.len();
+        first.extend(problems.iter().take(room).cloned());
+    }
+
+    /// For an input step, the bytes that it has read and all of them; or `None` while it reads a source of unknown size.
+    pub fn reading(&self) -> Option<(u64, u64)> {
+        let Some(gauge) = self.gauge.get() else { return Some((0, 0)) };
+        match self.took.get() {
+            Some(_) => Some(gauge.read().map_or((0, 0), |(_, all)| (all, all))),
+            None => gauge.read(),
+        }
     }
 
     pub fn finish(&self) {
@@ -113,15 +140,18 @@ pub struct HopMeter {
     pub port: String,
     pub to: String,
     pub rows: AtomicU64,
+    /// The one that it leads straight into.
+    pub queue: Option<usize>,
 }
 
 impl HopMeter {
-    pub fn read(&self) -> HopMetrics {
+    pub fn read(&self, queues: Option<&Queues>) -> HopMetrics {
         HopMetrics {
             from: self.from.clone(),
             port: self.port.clone(),
             to: self.to.clone(),
             rows: self.rows.load(Relaxed),
+            queue: queues.and_then(|queues| queues.fill(&self.to, self.queue)),
         }
     }
 }

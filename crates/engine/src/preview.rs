@@ -7,9 +7,10 @@ use arrow::datatypes::SchemaRef;
 use samovar_model::Result;
 use samovar_model::graph::Port;
 use samovar_model::report::Report;
-use samovar_step::source;
+use samovar_step::Plan;
+use samovar_step::source::{self, Source};
 
-use crate::check::unknown_port;
+use crate::check::{Planned, unknown_port};
 use crate::execute::Attempt;
 use crate::meters::StepMeter;
 use crate::run::{Failure, Run};
@@ -46,6 +47,8 @@ pub struct Previewed {
     pub report: Report,
     /// `None` if the port could not be planned.
     pub schema: Option<SchemaRef>,
+    /// That of an input step.
+    pub(crate) source: Option<Arc<dyn Source>>,
     batches: Vec<Parked>,
 }
 
@@ -58,7 +61,7 @@ impl Previewed {
 impl Run {
     /// At most `limit` rows of `step` or `step.port`. Blocks.
     pub fn preview(&self, reference: &str, limit: usize) -> Previewed {
-        let (mut found, mut batches) = (None, Vec::new());
+        let (mut found, mut source, mut batches) = (None, None, Vec::new());
         let mut gather = || {
             let port = Port::find(reference, &self.pipeline.steps).map_err(Failure::Invalid)?;
             self.widening(&self.cx, Some(port.step), &mut Default::default(), |checked| {
@@ -68,6 +71,9 @@ impl Run {
                     return Err(Failure::Invalid(unknown_port(step, &port.name, ports.map(|(name, _)| *name)).into()));
                 };
                 found = Some(schema.clone());
+                if let Some(Planned { plan: Plan::Source(read), .. }) = &checked.steps[port.step] {
+                    source = Some(read.clone());
+                }
                 let attempt = Arc::new(Attempt {
                     gathered: Gathered { missing: limit, ..Gathered::default() }.into(),
                     cursors: progress::marks(&self.pipeline, checked, &self.cx)?,
@@ -82,6 +88,6 @@ impl Run {
             })
         };
         let report = self.end(threads::apart(|| Ok(gather())), false);
-        Previewed { report, schema: found, batches }
+        Previewed { report, schema: found, source, batches }
     }
 }

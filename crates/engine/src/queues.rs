@@ -165,6 +165,13 @@ impl Queues {
         self.state.lock().queues.iter().any(|queue| queue.ends.0 == step && !queue.abandoned)
     }
 
+    /// How full the queue `index` is, or else the last one that `step` reads.
+    pub fn fill(&self, step: &str, index: Option<usize>) -> Option<f64> {
+        let queues = &self.state.lock().queues;
+        let queue = &queues[index.or_else(|| queues.iter().rposition(|queue| queue.reader.name == step))?];
+        Some((queue.batches.len() as f64 / self.capacity as f64).min(1.0))
+    }
+
     pub fn abort(&self) {
         let mut state = self.state.lock();
         state.aborted = true;

@@ -94,6 +94,11 @@ impl Run {
         self.ended.get().cloned().unwrap_or_else(|| self.report_as(Status::Running, Vec::new()))
     }
 
+    /// The first of each step.
+    pub fn bad_rows(&self) -> Vec<Problem> {
+        self.tally.lock().bad_rows()
+    }
+
     pub(crate) fn report_as(&self, status: Status, problems: Vec<Problem>) -> Report {
         self.tally.lock().report(status, problems, self.started.elapsed(), self.commits.load(Relaxed))
     }
@@ -206,7 +211,7 @@ impl Run {
             .wire(purpose)?;
         let mut tally = self.tally.lock();
         tally.steps = checked.plans().map(|(step, _)| steps[step].clone()).collect();
-        tally.hops = wired.hops.clone();
+        (tally.hops, tally.resources) = (wired.hops.clone(), Arc::downgrade(&attempt.resources));
         Ok(wired)
     }
 }

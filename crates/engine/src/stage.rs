@@ -235,9 +235,9 @@ impl Pass<'_> {
         if positions.is_empty() {
             return Ok(());
         }
-        meters::add(&ports.meter.rows_bad, positions.len());
         let placed = problems.zip(positions.values()).map(|(problem, position)| self.origins.place(problem, *position));
         let problems: Vec<_> = placed.map(|problem| problem.step(&ports.meter.name)).collect();
+        ports.meter.count_bad(&problems);
         let Some(Errors { outlet, width, is_saved }) = &ports.errors else {
             self.harvest.bad.extend(problems);
             return Ok(());

@@ -1,12 +1,14 @@
 //! A run's figures: those of the attempt under way, on top of those of the epochs that have been committed.
 
-use std::sync::Arc;
+use std::collections::HashMap;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use samovar_model::Problem;
 use samovar_model::report::{HopMetrics, Intent, Location, Report, Status, StepMetrics, StepState, Yield};
 
-use crate::meters::{HopMeter, StepMeter};
+use crate::meters::{HopMeter, KEPT_BAD_ROWS, StepMeter};
+use crate::query::Resources;
 
 /// A stream may save files for months. The report names the latest.
 const NAMED_FILES: usize = 100;
@@ -15,7 +17,9 @@ const NAMED_FILES: usize = 100;
 pub struct Tally {
     pub steps: Vec<Arc<StepMeter>>,
     pub hops: Vec<Arc<HopMeter>>,
+    pub resources: Weak<Resources>,
     carried: (Vec<StepMetrics>, Vec<HopMetrics>),
+    carried_bad: Vec<Problem>,
     /// Warnings that outlast an attempt.
     pub notes: Vec<Problem>,
     pub locations: Vec<Location>,
@@ -25,7 +29,8 @@ pub struct Tally {
 }
 
 impl Tally {
-    fn totals(&self, state: impl Fn(&str) -> StepState) -> (Vec<StepMetrics>, Vec<HopMetrics>) {
+    fn totals(&self, state: impl Fn(&str) -> StepState, is_running: bool) -> (Vec<StepMetrics>, Vec<HopMetrics>) {
+        let resources = self.resources.upgrade().filter(|_| is_running);
         let (mut steps, mut hops) = self.carried.clone();
         for (index, meter) in self.steps.iter().enumerate() {
             match (steps.get_mut(index), meter.read(state(&meter.name))) {
@@ -34,17 +39,34 @@ impl Tally {
             }
         }
         for (index, meter) in self.hops.iter().enumerate() {
-            match (hops.get_mut(index), meter.read()) {
-                (Some(total), now) => total.rows += now.rows,
+            match (hops.get_mut(index), meter.read(resources.as_ref().map(|resources| &resources.queues))) {
+                (Some(total), now) => (total.rows, total.queue) = (total.rows + now.rows, now.queue),
                 (None, now) => hops.push(now),
             }
         }
         (steps, hops)
     }
 
+    fn progress(&self) -> Option<f64> {
+        let sum = |(read, all), meter: &Arc<StepMeter>| meter.reading().map(|step| (read + step.0, all + step.1));
+        self.steps.iter().try_fold((0, 0), sum).filter(|(_, all)| *all > 0).map(|(read, all)| read as f64 / all as f64)
+    }
+
+    pub fn bad_rows(&self) -> Vec<Problem> {
+        let (mut rows, mut counts) = (self.carried_bad.clone(), HashMap::<_, usize>::new());
+        for meter in &self.steps {
+            let mut first = meter.first_bad.lock().clone();
+            // Chunks are decoded side by side.
+            first.sort_by(|left, right| (&left.file, left.line, left.row).cmp(&(&right.file, right.line, right.row)));
+            rows.extend(first);
+        }
+        rows.retain(|row| *counts.entry(row.step.clone()).and_modify(|count| *count += 1).or_default() < KEPT_BAD_ROWS);
+        rows
+    }
+
     /// Ends an attempt that has been committed.
     pub fn carry(&mut self, locations: Vec<Location>, files: impl Iterator<Item = String>) {
-        self.carried = self.totals(|_| StepState::Done);
+        (self.carried, self.carried_bad) = (self.totals(|_| StepState::Done, false), self.bad_rows());
         (self.steps, self.hops, self.locations) = (Vec::new(), Vec::new(), locations);
         self.bad_row_files.extend(files);
         self.bad_row_files.drain(..self.bad_row_files.len().saturating_sub(NAMED_FILES));
@@ -58,7 +80,7 @@ impl Tally {
             _ if has_failed(step) => StepState::Failed,
             _ => StepState::Stopped,
         };
-        let (mut steps, hops) = self.totals(state);
+        let (mut steps, hops) = self.totals(state, status == Status::Running);
         for step in steps.iter_mut().filter(|_| commits > 1 || (commits == 1 && status == Status::Running)) {
             step.rows_per_second = StepMetrics::rate(step.rows_in.max(step.rows_out), elapsed);
             if status == Status::Running {
@@ -74,6 +96,7 @@ impl Tally {
             commits,
             locations: self.locations.clone(),
             bad_row_files: self.bad_row_files.clone(),
+            progress: self.progress().filter(|_| status == Status::Running),
             rehearsal: self.rehearsal.clone(),
             yielded: self.yielded.clone(),
         }

@@ -298,7 +298,8 @@ impl<'a> Wiring<'a> {
         tap.numbered = table.numbered && tap.columns.pop_if(|last| *last + 1 == table.schema.fields().len()).is_some();
         let (from, to) = (self.entries[port.step].name.clone(), self.entries[step].name.clone());
         if !self.wired.hops.iter().any(|hop| hop.from == from && hop.port == port.name && hop.to == to) {
-            let hop = Arc::new(HopMeter { from, port: port.name.clone(), to, rows: 0.into() });
+            let queue = if let Reader::Queue(queue) = tap.reader { Some(queue) } else { None };
+            let hop = Arc::new(HopMeter { from, port: port.name.clone(), to, rows: 0.into(), queue });
             self.wired.hops.push(hop.clone());
             tap.counted = Some((hop, self.meters[step].clone()));
         }

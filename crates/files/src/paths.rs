@@ -5,6 +5,7 @@ use std::path::{Component, Path, PathBuf};
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result, names};
 use samovar_step::PlanContext;
+use samovar_step::source::Gauge;
 use samovar_storage::{Place, Wildcard};
 
 use crate::codec::Codec;
@@ -15,6 +16,17 @@ use crate::codes;
 pub struct Named {
     pub place: Place,
     pub shown: String,
+}
+
+/// Asking a server for each file's size is worth it only for so many.
+const MOST_MEASURED: usize = 200;
+
+/// Tells `gauge` how much there is to read, if that is quickly found.
+pub(crate) fn measure<'a>(files: impl Iterator<Item = &'a Named> + Clone, gauge: &Gauge) {
+    if files.clone().filter(|file| file.place.local().is_none()).count() <= MOST_MEASURED {
+        let sizes: Option<_> = files.map(|file| Some(file.place.stat().ok()??.bytes)).collect();
+        sizes.into_iter().for_each(|sizes| gauge.expect(sizes));
+    }
 }
 
 impl Named {

@@ -66,7 +66,9 @@ impl Source for FileSource {
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
+        paths::measure(self.parts.iter().map(|part| &part.file), &cx.gauge);
         Ok(source::one_after_another(self.parts.clone(), move |part| {
+            cx.gauge.begin_file();
             let (source, cx, stored, read) = (self.clone(), cx.clone(), Vec::new(), Vec::new());
             part.format.clone().chunks(FileRead { source, part, cx, stored, read })
         }))

@@ -63,4 +63,6 @@ crate::codes! {
     SECRET_IN_PROPERTIES: "`{name}` would be shared with the project. Keep it in core-site.xml, or name an environment variable in `secret-key-env`.",
         "`{name}` 会随项目一起泄露。请把它放在 core-site.xml 中，或在 `secret-key-env` 中指定环境变量。";
     STOPPED: "The run was stopped.", "运行已停止。";
+    NOT_A_HOP: "No hop comes from `{name}`. The hops are: {known}.", "没有来自 `{name}` 的连线。现有连线：{known}。";
+    HOP_DISABLED: "The hop from `{name}` is disabled, so what only it leads to does not run.", "来自 `{name}` 的连线已禁用，只能经由它到达的部分不会运行。";
 }

@@ -17,6 +17,7 @@ pub mod report;
 pub mod schedule;
 pub mod secrets;
 pub mod settings;
+pub mod switches;
 pub mod template;
 pub mod time_spans;
 pub mod workflow;

@@ -9,6 +9,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use crate::switches::Switched;
 use crate::yaml::{self, Places};
 use crate::{Problem, Result, codes, settings};
 
@@ -39,6 +40,8 @@ pub struct Pipeline {
     pub steps: Vec<StepEntry>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub layout: IndexMap<String, Point>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -59,6 +62,9 @@ pub struct StepEntry {
     pub label: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub from: Option<Upstream>,
+    /// Those of `from` that are switched off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disabled: Option<Upstream>,
     #[serde(flatten)]
     pub settings: Map<String, Value>,
 }
@@ -78,6 +84,19 @@ pub struct Point {
     pub y: serde_json::Number,
 }
 
+/// Text on the canvas.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Note {
+    pub text: String,
+    pub x: serde_json::Number,
+    pub y: serde_json::Number,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub width: Option<serde_json::Number>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub height: Option<serde_json::Number>,
+}
+
 pub(crate) fn check_version(version: Option<u64>) -> Result<()> {
     match version.filter(|version| *version != VERSION) {
         Some(version) => Err(Problem::new(codes::UNKNOWN_VERSION).arg("version", version).at("version").into()),
@@ -93,11 +112,35 @@ impl Upstream {
             Some(Self::Many(names)) => names,
         }
     }
+
+    pub fn names_mut(this: &mut Option<Self>) -> &mut [String] {
+        match this {
+            None => &mut [],
+            Some(Self::One(name)) => std::slice::from_mut(name),
+            Some(Self::Many(names)) => names,
+        }
+    }
 }
 
 impl StepEntry {
     pub fn upstream(&self) -> &[String] {
         Upstream::names(&self.from)
+    }
+}
+
+impl Switched for StepEntry {
+    const HOPS: &str = "from";
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn hops(&mut self) -> &mut Option<Upstream> {
+        &mut self.from
+    }
+
+    fn disabled(&self) -> &[String] {
+        Upstream::names(&self.disabled)
     }
 }
 

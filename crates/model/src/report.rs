@@ -19,6 +19,9 @@ pub struct Report {
     pub commits: u64,
     pub locations: Vec<Location>,
     pub bad_row_files: Vec<String>,
+    /// While it runs, the share of the inputs that has been read, if their size is known.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub progress: Option<f64>,
     /// Of a rehearsal, what a real run would do.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub rehearsal: Option<Vec<Intent>>,
@@ -66,8 +69,20 @@ pub struct Yield {
 impl Report {
     /// Of a run in which no step has started.
     pub fn empty(status: Status, problems: Vec<Problem>) -> Self {
-        let (steps, hops, locations, bad_row_files, rehearsal, yielded) = Default::default();
-        Self { status, elapsed_ms: 0, steps, hops, problems, commits: 0, locations, bad_row_files, rehearsal, yielded }
+        let (steps, hops, locations, bad_row_files, progress, rehearsal, yielded) = Default::default();
+        Self {
+            status,
+            elapsed_ms: 0,
+            steps,
+            hops,
+            problems,
+            commits: 0,
+            locations,
+            bad_row_files,
+            progress,
+            rehearsal,
+            yielded,
+        }
     }
 }
 
@@ -159,4 +174,7 @@ pub struct HopMetrics {
     pub port: String,
     pub to: String,
     pub rows: u64,
+    /// While it runs, how full the queue of the step `to` is, from 0 to 1. Row-by-row steps have none.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub queue: Option<f64>,
 }

@@ -1,5 +1,7 @@
 //! The syntax of `${...}`, and how a value stays text inside SQL.
 
+use std::ops::Range;
+
 use crate::{Problem, Result, codes, names};
 
 const MAX_MEGABYTES: usize = 16;
@@ -125,6 +127,31 @@ pub fn question_marks(sql: &str, quoting: Quoting) -> Vec<usize> {
         (within, at) = (after, at + length);
     }
     marks
+}
+
+/// Each word of Spark SQL that is outside text, comments and references, with where it stands. Backticks are taken off.
+pub fn words(sql: &str) -> Vec<(Range<usize>, String)> {
+    let (mut words, mut at, mut opened, mut within) = (Vec::new(), 0, 0, Within::Code);
+    while let Some(next) = sql[at..].chars().next() {
+        let (rest, before) = (&sql[at..], within);
+        let mut length = rest.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(rest.len());
+        if before == Within::Code && length > 0 {
+            words.extend((!next.is_ascii_digit()).then(|| (at..at + length, rest[..length].to_owned())));
+        } else if before == Within::Code && rest.starts_with("${") {
+            length = rest.find('}').unwrap_or(rest.len());
+        } else {
+            (within, length) = advance(rest, next, Quoting::SPARK, within);
+            match (before, within) {
+                (Within::Code, _) => opened = at,
+                (Within::Quotes('`', _), Within::Code) => {
+                    words.push((opened..at + 1, sql[opened + 1..at].replace("``", "`")))
+                }
+                _ => {}
+            }
+        }
+        at += length;
+    }
+    words
 }
 
 /// The state after the token that opens `rest`, and that token's length.

@@ -7,9 +7,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::pipeline::{Parameter, Point, Upstream, check_version};
+use crate::pipeline::{Note, Parameter, Point, Upstream, check_version};
+use crate::switches::{self, Switched};
 use crate::yaml::{self, Places};
-use crate::{Problem, Result, settings};
+use crate::{Problem, Problems, Result, settings};
 
 pub const SUFFIX: &str = ".workflow.yaml";
 
@@ -27,6 +28,8 @@ pub struct Workflow {
     pub actions: Vec<ActionEntry>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub layout: IndexMap<String, Point>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -39,8 +42,27 @@ pub struct ActionEntry {
     /// Each as `action`, `action.failure` or `action.always`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub after: Option<Upstream>,
+    /// Those of `after` that are switched off.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub disabled: Option<Upstream>,
     #[serde(flatten)]
     pub settings: Map<String, Value>,
+}
+
+impl Switched for ActionEntry {
+    const HOPS: &str = "after";
+
+    fn name(&self) -> &str {
+        &self.name
+    }
+
+    fn hops(&mut self) -> &mut Option<Upstream> {
+        &mut self.after
+    }
+
+    fn disabled(&self) -> &[String] {
+        Upstream::names(&self.disabled)
+    }
 }
 
 /// By its name, or else by having `actions`.
@@ -61,6 +83,14 @@ impl Workflow {
 
     pub fn locate(&self, problem: Problem, places: &Places) -> Problem {
         places.locate_entry(problem, "actions", self.actions.iter().map(|action| &action.name))
+    }
+
+    /// Without the hops that are disabled, and the actions that are off; and the names of those.
+    pub fn enabled(&self, problems: &mut Problems) -> (Self, Vec<String>) {
+        let (actions, off) = switches::enabled(&self.actions, problems);
+        let (off, on): (Vec<_>, Vec<_>) = actions.into_iter().zip(off).partition(|(_, is_off)| *is_off);
+        let actions = on.into_iter().map(|(action, _)| action).collect();
+        (Self { actions, ..self.clone() }, off.into_iter().map(|(action, _)| action.name).collect())
     }
 
     pub fn rounds(&self) -> u64 {

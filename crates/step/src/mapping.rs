@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result, names};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{PlanContext, Rows, codes};
 
@@ -18,6 +18,27 @@ pub enum Mapping {
     /// `column: field`. The columns left out go by name.
     #[serde(untagged)]
     ByHand(IndexMap<String, String>),
+}
+
+/// A column of a target.
+pub struct Column<'a> {
+    pub name: &'a str,
+    /// Its type, as the target spells it.
+    pub declared: String,
+    pub is_required: bool,
+}
+
+/// A column, and the field that fills it.
+#[derive(Clone, Serialize, JsonSchema)]
+pub struct Mapped {
+    pub column: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub field: Option<String>,
+    pub required: bool,
+    /// Whether some values of the field may not fit.
+    pub lossy: bool,
 }
 
 impl JsonSchema for Mapping {
@@ -45,57 +66,31 @@ impl Mapping {
     }
 
     fn by_hand(&self, rows: &Rows) -> Result<Vec<(&str, usize)>> {
-        let Self::ByHand(map) = self else { return Ok(Vec::new()) };
-        let find = |(column, field): (&String, &String)| {
-            rows.find(field).map_err(|problems| problems.at(&format!("mapping/{column}")))
-        };
-        Ok(map.keys().map(String::as_str).zip(Problems::gather(map.iter().map(find))?).collect())
+        Problems::gather(self.pairs().map(|(column, field)| {
+            Ok((column.as_str(), rows.find(field).map_err(|problems| problems.at(&format!("mapping/{column}")))?))
+        }))
+    }
+
+    fn pairs(&self) -> impl Iterator<Item = (&String, &String)> {
+        if let Self::ByHand(map) = self { Some(map) } else { None }.into_iter().flatten()
     }
 
     /// The index of the field for each of `columns`. By position, the last `keys` columns still take the field of
     /// their name where there is one, since a table lists its partition keys last wherever the fields had them.
-    pub fn fields_for(&self, rows: &Rows, columns: &[&str], keys: usize, cx: &PlanContext) -> Result<Vec<usize>> {
-        Ok(self.some_fields_for(rows, columns, keys, |_| true, cx)?.into_iter().flatten().collect())
-    }
-
-    /// As [`Self::fields_for`], where only the columns that are `required` must be filled.
-    pub fn some_fields_for(
+    pub fn fields_for(
         &self,
         rows: &Rows,
-        columns: &[&str],
+        columns: &[Column],
         keys: usize,
-        required: impl Fn(usize) -> bool,
         cx: &PlanContext,
     ) -> Result<Vec<Option<usize>>> {
-        let count = rows.names().count();
-        if let Self::ByPosition = self {
-            if count != columns.len() {
-                return Err(Problem::new(codes::WRONG_FIELD_COUNT)
-                    .arg("fields", count)
-                    .arg("columns", columns.len())
-                    .at("mapping")
-                    .into());
-            }
-            let named: Vec<_> = columns
-                .iter()
-                .enumerate()
-                .map(|(index, column)| rows.find(column).ok().filter(|_| index + keys >= count))
-                .collect();
-            let mut others = (0..count).filter(|field| !named.contains(&Some(*field)));
-            return Ok(named.iter().map(|field| field.or_else(|| others.next())).collect());
-        }
-        let mut fields = vec![None; columns.len()];
-        for (column, field) in self.by_hand(rows)? {
-            let found = names::find(column, columns.iter().copied(), codes::UNKNOWN_COLUMN);
-            fields[found.map_err(|problems| problems.at(&format!("mapping/{column}")))?] = Some(field);
-        }
-        let filled = |(index, (field, column)): (usize, (Option<usize>, &&str))| match field {
-            Some(field) => Ok(Some(field)),
-            None if required(index) => names::find(column, rows.names(), codes::COLUMN_NOT_MAPPED).map(Some),
-            None => names::position(column, rows.names()),
+        let mut problems = Problems::default();
+        let fields = match self {
+            Self::ByPosition => by_position(rows, columns, keys, &mut problems),
+            _ => self.by_name(rows, columns, &mut problems),
         };
-        let fields = Problems::gather(fields.into_iter().zip(columns).enumerate().map(filled))
-            .map_err(|problems| problems.at("mapping"))?;
+        show(rows, columns.iter().zip(fields.iter().copied()), cx);
+        problems.or(())?;
         let unused = names::list(
             rows.names().enumerate().filter(|(field, _)| !fields.contains(&Some(*field))).map(|(_, name)| name),
         );
@@ -104,4 +99,48 @@ impl Mapping {
         }
         Ok(fields)
     }
+
+    fn by_name(&self, rows: &Rows, columns: &[Column], problems: &mut Problems) -> Vec<Option<usize>> {
+        // The outer `None` is a column that is not mapped by hand.
+        let mut by_hand = vec![None; columns.len()];
+        for (column, field) in self.pairs() {
+            let at = |problems: Problems| problems.at(&format!("mapping/{column}"));
+            let field = problems.keep(rows.find(field).map_err(at));
+            let found = names::find(column, columns.iter().map(|column| column.name), codes::UNKNOWN_COLUMN);
+            problems.keep(found.map_err(at)).into_iter().for_each(|column| by_hand[column] = Some(field));
+        }
+        let mut named = |column: &Column| {
+            let found = match column.is_required {
+                true => names::find(column.name, rows.names(), codes::COLUMN_NOT_MAPPED).map(Some),
+                false => names::position(column.name, rows.names()),
+            };
+            problems.keep(found.map_err(|problems| problems.at("mapping"))).flatten()
+        };
+        by_hand.into_iter().zip(columns).map(|(field, column)| field.unwrap_or_else(|| named(column))).collect()
+    }
+}
+
+fn by_position(rows: &Rows, columns: &[Column], keys: usize, problems: &mut Problems) -> Vec<Option<usize>> {
+    let count = rows.names().count();
+    if count != columns.len() {
+        problems.add(
+            Problem::new(codes::WRONG_FIELD_COUNT).arg("fields", count).arg("columns", columns.len()).at("mapping"),
+        );
+    }
+    let key = |(index, column): (usize, &Column)| rows.find(column.name).ok().filter(|_| index + keys >= columns.len());
+    let named: Vec<_> = columns.iter().enumerate().map(key).collect();
+    let mut others = (0..count).filter(|field| !named.contains(&Some(*field)));
+    named.iter().map(|field| field.or_else(|| others.next())).collect()
+}
+
+/// Tells the designer which field fills each column.
+pub fn show<'a>(rows: &Rows, pairs: impl Iterator<Item = (&'a Column<'a>, Option<usize>)>, cx: &PlanContext) {
+    let mapped = |(column, field): (&Column, Option<usize>)| Mapped {
+        column: column.name.to_owned(),
+        kind: column.declared.clone(),
+        field: field.map(|field| rows.field(field).name().clone()),
+        required: column.is_required,
+        lossy: false,
+    };
+    cx.note_mapping(pairs.map(mapped).collect());
 }

@@ -20,6 +20,7 @@ use samovar_model::{Problem, Result};
 use crate::Rows;
 use crate::convert::{Conversion, Rules};
 use crate::formula::Sql;
+use crate::mapping::Mapped;
 use crate::operator::Operator;
 use crate::sink::Sink;
 use crate::source::Source;
@@ -98,6 +99,8 @@ pub struct Notes {
     pub as_text: Vec<Expr>,
     /// For some unset settings, by their paths, the text that the step uses instead.
     pub proposals: IndexMap<String, String>,
+    /// Of an output, even one whose mapping is wrong.
+    pub mapping: Vec<Mapped>,
 }
 
 impl<'a> PlanContext<'a> {
@@ -192,7 +195,18 @@ impl<'a> PlanContext<'a> {
         self.notes.borrow_mut().proposals.insert(at.to_owned(), text.to_owned());
     }
 
+    pub(crate) fn note_mapping(&self, mapping: Vec<Mapped>) {
+        self.notes.borrow_mut().mapping = mapping;
+    }
+
     pub fn into_notes(self) -> Notes {
-        self.notes.into_inner()
+        let mut notes = self.notes.into_inner();
+        for mapped in &mut notes.mapping {
+            mapped.lossy = notes
+                .warnings
+                .iter()
+                .any(|problem| problem.code == crate::codes::MAY_NOT_FIT && problem.field == mapped.field);
+        }
+        notes
     }
 }

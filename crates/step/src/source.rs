@@ -1,12 +1,13 @@
 //! A source cuts its input into chunks, one after another. The engine decodes them on all cores and
 //! puts them back in order.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, BooleanArray, RecordBatch, RecordBatchOptions, UInt64Array};
 use arrow::compute::{filter, filter_record_batch};
 use arrow::datatypes::SchemaRef;
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use samovar_model::{Problem, Result};
 use tokio_util::sync::CancellationToken;
 
@@ -56,7 +57,49 @@ pub struct ReadContext {
     pub origins: Arc<Origins>,
     /// For a source that is [`Source::tracked`].
     pub cursor: Option<Arc<Cursor>>,
+    pub gauge: Arc<Gauge>,
     pub stop: CancellationToken,
+}
+
+/// How far a source has got through its files.
+#[derive(Debug, Default)]
+pub struct Gauge(Mutex<Option<Reading>>);
+
+#[derive(Debug, Default)]
+struct Reading {
+    /// Where each file that has not been begun ends, from the last to the next.
+    ends: Vec<u64>,
+    file: Range<u64>,
+    at: u64,
+}
+
+impl Gauge {
+    /// The sizes of the files, in their order.
+    pub fn expect(&self, sizes: Vec<u64>) {
+        let mut ends = sizes;
+        (1..ends.len()).for_each(|file| ends[file] += ends[file - 1]);
+        ends.reverse();
+        *self.0.lock() = Some(Reading { ends, ..Reading::default() });
+    }
+
+    pub fn begin_file(&self) {
+        if let Some(reading) = &mut *self.0.lock() {
+            reading.at = reading.file.end;
+            reading.file = reading.at..reading.ends.pop().unwrap_or(reading.at);
+        }
+    }
+
+    /// Counts more bytes of the present file.
+    pub fn advance(&self, bytes: u64) {
+        if let Some(reading) = &mut *self.0.lock() {
+            reading.at = reading.at.saturating_add(bytes).min(reading.file.end);
+        }
+    }
+
+    /// The bytes that have been read, and all of them, if that is known.
+    pub fn read(&self) -> Option<(u64, u64)> {
+        self.0.lock().as_ref().map(|reading| (reading.at, *reading.ends.first().unwrap_or(&reading.file.end)))
+    }
 }
 
 pub struct Decoded {
@@ -140,6 +183,24 @@ impl Origins {
             Some(Origin::Rows(file)) => Problem { row: Some(number), ..problem.file(file) },
             Some(Origin::Step) | None => Problem { row: Some(number), ..problem },
         }
+    }
+}
+
+/// Rows that are at hand.
+pub struct InMemory(pub RecordBatch);
+
+impl Source for InMemory {
+    fn schema(&self) -> SchemaRef {
+        self.0.schema()
+    }
+
+    fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
+        let (all, first) =
+            (self.0.project(&cx.columns).map_err(crate::codes::arrow)?, cx.origins.add(Origin::Step) + 1);
+        Ok(Box::new((0..all.num_rows()).step_by(cx.batch_rows).map(move |start| {
+            let rows = all.slice(start, cx.batch_rows.min(all.num_rows() - start));
+            Ok(Box::new(move || Ok(vec![Decoded::numbered(rows, first + start as u64)])) as Chunk)
+        })))
     }
 }
 

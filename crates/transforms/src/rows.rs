@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
-use arrow::array::{RecordBatch, StringArray};
-use arrow::datatypes::{Field, Schema, SchemaRef};
+use arrow::array::StringArray;
+use arrow::datatypes::{Field, Schema};
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::convert::Cells;
-use samovar_step::source::{self, Chunk, Chunks, Decoded, Origin, ReadContext, Source};
+use samovar_step::source::{self, InMemory};
 use samovar_step::types::Cast;
 use samovar_step::{Category, Plan, PlanContext, Step};
 use schemars::JsonSchema;
@@ -82,22 +82,5 @@ fn text(cell: &Value) -> Option<String> {
         Value::Null => None,
         Value::String(text) => Some(text.clone()),
         other => Some(other.to_string()),
-    }
-}
-
-struct InMemory(RecordBatch);
-
-impl Source for InMemory {
-    fn schema(&self) -> SchemaRef {
-        self.0.schema()
-    }
-
-    fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
-        let (all, first) =
-            (self.0.project(&cx.columns).map_err(samovar_step::codes::arrow)?, cx.origins.add(Origin::Step) + 1);
-        Ok(Box::new((0..all.num_rows()).step_by(cx.batch_rows).map(move |start| {
-            let rows = all.slice(start, cx.batch_rows.min(all.num_rows() - start));
-            Ok(Box::new(move || Ok(vec![Decoded::numbered(rows, first + start as u64)])) as Chunk)
-        })))
     }
 }

@@ -16,10 +16,13 @@ use crate::graph::Graph;
 pub const ERROR: &str = "error";
 
 pub fn check(workflow: &Workflow, cx: &Context) -> Result<Problems> {
-    samovar_engine::apart(|| checked(workflow, cx, &BTreeMap::new()).map(|(_, _, problems)| problems))
+    let mut problems = Problems::default();
+    let (workflow, _) = workflow.enabled(&mut problems);
+    problems.add(samovar_engine::apart(|| checked(&workflow, cx, &BTreeMap::new()))?.2);
+    Ok(problems)
 }
 
-/// `inherited` are the variables of the workflow that calls it.
+/// `workflow` has only what is enabled. `inherited` are the variables of the workflow that calls it.
 pub fn checked(
     workflow: &Workflow,
     cx: &Context,

@@ -101,7 +101,11 @@ impl Child {
                     .project
                     .variables
                     .extend(others.into_iter().map(|(name, value)| (name, value.replace("${", "$${"))));
-                outcome(Run::new(pipeline.clone().declaring(inner.given.keys()), inner, cx.scope.run.options).execute())
+                let mut report =
+                    Run::new(pipeline.clone().declaring(inner.given.keys()), inner, cx.scope.run.options).execute();
+                let ran = (self.path.clone(), std::mem::take(&mut report.steps));
+                cx.scope.run.ledger.pipelines.lock().insert(cx.entry.key.clone(), ran);
+                outcome(report)
             }
         };
         outcome.map_err(|problems| {

@@ -88,7 +88,10 @@ pub fn run(workflow: &Workflow, cx: &Context, Call { run, caller, depth, inherit
     if depth > MAX_DEPTH {
         return Err(Problem::new(codes::NESTED_TOO_DEEP).arg("limit", MAX_DEPTH).into());
     }
-    let (graph, parameters, problems) = samovar_engine::apart(|| checked(workflow, cx, &inherited))?;
+    let mut problems = Problems::default();
+    let workflow = &workflow.enabled(&mut problems).0;
+    let (graph, parameters, found) = samovar_engine::apart(|| checked(workflow, cx, &inherited))?;
+    problems.add(found);
     problems.or(())?;
     // The project's variables are left out, since a called document's defaults go before them.
     let own =

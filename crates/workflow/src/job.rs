@@ -73,6 +73,8 @@ pub struct Job {
     stop: CancellationToken,
     started: Instant,
     ended: OnceLock<Report>,
+    /// Set at a pipeline's end.
+    bad_rows: OnceLock<Vec<Problem>>,
 }
 
 impl Job {
@@ -169,7 +171,17 @@ impl Job {
             }
         };
         let (work, lock) = (Some(Arc::new(work)).into(), Some(lock).into());
-        Ok(Arc::new(Self { id, work, folder, record, lock, stop, started: Instant::now(), ended: OnceLock::new() }))
+        Ok(Arc::new(Self {
+            id,
+            work,
+            folder,
+            record,
+            lock,
+            stop,
+            started: Instant::now(),
+            ended: OnceLock::new(),
+            bad_rows: OnceLock::new(),
+        }))
     }
 
     pub fn is_workflow(&self) -> bool {
@@ -180,7 +192,11 @@ impl Job {
     pub fn execute(&self) -> Report {
         let work = self.work.lock().clone();
         let mut report = match work.as_deref() {
-            Some(Work::Pipeline(run)) => run.execute(),
+            Some(Work::Pipeline(run)) => {
+                let report = run.execute();
+                self.bad_rows.get_or_init(|| run.bad_rows());
+                report
+            }
             Some(Work::Workflow(whole)) => self.run_workflow(&whole.0, &whole.1),
             None => return self.report(),
         };
@@ -242,6 +258,15 @@ impl Job {
             (None, Some(Work::Pipeline(run))) => Report { status: Status::Running, ..run.report() },
             (None, Some(Work::Workflow(whole))) => self.summary(Status::Running, Vec::new(), &whole.1),
             (None, None) => Report::empty(Status::Running, Vec::new()),
+        }
+    }
+
+    /// The first of each of a pipeline's steps.
+    pub fn bad_rows(&self) -> Vec<Problem> {
+        let work = self.work.lock().clone();
+        match work.as_deref() {
+            Some(Work::Pipeline(run)) => run.bad_rows(),
+            _ => self.bad_rows.get().cloned().unwrap_or_default(),
         }
     }
 

@@ -46,7 +46,16 @@ pub struct Entry {
     pub rows: u64,
     pub bad_rows: u64,
     pub commits: u64,
+    /// Since 1970.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub started_ms: Option<i64>,
     pub elapsed_ms: u64,
+    /// The pipeline that it ran.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub document: Option<String>,
+    /// That pipeline's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub steps: Vec<StepMetrics>,
     pub attempts: u32,
     /// How often it was run again after it was done.
     pub turn: u32,
@@ -155,7 +164,7 @@ pub fn read(path: &Path, from: u64, most: u64) -> Result<LedgerPiece> {
     }
 }
 
-/// The entries that count, in the order in which they first appeared.
+/// The entries that count, in the order in which they first appeared, without their steps.
 pub fn latest(path: &Path) -> Result<IndexMap<String, Entry>> {
     let (mut entries, mut from) = (IndexMap::new(), 0);
     loop {
@@ -163,7 +172,8 @@ pub fn latest(path: &Path) -> Result<IndexMap<String, Entry>> {
         if std::mem::replace(&mut from, piece.next) == piece.next {
             return Ok(entries);
         }
-        entries.extend(piece.entries.into_iter().map(|entry| (entry.key.clone(), entry)));
+        entries
+            .extend(piece.entries.into_iter().map(|entry| (entry.key.clone(), Entry { steps: Vec::new(), ..entry })));
     }
 }
 
@@ -174,6 +184,8 @@ pub struct Ledger {
     earlier: Mutex<HashMap<String, Entry>>,
     /// For each of the outermost workflow's actions, its earlier rounds and its present one.
     totals: Mutex<IndexMap<String, [Entry; 2]>>,
+    /// By key, the document and the steps of each entry that has run a pipeline and is about to end.
+    pub(crate) pipelines: Mutex<HashMap<String, (String, Vec<StepMetrics>)>>,
 }
 
 impl Ledger {
@@ -183,7 +195,8 @@ impl Ledger {
             (file.metadata()?.len() > 0).then(|| file.write_all(b"\n")).transpose().map(|_| file)
         });
         let file = file.map_err(|cause| Problem::cannot_write(&path, cause))?.into();
-        let ledger = Self { path, file, earlier: Mutex::default(), totals: Mutex::default() };
+        let ledger =
+            Self { path, file, earlier: Mutex::default(), totals: Mutex::default(), pipelines: Mutex::default() };
         ledger.read_again().map(|()| ledger)
     }
 

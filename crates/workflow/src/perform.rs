@@ -135,9 +135,13 @@ pub fn recorded(
             earlier.turn + u32::from(*rerun == Rerun::One(earlier.key) && (earlier.state == State::Done || is_unknown));
     }
     (cx.entry.state, cx.entry.attempts) = (State::Running, 1);
+    cx.entry.started_ms = Some(chrono::Utc::now().timestamp_millis());
     ledger.write(std::slice::from_ref(&cx.entry))?;
     let outcome = work(&mut cx);
-    let entry = cx.entry.ended(&outcome, started.elapsed());
+    let mut entry = cx.entry.ended(&outcome, started.elapsed());
+    if let Some((document, steps)) = ledger.pipelines.lock().remove(&entry.key) {
+        (entry.document, entry.steps) = (Some(document), steps);
+    }
     ledger.write(std::slice::from_ref(&entry))?;
     let level = if entry.state == State::Failed { Level::Error } else { Level::Info };
     let cause = outcome.as_ref().err().map(|problems| format!(": {problems}")).unwrap_or_default();

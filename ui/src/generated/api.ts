@@ -66,8 +66,78 @@ export interface Commands {
       subject: Subject;
       step: string;
       rows: number;
+      pane?: string;
     };
     result: Sample;
+  };
+  pin: {
+    arguments: {
+      subject: Subject;
+      step: string;
+    };
+    result: null;
+  };
+  unpin: {
+    arguments: {
+      subject: Subject;
+      step: string;
+    };
+    result: null;
+  };
+  lineage: {
+    arguments: {
+      subject: Subject;
+      step: string;
+      field: string;
+    };
+    result: {
+      [k: string]: string[];
+    };
+  };
+  rename_field: {
+    arguments: {
+      subject: Subject;
+      step: string;
+      from: string;
+      to: string;
+    };
+    result: Renamed;
+  };
+  rename_step: {
+    arguments: {
+      subject: Subject;
+      from: string;
+      to: string;
+    };
+    result: Renamed;
+  };
+  stamps: {
+    arguments: {
+      paths: string[];
+    };
+    result: {
+      [k: string]: string | null;
+    };
+  };
+  save_draft: {
+    arguments: {
+      path: string;
+      draft?: unknown;
+    };
+    result: null;
+  };
+  drafts: {
+    arguments: {};
+    result: {
+      [k: string]: unknown;
+    };
+  };
+  locate_file: {
+    arguments: {
+      name: string;
+      size: number;
+    };
+    result: string;
   };
   query: {
     arguments: {
@@ -197,6 +267,13 @@ export interface Commands {
       run: string;
     };
     result: Report;
+  };
+  run_bad_rows: {
+    arguments: {
+      run: string;
+      step: string;
+    };
+    result: Problem[];
   };
   stop: {
     arguments: {
@@ -458,6 +535,7 @@ export interface Pipeline {
   layout?: {
     [k: string]: Point;
   };
+  notes?: Note[];
 }
 export interface Parameter {
   default?: string;
@@ -468,11 +546,25 @@ export interface StepEntry {
   type: string;
   label?: string;
   from?: Upstream;
+  /**
+   * The steps that feed a step, each as `step` or `step.port`.
+   */
+  disabled?: string | string[];
   [k: string]: unknown;
 }
 export interface Point {
   x: number;
   y: number;
+}
+/**
+ * Text on the canvas.
+ */
+export interface Note {
+  text: string;
+  x: number;
+  y: number;
+  width?: number;
+  height?: number;
 }
 export interface Subject {
   pipeline: Pipeline;
@@ -503,6 +595,20 @@ export interface Outline {
       [k: string]: string;
     };
   };
+  /**
+   * For each output with a mapping, its target's columns.
+   */
+  mappings: {
+    [k: string]: Mapped[];
+  };
+  /**
+   * The steps that no enabled hop leads to.
+   */
+  off: string[];
+  /**
+   * The input steps whose pinned rows are in use.
+   */
+  pinned: string[];
 }
 export interface Problem {
   code: string;
@@ -530,10 +636,30 @@ export interface Problem {
    */
   message: string;
 }
+/**
+ * A column, and the field that fills it.
+ */
+export interface Mapped {
+  column: string;
+  type: string;
+  field?: string;
+  required: boolean;
+  /**
+   * Whether some values of the field may not fit.
+   */
+  lossy: boolean;
+}
 export interface Sample {
   fields: Field[];
   rows: (string | null)[][];
   problems: Problem[];
+}
+export interface Renamed {
+  pipeline: Pipeline;
+  /**
+   * The uses that could not be changed.
+   */
+  unchanged: Problem[];
 }
 export interface Report {
   status: Status;
@@ -547,6 +673,10 @@ export interface Report {
   commits: number;
   locations: Location[];
   bad_row_files: string[];
+  /**
+   * While it runs, the share of the inputs that has been read, if their size is known.
+   */
+  progress?: number;
   /**
    * Of a rehearsal, what a real run would do.
    */
@@ -590,6 +720,10 @@ export interface HopMetrics {
   port: string;
   to: string;
   rows: number;
+  /**
+   * While it runs, how full the queue of the step `to` is, from 0 to 1. Row-by-row steps have none.
+   */
+  queue?: number;
 }
 /**
  * Where an incremental or resumable read began, and up to where it has been committed.
@@ -628,6 +762,7 @@ export interface Workflow {
   layout?: {
     [k: string]: Point;
   };
+  notes?: Note[];
 }
 export interface ActionEntry {
   name: string;
@@ -637,6 +772,10 @@ export interface ActionEntry {
    * The steps that feed a step, each as `step` or `step.port`.
    */
   after?: string | string[];
+  /**
+   * The steps that feed a step, each as `step` or `step.port`.
+   */
+  disabled?: string | string[];
   [k: string]: unknown;
 }
 export interface WorkflowSubject {
@@ -652,6 +791,10 @@ export interface WorkflowSubject {
 }
 export interface WorkflowOutline {
   problems: Problem[];
+  /**
+   * The actions that no enabled hop leads to.
+   */
+  off: string[];
 }
 export interface RunRecord {
   version: number;
@@ -716,7 +859,19 @@ export interface LedgerEntry {
   rows: number;
   bad_rows: number;
   commits: number;
+  /**
+   * Since 1970.
+   */
+  started_ms?: number;
   elapsed_ms: number;
+  /**
+   * The pipeline that it ran.
+   */
+  document?: string;
+  /**
+   * That pipeline's.
+   */
+  steps?: StepMetrics[];
   attempts: number;
   /**
    * How often it was run again after it was done.

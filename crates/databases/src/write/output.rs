@@ -3,7 +3,7 @@ use std::sync::Arc;
 use arrow::datatypes::DataType;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::{COLUMN_NOT_MAPPED, UNKNOWN_COLUMN};
-use samovar_step::mapping::Mapping;
+use samovar_step::mapping::{self, Mapping};
 use samovar_step::{Category, Plan, PlanContext, Rows, Step, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -241,7 +241,12 @@ impl TableOutput {
         let required = |place| {
             keys.contains(&writable[place]) || (adds && column(place).is_not_null && !column(place).has_default)
         };
-        let fields = self.mapping.some_fields_for(input, &names, 0, required, cx)?;
+        let target = |place| mapping::Column {
+            name: names[place],
+            declared: column(place).declared.clone(),
+            is_required: required(place),
+        };
+        let fields = self.mapping.fields_for(input, &Vec::from_iter((0..names.len()).map(target)), 0, cx)?;
         let left = (0..names.len()).filter(|place| adds && fields[*place].is_none() && !column(*place).has_default);
         let left = names::list(left.map(|place| names[place]));
         if !left.is_empty() {
@@ -280,6 +285,12 @@ impl TableOutput {
         if self.mode.has_keys() && keys.is_empty() && create.ddl.is_none() {
             return Err(Problem::new(codes::NO_KEYS).at("keys").into());
         }
+        let targets = columns.iter().enumerate().map(|(index, (name, field))| {
+            let kind = input.field(*field).data_type();
+            let declared = dialect.column_type(kind, keys.contains(&index)).unwrap_or_else(|| types::name(kind));
+            mapping::Column { name, declared, is_required: true }
+        });
+        mapping::show(input, Vec::from_iter(targets).iter().zip(columns.iter().map(|(_, field)| Some(*field))), cx);
         let line = |(index, (name, field)): (usize, &(String, usize))| {
             let kind = input.field(*field).data_type();
             let declared = dialect

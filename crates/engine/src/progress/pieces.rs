@@ -2,6 +2,7 @@
 
 use samovar_model::Problem;
 use samovar_model::pipeline::Pipeline;
+use samovar_model::switches::Switched;
 use samovar_step::Plan;
 use samovar_step::target::Effect;
 
@@ -29,6 +30,8 @@ pub fn problems(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<Pro
 
     let tracked = tracked(pipeline, checked, cx);
     let is_at_stake = is_replay || !tracked.is_empty();
+    let disabled = (0..pipeline.steps.len()).filter(|step| is_at_stake && !pipeline.steps[*step].disabled().is_empty());
+    problems.extend(disabled.map(|step| at(codes::DISABLED_WITH_PROGRESS, step).at("from")));
     let is_incremental =
         |name: &String| tracked.iter().any(|(_, record)| record.is_watermark && record.targets.contains(name));
     let mut first = None;

@@ -2,6 +2,8 @@
 //! row, is reported.
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use samovar_storage::Place;
@@ -10,9 +12,9 @@ use crate::codec::Codec;
 
 pub type Text = Box<dyn Read + Send>;
 
-/// It is unpacked as its suffix says. A byte-order mark overrides `encoding`.
-pub fn open(file: &Place, encoding: &'static Encoding) -> io::Result<Text> {
-    let mut bytes = BufReader::new(Codec::of(&file.name()).unpack(file.stream()?)?);
+/// It is unpacked as its suffix says. A byte-order mark overrides `encoding`. `fetched` counts the file's own bytes.
+pub fn open(file: &Place, encoding: &'static Encoding, fetched: Arc<AtomicU64>) -> io::Result<Text> {
+    let mut bytes = BufReader::new(Codec::of(&file.name()).unpack(Box::new(Counted(file.stream()?, fetched)))?);
     let (encoding, mark) = Encoding::for_bom(bytes.fill_buf()?).unwrap_or((encoding, 0));
     bytes.consume(mark);
     if encoding == UTF_8 {
@@ -20,6 +22,14 @@ pub fn open(file: &Place, encoding: &'static Encoding) -> io::Result<Text> {
     }
     // The buffer gives the decoder room for a whole character, however few bytes are asked for.
     Ok(Box::new(BufReader::new(Transcoded { bytes, decoder: Some(encoding.new_decoder_without_bom_handling()) })))
+}
+
+struct Counted(Text, Arc<AtomicU64>);
+
+impl Read for Counted {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        self.0.read(out).inspect(|count| _ = self.1.fetch_add(*count as u64, Ordering::Relaxed))
+    }
 }
 
 struct Transcoded {

@@ -1,6 +1,8 @@
 //! Cuts a file into chunks of whole records, which can then be decoded on any core.
 
 use std::io::{self, BufRead, BufReader, Read};
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 
 use encoding_rs::Encoding;
 use samovar_model::{Problem, Result};
@@ -28,12 +30,15 @@ pub struct Chunker {
     is_at_end: bool,
     next_line: u64,
     pub dialect: Dialect,
+    /// Counts the bytes that are taken from the file.
+    pub fetched: Arc<AtomicU64>,
 }
 
 impl Chunker {
     pub fn open(file: &Named, encoding: &'static Encoding, mut dialect: Dialect) -> Result<Self> {
+        let fetched = Arc::<AtomicU64>::default();
         let mut open = || {
-            let mut text = BufReader::with_capacity(64 << 10, bytes::open(&file.place, encoding)?);
+            let mut text = BufReader::with_capacity(64 << 10, bytes::open(&file.place, encoding, fetched.clone())?);
             let head = text.fill_buf()?;
             let first_end = head.iter().skip_while(|byte| !b"\r\n".contains(byte)).find(|byte| **byte != b'\r');
             if first_end.is_some_and(|byte| *byte != b'\n')
@@ -44,7 +49,7 @@ impl Chunker {
             Ok::<_, io::Error>(Box::new(text))
         };
         let text = open().map_err(|cause| file.cannot_unpack(cause))?;
-        Ok(Self { file: file.clone(), text, pending: Vec::new(), is_at_end: false, next_line: 1, dialect })
+        Ok(Self { file: file.clone(), text, pending: Vec::new(), is_at_end: false, next_line: 1, dialect, fetched })
     }
 
     /// Reads until `pending` holds `bytes`, or the file ends.

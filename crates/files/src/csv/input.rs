@@ -1,4 +1,5 @@
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use indexmap::IndexMap;
@@ -315,6 +316,7 @@ struct CsvSource {
 
 impl CsvSource {
     fn chunks(&self, file: &Named, cx: &ReadContext) -> Result<Chunks> {
+        cx.gauge.begin_file();
         let Some(Opened { mut chunker, names, .. }) = self.settings.open(file, self.dialect.as_ref())? else {
             return Ok(Box::new(std::iter::empty()));
         };
@@ -331,6 +333,7 @@ impl CsvSource {
         Ok(Box::new(std::iter::from_fn(move || {
             let (decoder, dialect) = (decoder.clone(), chunker.dialect.clone());
             let chunk = chunker.next(bytes).transpose()?;
+            decoder.cx.gauge.advance(chunker.fetched.swap(0, Relaxed));
             Some(chunk.map(|chunk| Box::new(move || Ok(vec![decoder.decode(Records::new(chunk, dialect))?])) as Chunk))
         })))
     }
@@ -357,6 +360,7 @@ impl Source for CsvSource {
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
+        crate::paths::measure(self.files.iter(), &cx.gauge);
         Ok(samovar_step::source::one_after_another(self.files.clone(), move |file| self.chunks(&file, &cx)))
     }
 }

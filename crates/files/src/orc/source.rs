@@ -59,6 +59,7 @@ impl FileFormat for Orc {
         Ok(one_after_another(stripes, move |stripe| {
             let (this, first) = (this.clone(), next);
             next += stripe.number_of_rows();
+            this.read.cx.gauge.advance(stripe.data_length());
             let values = stripe.number_of_rows().saturating_mul(this.read.read.len().max(1) as u64);
             let chunks = source::decoding(BAD_ORC, &this.read.part.file, || this.clone().chunks(&stripe, first))?;
             if values > JOB_VALUES || stripe.data_length() > JOB_BYTES {

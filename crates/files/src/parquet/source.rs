@@ -89,6 +89,7 @@ impl FileFormat for Parquet {
         let slicer = Arc::new(Slicer { read, stored, metadata, conventions });
         Ok(samovar_step::source::one_after_another(groups, move |(group, rows, step, first, ranges)| {
             let (slicer, named) = (slicer.clone(), &slicer.read.part.file);
+            slicer.read.cx.gauge.advance(file.0.bytes() / slicer.metadata.metadata().num_row_groups() as u64);
             let file = File(file.0.holding(ranges).map_err(|cause| named.cannot_read(cause))?);
             Ok(Box::new((0..rows).step_by(step).map(move |start| {
                 let (slicer, file) = (slicer.clone(), file.clone());

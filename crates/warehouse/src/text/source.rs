@@ -47,7 +47,8 @@ impl FileFormat for Layout {
     fn chunks(&self, read: FileRead) -> Result<Chunks> {
         read.source.columns[..read.width()].iter().try_for_each(|column| self.check(column))?;
         let (file, encoding) = (read.part.file.clone(), layout::encoding(&self.encoding)?);
-        let mut text = samovar_files::decode_text(&file.place, encoding).map_err(|cause| file.cannot_unpack(cause))?;
+        let mut text = samovar_files::decode_text(&file.place, encoding, Default::default())
+            .map_err(|cause| file.cannot_unpack(cause))?;
         let (origin, mut line, mut pending) = (read.cx.origins.add(Origin::Lines(file.shown.clone())), 0, Vec::new());
         let parser = Arc::new(Parser { layout: self.clone(), read });
         let mut next = move || loop {

@@ -6,7 +6,7 @@ use samovar_files::fit::{self, Times};
 use samovar_hive::{Cluster, Engine, script};
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::convert::{Conversion, Rules};
-use samovar_step::mapping::Mapping;
+use samovar_step::mapping::{self, Mapping};
 use samovar_step::{Category, Plan, PlanContext, Rows, Step, declared, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -199,8 +199,14 @@ impl HiveOutput {
             fixed_values(table, keys, found.iceberg.is_some(), cx).map_err(|problems| problems.at("partition"))?;
         let dynamic = table.partitions.iter().zip(&fixed).filter(|(_, value)| value.is_none()).map(|(key, _)| key);
         let filled: Vec<_> = table.columns.iter().chain(dynamic).collect();
-        let names: Vec<_> = filled.iter().map(|column| column.name()).collect();
-        let fields = self.mapping.fields_for(&input, &names, filled.len() - table.columns.len(), cx)?;
+        let targets = filled.iter().map(|column| mapping::Column {
+            name: column.name(),
+            declared: column.declared(),
+            is_required: true,
+        });
+        let fields =
+            self.mapping.fields_for(&input, &Vec::from_iter(targets), filled.len() - table.columns.len(), cx)?;
+        let fields = fields.into_iter().flatten();
         let converted = |(place, (column, field)): (usize, (&&Column, usize))| {
             let (from, kind) = (input.field(field).data_type(), declared::plain(column.field.data_type()));
             let value = match *from == types::instant() && kind == types::TIMESTAMP {
