@@ -62,7 +62,7 @@ def jdk(version: int = 17) -> Path:
 def launcher(name: str, classpath: Sequence[Path], release: int = 17) -> Path:
     """A folder with `launchers/NAME.java`, compiled."""
     source = HERE / "launchers" / f"{name}.java"
-    javac = [jdk() / "javac", "-proc:none", f"--release={release}", "-cp", os.pathsep.join(map(str, classpath)), source]
+    javac: list[str | Path] = [jdk() / "javac", "-proc:none", f"--release={release}", "-cp", os.pathsep.join(map(str, classpath)), source]
     return installed(f"launcher-{name}", source.read_text(), lambda folder: output(*javac, "-d", folder))
 
 

@@ -42,7 +42,7 @@ impl Step for Union {
     const TYPE: &str = "union";
     const TITLE: &str = "Union";
     const CATEGORY: Category = Category::Flow;
-    const INPUTS: Inputs = Inputs { min: 2, max: None };
+    const INPUTS: Inputs = Inputs { min: 1, max: None };
     const PORTS: &[&str] = &[];
     const ALIASES: &[&str] = &["Append streams", "Dummy", "追加流", "空操作"];
 

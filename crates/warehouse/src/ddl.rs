@@ -148,7 +148,7 @@ impl<'a> Creation<'a> {
                 keys = self.list(Self::column)?;
             } else if self.takes("tblproperties") {
                 properties.extend(self.list(|this| {
-                    (this.text().to_lowercase(), this.takes("=").then(|| this.text()).unwrap_or_default())
+                    (this.text().to_lowercase(), if this.takes("=") { this.text() } else { String::new() })
                 })?);
             } else if self.takes("stored as") || self.takes("stored by") || self.takes("using") {
                 let unread = self.unread();

@@ -38,7 +38,8 @@ impl TableName {
     pub(crate) fn has_written(&self, file: &str) -> bool {
         let Some(rest) = file.to_lowercase().strip_prefix(&self.table).map(str::to_owned) else { return false };
         let digits = rest.trim_start_matches(['-', 'm', 'r']).bytes().take_while(u8::is_ascii_digit).count();
-        !rest.starts_with(char::is_alphanumeric) && !(self.table == "part" && rest.starts_with('-') && digits == 5)
+        let is_of_hadoop = self.table == "part" && rest.starts_with('-') && digits == 5;
+        !is_of_hadoop && !rest.starts_with(char::is_alphanumeric)
     }
 }
 

@@ -36,6 +36,9 @@ pub struct Iceberg {
 /// A level of a partition: its name, and its fixed value or else its column.
 pub type Level = (String, Result<ArrayRef, usize>);
 
+/// Each with its column's name.
+type Values = Vec<(String, Expr)>;
+
 impl Iceberg {
     pub fn at(folder: &Place, location: &str) -> Result<Self> {
         Self::read(Files { folder: folder.clone(), is_embedded: false }, location.to_owned())
@@ -199,11 +202,7 @@ impl Iceberg {
     }
 
     /// Every column in the table's order, and after them the levels of a partition that are computed.
-    pub fn arrange(
-        &self,
-        mut values: Vec<(String, Expr)>,
-        fixed: Vec<(String, ArrayRef)>,
-    ) -> Result<(Vec<(String, Expr)>, Vec<Level>)> {
+    pub fn arrange(&self, mut values: Values, fixed: Vec<(String, ArrayRef)>) -> Result<(Values, Vec<Level>)> {
         let (schema, spec) = (self.metadata.current_schema(), self.metadata.default_partition_spec());
         let columns = schema.as_struct().fields();
         for (name, value) in &fixed {

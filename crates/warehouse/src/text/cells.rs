@@ -156,7 +156,6 @@ impl Speller {
     }
 
     /// A rule to remove or replace counts before the table's escapes, and those before a rule to keep.
-    #[expect(clippy::result_large_err, reason = "it ends the row")]
     fn protect(&self, value: &str, separators: &[u8], marks: &[bool; 256]) -> Result<String, Problem> {
         let TextSettings { on_delimiter, delimiter_replacement, on_line_break, line_break_replacement, .. } =
             &self.settings;

@@ -16,6 +16,9 @@ use crate::catalog::{self, Catalog, Found, embedded};
 use crate::table::{Table, TableName};
 use crate::{codes, partition};
 
+/// A partition's name, what the metastore has of it, and the count and the bytes of its files if they are known.
+type Registered<'a> = (&'a str, Option<Struct>, Option<(usize, u64)>);
+
 /// Storage answers slowly, but to many at once.
 const THREADS: usize = 8;
 
@@ -171,12 +174,7 @@ impl Load {
 
     /// Drops the statistics of `partitions`, or if the table has none its own. With the `files` that each now has, it also
     /// gives them the table's present columns and format, and adds those that are missing.
-    fn register(
-        &self,
-        catalog: &mut Catalog,
-        table: &mut Struct,
-        partitions: Vec<(&str, Option<Struct>, Option<(usize, u64)>)>,
-    ) -> Result<()> {
+    fn register(&self, catalog: &mut Catalog, table: &mut Struct, partitions: Vec<Registered>) -> Result<()> {
         let (TableName { database, table: name }, folder) =
             (&self.0.name, table.at(descriptor::STORAGE).text(LOCATION));
         let Some(metastore) = catalog.metastore() else { return Ok(()) };
