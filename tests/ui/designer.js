@@ -57,7 +57,7 @@ export async function openDesigner(test, files, options = {}) {
   page.setDefaultTimeout(PATIENCE_MS);
   page.on("pageerror", (error) => errors.push(error));
   await page.goto(await addressOf(server));
-  await page.locator(".canvas, .placeholder button").first().waitFor();
+  await page.locator(".canvas, .start-page, .placeholder button").first().waitFor();
 
   async function crashAndRestart() {
     await stopProcess(server, "SIGKILL");
@@ -123,7 +123,7 @@ function actions(page) {
       await target.press("ControlOrMeta+v");
     },
     async save() {
-      const mark = page.locator(".toolbar .dirty-mark");
+      const mark = page.locator('.document-tab[data-front="true"] .dirty-mark');
       await mark.waitFor();
       await page.keyboard.press("ControlOrMeta+s");
       await mark.waitFor({ state: "detached" });

@@ -5,11 +5,13 @@ import "./controls/controls.css";
 import { StrictMode } from "react";
 import { createRoot } from "react-dom/client";
 import { adoptToken } from "./backend/browser";
-import { loadProject } from "./project/documents";
+import { loadProject } from "./project/projects";
 import { App } from "./shell/App";
 import { attachToWindow } from "./shell/window";
+import { followTheme } from "./theme/choice";
 
 adoptToken();
+followTheme();
 attachToWindow();
 void loadProject();
 

@@ -7,3 +7,7 @@ import { isDesktop } from "./desktop";
 export const pickFile: ((title: string) => Promise<string | null>) | undefined = isDesktop
   ? (title) => invoke("pick_file", { title })
   : undefined;
+
+/** Asks with two or three buttons, of which the last cancels. Gives the index of the one pressed. */
+export const askNatively: ((title: string, message: string, buttons: string[]) => Promise<number>) | undefined =
+  isDesktop ? (title, message, buttons) => invoke("ask", { title, message, buttons }) : undefined;

@@ -1,7 +1,8 @@
 import { useEffect, useId, useRef, type ReactNode } from "react";
 import { createPortal } from "react-dom";
 import { create } from "zustand";
-import { useText } from "../i18n/language";
+import { askNatively } from "../backend/native";
+import { currentText, useText } from "../i18n/language";
 
 interface Props {
   title: string;
@@ -36,8 +37,13 @@ interface Question<Answer extends string> {
 
 const useQuestion = create<{ open?: Question<string> & { settle: (answer?: string) => void } }>(() => ({}));
 
-/** Asks in a modal dialog. Undefined if the user cancels. */
-export function ask<Answer extends string>(question: Question<Answer>): Promise<Answer | undefined> {
+/** Asks in a modal dialog, which on the desktop is the system's. Undefined if the user cancels. */
+export async function ask<Answer extends string>(question: Question<Answer>): Promise<Answer | undefined> {
+  if (askNatively && question.answers.length <= 2) {
+    const answers = question.answers.toReversed();
+    const buttons = [...answers.map(({ label }) => label), currentText().dialog.cancel];
+    return answers[await askNatively(question.title, question.body, buttons)]?.value;
+  }
   useQuestion.getState().open?.settle();
   return new Promise((resolve) => {
     const settle = (answer?: string) => {

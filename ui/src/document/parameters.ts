@@ -60,7 +60,3 @@ export function setParameterValue(name: string, value: string): void {
   const { path = "" } = useDocument.getState();
   useValuesByPath.setState((all) => ({ [path]: { ...lookUp(all, path), [name]: value } }));
 }
-
-export function forgetParameterValues(): void {
-  useValuesByPath.setState({}, true);
-}

@@ -1,4 +1,4 @@
-// The open document, its selection, and the one history that the canvas and the settings share.
+// The document in the front tab, its selection, and the one history that the canvas and the settings share.
 // Every step of the open document has a position, and the selection names only what exists.
 
 import { create } from "zustand";
@@ -18,7 +18,7 @@ interface Snapshot {
   selection: Selection;
 }
 
-interface DocumentState extends Snapshot {
+export interface DocumentState extends Snapshot {
   /** Relative to the project. Undefined while no document is open. */
   path: string | undefined;
   kind: Kind;
@@ -44,18 +44,19 @@ function opened(path: string | undefined, drawing: Drawing): DocumentState {
   return { path, kind, drawing, saved: drawing, selection: NOTHING, past: [], future: [], lastEdit: undefined };
 }
 
-export const useDocument = create<DocumentState>(() => opened(undefined, EMPTY_DRAWING));
+export const NO_DOCUMENT = opened(undefined, EMPTY_DRAWING);
 
-export function showDocument(path: string, drawing: Drawing): void {
-  useDocument.setState(opened(path, withLayout(withExactReferences(drawing))));
+export const useDocument = create<DocumentState>(() => NO_DOCUMENT);
+
+export function freshDocument(path: string, drawing: Drawing): DocumentState {
+  return opened(path, withLayout(withExactReferences(drawing)));
 }
 
-export function closeDocument(): void {
-  useDocument.setState(opened(undefined, EMPTY_DRAWING));
-}
-
-export function markSaved(path: string, saved: Drawing): void {
-  if (useDocument.getState().path === path) useDocument.setState({ saved, lastEdit: undefined });
+/** The document with a whole other drawing, as one step that Undo takes back. */
+export function redrawn(state: DocumentState, drawing: Drawing): DocumentState {
+  const steps = state.selection.steps.filter((name) => findStep(drawing, name));
+  const past = [...state.past.slice(1 - HISTORY_LENGTH), { drawing: state.drawing, selection: state.selection }];
+  return { ...state, drawing, selection: { steps, hops: [] }, past, future: [], lastEdit: undefined };
 }
 
 export function edit(change: (drawing: Drawing) => Drawing, { group, select }: EditOptions = {}): void {

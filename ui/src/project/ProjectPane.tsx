@@ -1,21 +1,28 @@
-import { FolderOpen, Table2 } from "lucide-react";
-import { useState } from "react";
+import { FolderOpen } from "lucide-react";
+import { useState, type KeyboardEvent } from "react";
 import { isDesktop } from "../backend/desktop";
 import { ConnectionTree } from "../connections/ConnectionTree";
 import { IconButton } from "../controls/IconButton";
 import { useText } from "../i18n/language";
-import { showTable, useShownTable } from "../preview/table";
-import { reportFailure } from "../problems/report";
 import { ScheduleList } from "../schedules/ScheduleList";
 import { DocumentList } from "./DocumentList";
-import { switchProject } from "./documents";
+import { switchProject } from "./projects";
+import { FileList, WarehouseList } from "./Sources";
 import { useProject } from "./store";
 import "./project.css";
+
+function moveFocus(event: KeyboardEvent<HTMLElement>): void {
+  if (event.defaultPrevented || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
+  const rows = [...event.currentTarget.querySelectorAll<HTMLElement>("button.side-item")];
+  const index = rows.indexOf(event.target as HTMLElement);
+  if (index < 0) return;
+  event.preventDefault();
+  rows[index + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
+}
 
 export function ProjectPane() {
   const text = useText().project;
   const tree = useProject((state) => state.tree);
-  const shownTable = useShownTable((state) => (state.connection === undefined ? state.name : undefined));
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
   if (!tree) return null;
   return (
@@ -23,32 +30,15 @@ export function ProjectPane() {
       <header className="pane-header">
         <h2 title={tree.root}>{tree.name}</h2>
         {isDesktop && (
-          <IconButton
-            icon={FolderOpen}
-            label={text.openFolder}
-            onClick={() => void switchProject().catch(reportFailure)}
-          />
+          <IconButton icon={FolderOpen} label={text.start.openFolder} onClick={() => void switchProject()} />
         )}
       </header>
-      <div ref={setScroller} className="scroll side-list project-tree">
+      <div ref={setScroller} className="scroll side-list project-tree" onKeyDown={moveFocus}>
         <DocumentList kind="pipeline" paths={tree.documents} />
         <DocumentList kind="workflow" paths={tree.documents} />
         <ScheduleList tree={tree} />
-        <h3>{text.warehouse}</h3>
-        {tree.tables.length === 0 && <p>{text.noTables}</p>}
-        {tree.tables.map(({ name }) => (
-          <button
-            key={name}
-            type="button"
-            className="side-item"
-            title={name}
-            aria-current={name === shownTable}
-            onClick={() => showTable(name)}
-          >
-            <Table2 size={14} className="tree-icon" />
-            <span>{name}</span>
-          </button>
-        ))}
+        <FileList paths={tree.files} />
+        <WarehouseList tables={tree.tables} />
         <ConnectionTree key={tree.root} tree={tree} scroller={scroller} />
       </div>
     </nav>

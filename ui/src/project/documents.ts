@@ -1,143 +1,110 @@
-// Opening, creating and saving. Nothing here replaces the open document before its edits are saved or given up.
+// Opening, creating, saving and closing. Nothing here drops edits, or another program's change, without asking.
 
-import { call } from "../backend/call";
-import { pickProject } from "../backend/desktop";
-import { problemsOf } from "../backend/failure";
-import { loadCatalog } from "../catalog/store";
-import { forgetListings } from "../connections/listings";
 import { ask } from "../controls/Dialog";
 import { applyPendingText } from "../controls/focus";
 import { dismissNotice } from "../controls/Notices";
-import {
-  EMPTY_DRAWING,
-  fromPipeline,
-  fromWorkflow,
-  toPipeline,
-  toWorkflow,
-  type Drawing,
-  type Kind,
-} from "../document/drawing";
-import { forgetParameterValues } from "../document/parameters";
-import { closeDocument, isDirty, markSaved, showDocument, useDocument } from "../document/store";
-import { resetHistory } from "../history/store";
+import { EMPTY_DRAWING } from "../document/drawing";
+import { redrawn } from "../document/store";
 import { currentText } from "../i18n/language";
-import { closeTable } from "../preview/table";
 import { reportFailure } from "../problems/report";
-import { forgetRun, isRunning, useRun } from "../runs/store";
-import { documentName, kindOf } from "./paths";
-import { refreshProject, setNaming, useProject } from "./store";
+import { loadFile } from "./changes";
+import { writeDrafts } from "./drafts";
+import { inTurn, readTab, stampOf, write } from "./files";
+import { documentName } from "./paths";
+import { refreshProject } from "./store";
+import { addTab, bringToFront, findTab, hasEdits, removeTab, updateTab, useTabs } from "./tabs";
 
-let latestLoad = 0;
-/** Saves go out one at a time, so that the last one asked for is the one left on disk. */
-let lastSave = Promise.resolve(true);
+let latestWanted: string | undefined;
 
-async function read(path: string): Promise<Drawing> {
-  return kindOf(path) === "workflow"
-    ? fromWorkflow(await call("open_workflow", { path }))
-    : fromPipeline(await call("open", { path }));
-}
-
-function write(path: string, drawing: Drawing, create?: boolean): Promise<null> {
-  return kindOf(path) === "workflow"
-    ? call("save_workflow", { path, workflow: toWorkflow(drawing), create })
-    : call("save", { path, pipeline: toPipeline(drawing), create });
-}
-
-export async function loadProject(): Promise<void> {
-  try {
-    const [tree] = await Promise.all([refreshProject(), loadCatalog()]);
-    useProject.setState({ failure: undefined });
-    if (tree.documents[0] !== undefined) await load(tree.documents[0]);
-  } catch (thrown) {
-    useProject.setState({ failure: { problems: problemsOf(thrown) } });
-  }
-  useProject.setState({ ready: true });
-}
-
-async function load(path: string): Promise<void> {
-  const ticket = ++latestLoad;
-  try {
-    const drawing = await read(path);
-    if (ticket !== latestLoad) return;
-    showDocument(path, drawing);
-    useProject.setState({ failure: undefined });
-  } catch (thrown) {
-    if (ticket !== latestLoad) return;
-    closeDocument();
-    useProject.setState({ failure: { path, problems: problemsOf(thrown) } });
-  }
-  closeTable();
-}
-
+/** Brings the document's tab to the front, opening one if it has none. */
 export async function openDocument(path: string): Promise<void> {
-  if (path !== useDocument.getState().path && (await mayLeaveDocument())) await load(path);
-}
-
-export async function askForNewDocument(kind: Kind): Promise<void> {
-  if (await mayLeaveDocument()) setNaming(kind);
+  latestWanted = path;
+  if (!findTab(path)) addTab(await readTab(path));
+  if (path === latestWanted) bringToFront(path);
 }
 
 /** Creates an empty document and opens it. Rejects if the file exists. */
 export async function createDocument(path: string): Promise<void> {
   await write(path, EMPTY_DRAWING, true);
-  await Promise.all([refreshProject(), load(path)]);
+  await Promise.all([refreshProject(), openDocument(path)]);
 }
 
-/** False if the document could not be saved, which the user has then been told. */
-export function saveDocument(): Promise<boolean> {
-  applyPendingText();
-  const state = useDocument.getState();
-  const { path, drawing } = state;
-  if (path === undefined || !isDirty(state)) return lastSave.then(() => true);
-  lastSave = lastSave.then(async () => {
-    try {
-      await write(path, drawing);
-      markSaved(path, drawing);
-      dismissNotice();
-      return true;
-    } catch (thrown) {
-      reportFailure(thrown);
-      return false;
-    }
+async function mayOverwrite(path: string): Promise<boolean> {
+  const text = currentText().project.file;
+  const answer = await ask({
+    title: text.overwriteTitle(documentName(path)),
+    body: text.overwriteBody,
+    answers: [
+      { value: "overwrite", label: text.overwrite },
+      { value: "load", label: text.load },
+    ],
   });
-  return lastSave;
+  if (answer === "load") await loadFile(path);
+  return answer === "overwrite";
 }
 
-async function mayLeaveDocument(): Promise<boolean> {
+async function save(path: string): Promise<boolean> {
+  const tab = findTab(path);
+  if (!tab?.document || (tab.found !== null && !hasEdits(tab))) return true;
+  const saved = tab.document.drawing;
+  const found = await stampOf(path);
+  if (found !== null && found !== tab.stamp && !(await mayOverwrite(path))) return false;
+  await write(path, saved);
+  const stamp = await stampOf(path);
+  const latest = findTab(path)?.document;
+  const document = latest && { ...latest, saved, lastEdit: undefined };
+  updateTab(path, { stamp, found: stamp, isRecovered: false, document });
+  dismissNotice();
+  await writeDrafts();
+  return true;
+}
+
+/** False if the document was not saved, which the user then knows. */
+export async function saveDocument(path = useTabs.getState().front): Promise<boolean> {
   applyPendingText();
-  await lastSave;
-  const state = useDocument.getState();
-  if (state.path === undefined || !isDirty(state)) return true;
+  try {
+    return path === undefined || (await inTurn(() => save(path)));
+  } catch (thrown) {
+    reportFailure(thrown);
+    return false;
+  }
+}
+
+export async function saveAll(): Promise<void> {
+  applyPendingText();
+  for (const { path } of useTabs.getState().tabs.filter(hasEdits)) if (!(await saveDocument(path))) return;
+}
+
+/** Shows a document that has edits and offers to save it. False if the user wants to stay. */
+async function mayDrop(path: string): Promise<boolean> {
+  applyPendingText();
+  // A save may be under way.
+  if (!(await inTurn(() => Promise.resolve(hasEdits(findTab(path)))))) return true;
+  bringToFront(path);
   const text = currentText();
   const answer = await ask({
-    title: text.project.unsavedTitle(documentName(state.path)),
+    title: text.project.unsavedTitle(documentName(path)),
     body: text.project.unsavedBody,
     answers: [
       { value: "discard", label: text.project.discard },
       { value: "save", label: text.toolbar.save },
     ],
   });
-  return answer === "save" ? saveDocument() : answer === "discard";
+  return answer === "save" ? saveDocument(path) : answer === "discard";
 }
 
-/** Asks about a run under way and about unsaved edits. */
-export async function mayLeaveProject(): Promise<boolean> {
-  if (isRunning(useRun.getState())) {
-    const { runningTitle, runningBody, stopAndLeave } = currentText().project;
-    const answers = [{ value: "leave", label: stopAndLeave }];
-    if (!(await ask({ title: runningTitle, body: runningBody, answers }))) return false;
+export async function closeDocument(path = useTabs.getState().front): Promise<void> {
+  if (path === undefined || !(await mayDrop(path))) return;
+  removeTab(path);
+  await writeDrafts();
+}
+
+/** Asks about each document with edits. If the user never cancels, no edits and no drafts are left. */
+export async function settleEdits(): Promise<boolean> {
+  for (const { path } of useTabs.getState().tabs) if (!(await mayDrop(path))) return false;
+  for (const { path, document } of useTabs.getState().tabs.filter(hasEdits)) {
+    updateTab(path, { document: redrawn(document, document.saved), isRecovered: false });
   }
-  return mayLeaveDocument();
-}
-
-export async function switchProject(): Promise<void> {
-  if (!(await mayLeaveProject()) || !(await pickProject(currentText().project.openFolder))) return;
-  useProject.setState({ ready: false });
-  closeDocument();
-  closeTable();
-  forgetRun();
-  resetHistory();
-  forgetListings();
-  forgetParameterValues();
-  await loadProject();
+  await writeDrafts();
+  return true;
 }

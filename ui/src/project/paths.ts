@@ -6,8 +6,13 @@ export function kindOf(path: string): Kind {
   return path.endsWith(".workflow.yaml") ? "workflow" : "pipeline";
 }
 
+/** The last part of a path, which for a project's own folder may be a Windows one. */
+export function baseName(path: string): string {
+  return path.replace(/^.*[/\\]/, "");
+}
+
 export function documentName(path: string): string {
-  return path.slice(path.lastIndexOf("/") + 1).replace(EXTENSION, "");
+  return baseName(path).replace(EXTENSION, "");
 }
 
 export function folderOf(path: string): string {

@@ -6,15 +6,19 @@ import type { Problem, ProjectTree } from "../generated/api";
 interface ProjectState {
   /** Undefined until the project is loaded. A new object after each refresh. */
   tree?: ProjectTree;
-  /** Why the project, or the document at `path`, could not be opened. */
-  failure?: { path?: string; problems: Problem[] };
-  /** Whether the first document has been opened, or found missing. */
+  /** Why the project could not be opened. */
+  failure?: Problem[];
+  /** Whether the project's tabs have been opened, or there turned out to be no project. */
   ready: boolean;
+  /** False in a window that was started without a project. */
+  isChosen: boolean;
+  /** The folders of the projects that the desktop app had open, latest first. */
+  recent: string[];
   /** The kind of document that the dialog for a new one is open for. */
   naming?: Kind;
 }
 
-export const useProject = create<ProjectState>(() => ({ ready: false }));
+export const useProject = create<ProjectState>(() => ({ ready: false, isChosen: true, recent: [] }));
 
 export async function refreshProject(): Promise<ProjectTree> {
   const tree = await call("project", {});

@@ -1,4 +1,4 @@
-import { useState, type ComponentType } from "react";
+import { useState, type ComponentType, type KeyboardEvent } from "react";
 import { BadRowsPane } from "../bad-rows/BadRowsPane";
 import { useDocument } from "../document/store";
 import { HistoryPane } from "../history/HistoryPane";
@@ -25,16 +25,28 @@ const PANES: Record<Pane, ComponentType> = {
 /** A workflow has no rows of its own. It has a preview only while a table of the project tree is on show. */
 function useOfferedPanes(): Pane[] {
   const kind = useDocument((state) => state.kind);
+  const hasDocument = useDocument((state) => state.path !== undefined);
   const showsTable = useShownTable((table) => table.name !== undefined);
   const hasRehearsal = useRehearsal(({ report }) => report !== undefined);
+  if (!hasDocument) return showsTable ? ["preview", "history"] : ["history"];
   const all = (Object.keys(PANES) as Pane[]).filter((pane) => pane !== "rehearsal" || hasRehearsal);
   return kind === "pipeline" ? all : all.filter((pane) => pane !== "badRows" && (pane !== "preview" || showsTable));
+}
+
+function turnPane({ key, target }: KeyboardEvent): void {
+  const { nextElementSibling, previousElementSibling } = target as Element;
+  const tab = { ArrowRight: nextElementSibling, ArrowLeft: previousElementSibling }[key];
+  if (!(tab instanceof HTMLElement)) return;
+  tab.focus();
+  tab.click();
 }
 
 export function Dock() {
   const text = useText();
   const offered = useOfferedPanes();
-  const shown = usePane((pane) => (offered.includes(pane) ? pane : "run"));
+  const shown = usePane((pane) =>
+    offered.includes(pane) ? pane : (offered.find((other) => other !== "preview") ?? "run"),
+  );
   const [slot, setSlot] = useState<HTMLElement | null>(null);
   const titles = {
     preview: text.preview.title,
@@ -48,7 +60,7 @@ export function Dock() {
   return (
     <section className="pane dock">
       <header className="dock-header">
-        <div role="tablist">
+        <div role="tablist" onKeyDown={turnPane}>
           {offered.map((pane) => (
             <button key={pane} type="button" role="tab" aria-selected={pane === shown} onClick={() => showPane(pane)}>
               {titles[pane]}

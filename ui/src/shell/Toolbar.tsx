@@ -1,67 +1,90 @@
-import { Braces, ClipboardCheck, Play, Redo2, Save, Square, Undo2 } from "lucide-react";
-import { flushSync } from "react-dom";
+import { Braces, ClipboardCheck, Moon, Play, Redo2, Save, Search, Square, Sun, SunMoon, Undo2 } from "lucide-react";
 import { IconButton } from "../controls/IconButton";
 import { Segments } from "../controls/Segments";
 import { useParameterValues } from "../document/parameters";
-import { isDirty, NOTHING, redo, select, undo, useDocument } from "../document/store";
+import { isDirty, redo, undo, useDocument } from "../document/store";
 import { EnvironmentPicker } from "../environments/EnvironmentPicker";
 import type { Language } from "../generated/api";
 import { setLanguage, useLanguage, useText } from "../i18n/language";
-import { RUN_VALUES_ID } from "../inspector/DocumentInspector";
 import { requestRun } from "../progress/interruption";
 import { saveDocument } from "../project/documents";
-import { documentName } from "../project/paths";
 import { isRehearsing, rehearse, stopRehearsal, useRehearsal } from "../rehearsal/store";
 import { isRunning, stopRun, useRun } from "../runs/store";
-import { SHORTCUT_NAMES } from "./shortcuts";
+import { setTheme, useTheme } from "../theme/choice";
+import { showRunValues } from "./commands";
+import { keyName, KEYS } from "./keys";
+import { showOverlay } from "./overlays";
+import { TabBar } from "./TabBar";
 
 const LANGUAGES: { value: Language; label: string }[] = [
   { value: "en", label: "EN" },
   { value: "zh", label: "中文" },
 ];
 
-function showRunValues(): void {
-  flushSync(() => select(NOTHING));
-  document.getElementById(RUN_VALUES_ID)?.querySelector("input")?.focus();
-}
+const THEME_ICONS = { system: SunMoon, light: Sun, dark: Moon };
+const NEXT_THEMES = { system: "light", light: "dark", dark: "system" } as const;
 
 export function Toolbar() {
   const text = useText().toolbar;
   const language = useLanguage();
-  const path = useDocument((state) => state.path);
-  const dirty = useDocument(isDirty);
-  const canUndo = useDocument((state) => state.past.length > 0);
-  const canRedo = useDocument((state) => state.future.length > 0);
-  const givenValues = Object.keys(useParameterValues()).length;
+  const theme = useTheme();
+  const hasDocument = useDocument((state) => state.path !== undefined);
   return (
     <header className="toolbar">
       <div className="brand">
-        <img src="/icon.svg" alt="" width={22} height={22} />
-        <strong>Samovar</strong>
+        <img src="/icon.svg" alt="Samovar" width={22} height={22} />
+        <IconButton
+          icon={Search}
+          label={text.commands.title}
+          shortcut={keyName(KEYS.commands)}
+          onClick={() => showOverlay("commands")}
+        />
+        <IconButton icon={THEME_ICONS[theme]} label={text.themes[theme]} onClick={() => setTheme(NEXT_THEMES[theme])} />
         <Segments label={text.language} value={language} options={LANGUAGES} onChange={setLanguage} />
       </div>
+      <TabBar />
+      {hasDocument && <EditButtons />}
+      <EnvironmentPicker />
+      {hasDocument && (
+        <>
+          <ParametersButton />
+          <RehearseButton />
+          <RunButton />
+        </>
+      )}
+    </header>
+  );
+}
+
+function EditButtons() {
+  const text = useText().toolbar;
+  const dirty = useDocument(isDirty);
+  const canUndo = useDocument((state) => state.past.length > 0);
+  const canRedo = useDocument((state) => state.future.length > 0);
+  return (
+    <div className="edit-buttons">
       <IconButton
         icon={Save}
         label={text.save}
-        shortcut={SHORTCUT_NAMES.save}
+        shortcut={keyName(KEYS.save)}
         disabled={!dirty}
         onClick={() => void saveDocument()}
       />
-      <IconButton icon={Undo2} label={text.undo} shortcut={SHORTCUT_NAMES.undo} disabled={!canUndo} onClick={undo} />
-      <IconButton icon={Redo2} label={text.redo} shortcut={SHORTCUT_NAMES.redo} disabled={!canRedo} onClick={redo} />
-      <div className="document-title">
-        {path !== undefined && <h1 title={path}>{documentName(path)}</h1>}
-        {dirty && <i className="dirty-mark" role="img" aria-label={text.unsaved} title={text.unsaved} />}
-      </div>
-      <EnvironmentPicker />
-      <button type="button" className="button" disabled={path === undefined} onClick={showRunValues}>
-        <Braces size={13} />
-        {text.parameters}
-        {givenValues > 0 && <span className="count">{givenValues}</span>}
-      </button>
-      <RehearseButton />
-      <RunButton />
-    </header>
+      <IconButton icon={Undo2} label={text.undo} shortcut={keyName(KEYS.undo)} disabled={!canUndo} onClick={undo} />
+      <IconButton icon={Redo2} label={text.redo} shortcut={keyName(KEYS.redo)} disabled={!canRedo} onClick={redo} />
+    </div>
+  );
+}
+
+function ParametersButton() {
+  const text = useText().toolbar;
+  const givenValues = Object.keys(useParameterValues()).length;
+  return (
+    <button type="button" className="button" onClick={showRunValues}>
+      <Braces size={13} />
+      {text.parameters}
+      {givenValues > 0 && <span className="count">{givenValues}</span>}
+    </button>
   );
 }
 
@@ -111,7 +134,7 @@ function RunButton() {
     <button
       type="button"
       className="button primary run-button"
-      title={SHORTCUT_NAMES.run}
+      title={keyName(KEYS.run)}
       disabled={empty}
       onClick={() => void requestRun()}
     >

@@ -1,48 +1,69 @@
-import { useEffect } from "react";
+// Runs commands from the keyboard and from the native menus.
+
+import { onMenuClick, setMenus } from "../backend/desktop";
 import { CANVAS_ID } from "../canvas/viewport";
 import { focusedTextControl } from "../controls/focus";
-import { deleteSelection } from "../document/actions";
-import { redo, undo } from "../document/store";
-import { requestRun } from "../progress/interruption";
-import { saveDocument } from "../project/documents";
+import { currentText, useLanguage } from "../i18n/language";
+import { reportFailure } from "../problems/report";
+import { useProject } from "../project/store";
+import type { Command } from "./command";
+import { allCommands, isEnabled, menus } from "./commands";
+import { isPressed } from "./keys";
 
-const MODIFIER = navigator.userAgent.includes("Mac") ? "⌘" : "Ctrl+";
+/** A dialog that edits the document, such as the large script editor, lets these through. */
+const IN_DOCUMENT_DIALOGS = ["save", "undo", "redo", "run"];
 
-export const SHORTCUT_NAMES = {
-  save: `${MODIFIER}S`,
-  undo: `${MODIFIER}Z`,
-  redo: `${MODIFIER}Shift+Z`,
-  run: `${MODIFIER}Enter`,
-};
-
-function actionFor(event: KeyboardEvent): (() => unknown) | undefined {
-  const key = event.key.toLowerCase();
-  if (!event.ctrlKey && !event.metaKey) {
-    const focus = document.activeElement;
-    const onCanvas = focus === document.body || focus?.closest(`#${CANVAS_ID}`);
-    return onCanvas && (key === "delete" || key === "backspace") ? deleteSelection : undefined;
-  }
-  if (event.altKey) return undefined;
-  if (key === "s") return saveDocument;
-  if (key === "enter") return requestRun;
-  // Text that is not part of the document, such as a search, keeps the browser's undo.
-  if (focusedTextControl()?.hasAttribute("data-own-undo")) return undefined;
-  if (key === "z") return event.shiftKey ? redo : undo;
-  return key === "y" ? redo : undefined;
+function isBehindDialog({ id }: Command): boolean {
+  if (!document.querySelector("dialog[open]")) return false;
+  return !(IN_DOCUMENT_DIALOGS.includes(id) && document.activeElement?.closest("[data-edits-document]"));
 }
 
-export function useShortcuts(): void {
-  useEffect(() => {
-    function onKeyDown(event: KeyboardEvent) {
-      const isBlocked =
-        document.querySelector("dialog[open]") && !document.activeElement?.closest("[data-edits-document]");
-      const action = event.isComposing || isBlocked ? undefined : actionFor(event);
-      if (!action) return;
-      event.preventDefault();
-      event.stopPropagation();
-      action();
-    }
-    window.addEventListener("keydown", onKeyDown, { capture: true });
-    return () => window.removeEventListener("keydown", onKeyDown, { capture: true });
-  }, []);
+function hearsKeys(command: Command): boolean {
+  if (isBehindDialog(command)) return false;
+  const control = focusedTextControl();
+  // Text that is not part of the document, such as a search, keeps the browser's undo.
+  if (control?.hasAttribute("data-own-undo") && ["undo", "redo"].includes(command.id)) return false;
+  if (command.whileTyping) return true;
+  const focus = document.activeElement;
+  return !control && isEnabled(command) && (focus === document.body || Boolean(focus?.closest(`#${CANVAS_ID}`)));
+}
+
+export async function runCommand(command: Command): Promise<void> {
+  try {
+    if (isEnabled(command)) await command.run();
+  } catch (thrown) {
+    reportFailure(thrown);
+  }
+}
+
+export function bindKeys(): void {
+  const onKeyDown = (event: KeyboardEvent) => {
+    if (event.isComposing) return;
+    const command = allCommands().find((each) => each.keys?.some((keys) => isPressed(keys, event)) && hearsKeys(each));
+    if (!command) return;
+    // Also when there is nothing to save or undo, lest the browser does it in its own way.
+    event.preventDefault();
+    event.stopPropagation();
+    void runCommand(command);
+  };
+  window.addEventListener("keydown", onKeyDown, { capture: true });
+}
+
+function showMenus(): void {
+  const text = currentText();
+  const itemOf = ({ id, title, keys }: Command) => ({ id, title: title(text), keys: keys?.[0] });
+  const native = menus().map(({ name, groups }) => ({
+    title: text.toolbar.menus[name],
+    items: groups.flatMap((group) => [null, ...group.map(itemOf)]).slice(1),
+  }));
+  setMenus(native).catch(reportFailure);
+}
+
+export function bindNativeMenus(): void {
+  useLanguage.subscribe(showMenus);
+  useProject.subscribe((now, before) => now.ready !== before.ready && showMenus());
+  onMenuClick((id) => {
+    const command = allCommands().find((each) => each.id === id);
+    if (command && !isBehindDialog(command)) void runCommand(command);
+  }).catch(reportFailure);
 }

@@ -6,16 +6,20 @@ import { applyPendingText } from "../controls/focus";
 import { isDirty, useDocument } from "../document/store";
 import { currentText, useLanguage } from "../i18n/language";
 import { reportFailure } from "../problems/report";
-import { mayLeaveProject } from "../project/documents";
+import { mayLeaveProject } from "../project/projects";
 import { documentName } from "../project/paths";
 import { refreshProject, useProject } from "../project/store";
+import { hasEdits, useTabs } from "../project/tabs";
+import { bindKeys, bindNativeMenus } from "./shortcuts";
 
 export function attachToWindow(): void {
+  bindKeys();
+
   // The language decides which regional forms of Chinese characters the font shows.
   document.documentElement.lang = currentText().locale;
   useLanguage.subscribe(() => {
     document.documentElement.lang = currentText().locale;
-    loadCatalog().catch(reportFailure);
+    if (useProject.getState().isChosen) loadCatalog().catch(reportFailure);
   });
 
   useDocument.subscribe((state) => {
@@ -30,10 +34,11 @@ export function attachToWindow(): void {
 
   window.addEventListener("beforeunload", (event) => {
     applyPendingText();
-    if (isDirty(useDocument.getState())) event.preventDefault();
+    if (useTabs.getState().tabs.some(hasEdits)) event.preventDefault();
   });
 
   if (!isDesktop) return;
+  bindNativeMenus();
   guardWindowClose(mayLeaveProject).catch(reportFailure);
   // The webview's own menu offers Back and Reload. Keep it only where it offers Copy and Paste.
   window.addEventListener("contextmenu", (event) => {

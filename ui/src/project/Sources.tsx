@@ -1,0 +1,60 @@
+// What the project holds for a pipeline to read: data files and the warehouse's tables.
+
+import { FileSpreadsheet, Table2 } from "lucide-react";
+import { useState } from "react";
+import { draggableFile, draggableTable } from "../canvas/dragged";
+import type { Table } from "../generated/api";
+import { useText } from "../i18n/language";
+import { showTable, useShownTable } from "../preview/table";
+import { baseName, folderOf } from "./paths";
+
+const FILES_AT_FIRST = 5;
+
+export function FileList({ paths }: { paths: string[] }) {
+  const text = useText().project;
+  const [showsAll, setShowsAll] = useState(false);
+  const shown = showsAll ? paths : paths.slice(0, FILES_AT_FIRST);
+  return (
+    <>
+      <h3>{text.files}</h3>
+      {paths.length === 0 && <p>{text.noFiles}</p>}
+      {shown.map((path) => (
+        <div key={path} className="side-item" data-file={path} title={text.dragHint(path)} {...draggableFile(path)}>
+          <FileSpreadsheet size={14} className="tree-icon" />
+          <span>{baseName(path)}</span>
+          <small>{folderOf(path)}</small>
+        </div>
+      ))}
+      {shown.length < paths.length && (
+        <button type="button" className="side-item tree-more" onClick={() => setShowsAll(true)}>
+          {text.showAll(paths.length)}
+        </button>
+      )}
+    </>
+  );
+}
+
+export function WarehouseList({ tables }: { tables: Table[] }) {
+  const text = useText().project;
+  const shownTable = useShownTable((state) => (state.connection === undefined ? state.name : undefined));
+  return (
+    <>
+      <h3>{text.warehouse}</h3>
+      {tables.length === 0 && <p>{text.noTables}</p>}
+      {tables.map(({ name }) => (
+        <button
+          key={name}
+          type="button"
+          className="side-item"
+          title={text.dragHint(name)}
+          aria-current={name === shownTable}
+          onClick={() => showTable(name)}
+          {...draggableTable({ table: name, isHive: true })}
+        >
+          <Table2 size={14} className="tree-icon" />
+          <span>{name}</span>
+        </button>
+      ))}
+    </>
+  );
+}
