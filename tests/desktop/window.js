@@ -1,8 +1,9 @@
 // Drives the real desktop window through WebKitWebDriver.
 
-import { spawn } from "node:child_process";
+import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createServer } from "node:net";
+import { homedir } from "node:os";
 import path from "node:path";
 import { createInterface } from "node:readline";
 import { builtProgram, createProject, eventually, programOnPath, stopProcess } from "../ui/project.js";
@@ -27,7 +28,10 @@ async function startDisplay(cleanUp) {
   throw new Error("Xvfb ended without opening a display.");
 }
 
-/** Opens the app on a new project with these files, and closes everything when the test ends. */
+/**
+ * Opens the app on a new project with these files, or without `files` on no project, and closes everything when the
+ * test ends. The home folder is `project.scratch`.
+ */
 export async function openWindow(test, files) {
   const steps = [];
   const cleanUp = (step) => steps.unshift(step);
@@ -35,7 +39,6 @@ export async function openWindow(test, files) {
     for (const step of steps) await step();
   });
 
-  const binary = builtProgram("samovar-desktop");
   const project = createProject(files);
   cleanUp(project.remove);
   const env = {
@@ -44,15 +47,30 @@ export async function openWindow(test, files) {
     TAURI_WEBVIEW_AUTOMATION: "true",
     LANGUAGE: "en_US",
     LC_ALL: "C.UTF-8",
-    // The webview's storage must not be the user's own.
+    XAUTHORITY: process.env.XAUTHORITY ?? path.join(homedir(), ".Xauthority"),
+    // The webview's storage, the recent projects and the samples must not be the user's own.
+    HOME: project.scratch,
+    XDG_CONFIG_HOME: path.join(project.scratch, "config"),
     XDG_DATA_HOME: path.join(project.scratch, "data"),
     XDG_CACHE_HOME: path.join(project.scratch, "cache"),
     // Mesa would still be writing there while the folder is removed.
     MESA_SHADER_CACHE_DISABLE: "true",
   };
+  const start = () => startApp(files ? [project.root] : [], { env, cwd: project.scratch }, cleanUp);
+  let app = await start();
+
+  async function crashAndRestart() {
+    app.kill();
+    app = await start();
+  }
+  return { project, crashAndRestart, ...actions((...request) => app.send(...request)) };
+}
+
+async function startApp(args, options, cleanUp) {
+  const binary = builtProgram("samovar-desktop");
   const port = await freePort();
   const driver = spawn(programOnPath("WebKitWebDriver"), ["--host=127.0.0.1", `--port=${port}`], {
-    env,
+    ...options,
     stdio: ["ignore", "ignore", "inherit"],
   });
   cleanUp(() => stopProcess(driver));
@@ -65,12 +83,15 @@ export async function openWindow(test, files) {
   }
   await eventually(() => request("GET", "/status"));
   const { sessionId } = await request("POST", "/session", {
-    capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary, args: [project.root] } } },
+    capabilities: { alwaysMatch: { "webkitgtk:browserOptions": { binary, args } } },
   });
   const send = (method, route, body) => request(method, `/session/${sessionId}${route}`, body);
   // If the app has crashed, its session is gone, and the rest must still be cleaned up.
   cleanUp(() => send("DELETE", "").catch(() => {}));
-  return { project, ...actions(send) };
+  // The app is the driver's only child.
+  const kill = () =>
+    process.kill(Number(execFileSync("pgrep", ["-P", String(driver.pid)], { encoding: "utf8" })), "SIGKILL");
+  return { send, kill };
 }
 
 function actions(send) {

@@ -5,14 +5,12 @@ import { test } from "node:test";
 import { openDesigner, settlesOn } from "./designer.js";
 import { LARGE, MAIN, ORDERS, projectWith } from "./pipelines.js";
 
-const OTHER = { "other.pipeline.yaml": { version: 1, steps: [{ ...ORDERS, name: "elsewhere" }] } };
-
 test("a new pipeline is saved, and is the same after a reload", async (t) => {
   const { page, project, button, drop, previewFields, save, setting, step } = await openDesigner(t, {
     "data/cities.csv": "city\nOslo\n",
   });
   assert.equal(new URL(page.url()).hash, "", "the token must leave the address");
-  await button("New pipeline").last().click();
+  await page.getByRole("main").getByRole("button", { name: "New pipeline" }).click();
   await page.getByRole("dialog").getByLabel("Name").fill("jobs/每日");
   await button("Create").click();
   await drop("csv-input", 200, 200);
@@ -38,33 +36,12 @@ test("a new pipeline never replaces a file", async (t) => {
   assert.deepEqual(project.document(MAIN).steps, [ORDERS]);
 });
 
-test("switching documents asks what to do with unsaved edits", async (t) => {
-  const { page, project, button, stepNames } = await openDesigner(t, { ...projectWith([ORDERS]), ...OTHER });
-  const answer = (name) => page.getByRole("dialog").getByRole("button", { name, exact: true }).click();
-  const description = page.getByLabel("Description");
-  await description.fill("kept");
-  await button("other").click();
-  await answer("Cancel");
-  assert.equal(await description.inputValue(), "kept");
-
-  await button("other").click();
-  await answer("Save");
-  await settlesOn(stepNames, ["elsewhere"]);
-  assert.equal(project.document(MAIN).description, "kept");
-
-  await description.fill("dropped");
-  await button("main").click();
-  await answer("Don't save");
-  await settlesOn(stepNames, ["orders"]);
-  assert.equal(project.document("other.pipeline.yaml").description, undefined);
-});
-
 test("a save that fails says so and keeps the edits open", async (t) => {
-  const { page, project, button, stepNames } = await openDesigner(t, { ...projectWith([ORDERS]), ...OTHER });
+  const { page, project, button, stepNames } = await openDesigner(t, projectWith([ORDERS]));
   await page.getByLabel("Description").fill("precious");
   rmSync(path.join(project.root, MAIN));
   mkdirSync(path.join(project.root, MAIN, "in the way"), { recursive: true });
-  await button("other").click();
+  await button("Close main").click();
   await page.getByRole("dialog").getByRole("button", { name: "Save", exact: true }).click();
   await page.getByRole("alert").locator(".problem-note.error").waitFor();
   assert.deepEqual(await stepNames(), ["orders"]);
@@ -114,11 +91,27 @@ steps:
   assert.deepEqual(project.text(MAIN).match(/202\d/g), ["2024", "2023"]);
 });
 
+test("broken settings open, and are saved as they were", async (t) => {
+  const broken = [
+    { ...ORDERS, header: [1, 2], delimiter: { not: "text" }, colour: "blue" },
+    { ...LARGE, condition: 7 },
+    { name: "sorted", type: "sort", from: "nowhere", by: "not a list" },
+  ];
+  const { page, project, save, step } = await openDesigner(t, projectWith(broken));
+  await page.getByLabel("Description").fill("touched");
+  for (const { name } of broken) {
+    await step(name).click();
+    await settlesOn(() => page.locator(".inspector").getByLabel("Name", { exact: true }).first().inputValue(), name);
+  }
+  await save();
+  assert.deepEqual(project.document(MAIN).steps, broken);
+});
+
 test("a broken document names its line, and opens once it is mended", async (t) => {
   const { page, project, button, stepNames } = await openDesigner(t, { [MAIN]: "version: 1\nsteps: []\nstep: 3\n" });
   await page.getByText(`${MAIN} cannot be opened`).waitFor();
   assert.match(await page.locator(".open-problems").textContent(), /line 3/);
-  project.write(MAIN, { version: 1, steps: [ORDERS, LARGE] });
   await button("Try again").click();
+  project.write(MAIN, { version: 1, steps: [ORDERS, LARGE] });
   await settlesOn(stepNames, ["orders", "large"]);
 });

@@ -1,7 +1,7 @@
 // What the browser tests and the desktop tests share: the built programs, and a project of their own.
 
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -35,8 +35,15 @@ export function programOnPath(name) {
   return program;
 }
 
+/** The text of all the drafts of the project in this folder. */
+export function draftsIn(root) {
+  const folder = path.join(root, ".samovar", "drafts");
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => name.endsWith(".json")) : [];
+  return names.map((name) => readFileSync(path.join(folder, name), "utf8")).join("");
+}
+
 /** Writes files into a temporary project. A function makes its file itself; an object is written as YAML. */
-export function createProject(files) {
+export function createProject(files = {}) {
   const scratch = mkdtempSync(path.join(tmpdir(), "samovar-ui-"));
   const root = path.join(scratch, "shop");
   const write = (name, content) => {
@@ -54,6 +61,7 @@ export function createProject(files) {
     text,
     has: (name) => existsSync(path.join(root, name)),
     document: (name) => YAML.parse(text(name)),
+    drafts: () => draftsIn(root),
     remove: () => rmSync(scratch, { recursive: true, force: true, maxRetries: 5 }),
   };
 }

@@ -1,0 +1,60 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { openDesigner, settlesOn } from "./designer.js";
+import { TWO_PIPELINES } from "./tabs.js";
+
+async function pick(page, query, keys = "ControlOrMeta+k") {
+  await page.keyboard.press(keys);
+  await page.getByRole("dialog", { name: "Command palette" }).waitFor();
+  await page.keyboard.type(query);
+  await page.keyboard.press("Enter");
+}
+
+test("the command palette opens a document, finds a step and runs commands", async (t) => {
+  const { page, runEnds, setting, stepNames } = await openDesigner(t, TWO_PIPELINES);
+  await pick(page, "other");
+  await settlesOn(stepNames, ["elsewhere"]);
+  await pick(page, "elsew", "ControlOrMeta+Shift+p");
+  assert.equal(await setting("path").getByRole("combobox").inputValue(), "orders.csv");
+  await pick(page, "run");
+  await runEnds("done");
+
+  await page.keyboard.press("ControlOrMeta+k");
+  await page.keyboard.type("undo");
+  await page.getByText("Nothing matches.").waitFor();
+  await page.keyboard.press("Escape");
+  await page.keyboard.press("F1");
+  assert.match(await page.getByRole("dialog", { name: "Keyboard shortcuts" }).textContent(), /Next paneF6/);
+});
+
+test("keys move between the panes and through the tree", async (t) => {
+  const { page, stepNames } = await openDesigner(t, TWO_PIPELINES);
+  const visited = [];
+  for (const key of ["F6", "F6", "F6", "F6", "F6", "Shift+F6", "Alt+1"]) {
+    await page.keyboard.press(key);
+    visited.push(await page.evaluate("document.activeElement.closest('[data-region]').dataset.region"));
+  }
+  assert.deepEqual(visited, ["project", "palette", "canvas", "dock", "settings", "dock", "project"]);
+  await page.keyboard.press("ArrowDown");
+  await page.keyboard.press("Enter");
+  await settlesOn(stepNames, ["elsewhere"]);
+
+  const left = async () => Math.round((await page.locator(".canvas").boundingBox()).x);
+  const before = await left();
+  await page.keyboard.press("ControlOrMeta+b");
+  await settlesOn(left, 1);
+  await page.keyboard.press("Alt+1");
+  await settlesOn(left, before);
+});
+
+test("the theme follows the system until one is chosen, which is remembered", async (t) => {
+  const { page, button } = await openDesigner(t, TWO_PIPELINES, { colorScheme: "dark" });
+  const background = () => page.evaluate("getComputedStyle(document.body).backgroundColor");
+  const dark = await background();
+  await page.emulateMedia({ colorScheme: "light" });
+  await settlesOn(async () => (await background()) === dark, false);
+  await pick(page, "dark");
+  await page.reload();
+  await button("Theme: dark").waitFor();
+  assert.equal(await background(), dark);
+});
