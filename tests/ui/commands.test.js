@@ -58,3 +58,14 @@ test("the theme follows the system until one is chosen, which is remembered", as
   await button("Theme: dark").waitFor();
   assert.equal(await background(), dark);
 });
+
+test("a section of the tree folds, and a long list of files is cut short", async (t) => {
+  const files = Object.fromEntries([1, 2, 3, 4, 5, 6].map((day) => [`in/${day}.csv`, "id\n1\n"]));
+  const { page, button } = await openDesigner(t, { ...TWO_PIPELINES, ...files });
+  const shown = () => page.locator("[data-file]").count();
+  assert.equal(await shown(), 5);
+  await button("Show all 7").click();
+  await settlesOn(shown, 7);
+  await button("Data files").click();
+  await settlesOn(shown, 0);
+});

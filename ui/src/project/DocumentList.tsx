@@ -5,7 +5,7 @@ import { KindIcon } from "./KindIcon";
 import { documentName, folderOf, kindOf } from "./paths";
 import { setNaming } from "./store";
 import { findTab, hasEdits, useTabs } from "./tabs";
-import { TreeHeading } from "./TreeHeading";
+import { TreeSection } from "./TreeSection";
 
 function DocumentItem({ path }: { path: string }) {
   const text = useText().toolbar;
@@ -31,13 +31,12 @@ function DocumentItem({ path }: { path: string }) {
 export function DocumentList({ kind, paths }: { kind: Kind; paths: string[] }) {
   const text = useText().kinds[kind];
   return (
-    <>
-      <TreeHeading title={text.plural} addLabel={text.create} onAdd={() => setNaming(kind)} />
+    <TreeSection name={kind} title={text.plural} addLabel={text.create} onAdd={() => setNaming(kind)}>
       {paths
         .filter((path) => kindOf(path) === kind)
         .map((path) => (
           <DocumentItem key={path} path={path} />
         ))}
-    </>
+    </TreeSection>
   );
 }

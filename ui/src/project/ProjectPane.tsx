@@ -9,6 +9,7 @@ import { DocumentList } from "./DocumentList";
 import { switchProject } from "./projects";
 import { FileList, WarehouseList } from "./Sources";
 import { useProject } from "./store";
+import { useTreeShape } from "./TreeSection";
 import "./project.css";
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
@@ -24,6 +25,8 @@ export function ProjectPane() {
   const text = useText().project;
   const tree = useProject((state) => state.tree);
   const [scroller, setScroller] = useState<HTMLElement | null>(null);
+  // Folding moves the list of connections, which finds its place again when it is drawn.
+  useTreeShape();
   if (!tree) return null;
   return (
     <nav className="pane" aria-label={text.title}>
@@ -39,7 +42,7 @@ export function ProjectPane() {
         <ScheduleList tree={tree} />
         <FileList paths={tree.files} />
         <WarehouseList tables={tree.tables} />
-        <ConnectionTree key={tree.root} tree={tree} scroller={scroller} />
+        <ConnectionTree tree={tree} scroller={scroller} />
       </div>
     </nav>
   );

@@ -1,22 +1,21 @@
 // What the project holds for a pipeline to read: data files and the warehouse's tables.
 
 import { FileSpreadsheet, Table2 } from "lucide-react";
-import { useState } from "react";
 import { draggableFile, draggableTable } from "../canvas/dragged";
 import type { Table } from "../generated/api";
 import { useText } from "../i18n/language";
 import { showTable, useShownTable } from "../preview/table";
 import { baseName, folderOf } from "./paths";
+import { TreeSection, useTreeShape } from "./TreeSection";
 
 const FILES_AT_FIRST = 5;
 
 export function FileList({ paths }: { paths: string[] }) {
   const text = useText().project;
-  const [showsAll, setShowsAll] = useState(false);
+  const showsAll = useTreeShape((shape) => shape.allFiles);
   const shown = showsAll ? paths : paths.slice(0, FILES_AT_FIRST);
   return (
-    <>
-      <h3>{text.files}</h3>
+    <TreeSection name="files" title={text.files}>
       {paths.length === 0 && <p>{text.noFiles}</p>}
       {shown.map((path) => (
         <div key={path} className="side-item" data-file={path} title={text.dragHint(path)} {...draggableFile(path)}>
@@ -26,11 +25,11 @@ export function FileList({ paths }: { paths: string[] }) {
         </div>
       ))}
       {shown.length < paths.length && (
-        <button type="button" className="side-item tree-more" onClick={() => setShowsAll(true)}>
+        <button type="button" className="side-item tree-more" onClick={() => useTreeShape.setState({ allFiles: true })}>
           {text.showAll(paths.length)}
         </button>
       )}
-    </>
+    </TreeSection>
   );
 }
 
@@ -38,8 +37,7 @@ export function WarehouseList({ tables }: { tables: Table[] }) {
   const text = useText().project;
   const shownTable = useShownTable((state) => (state.connection === undefined ? state.name : undefined));
   return (
-    <>
-      <h3>{text.warehouse}</h3>
+    <TreeSection name="warehouse" title={text.warehouse}>
       {tables.length === 0 && <p>{text.noTables}</p>}
       {tables.map(({ name }) => (
         <button
@@ -49,12 +47,12 @@ export function WarehouseList({ tables }: { tables: Table[] }) {
           title={text.dragHint(name)}
           aria-current={name === shownTable}
           onClick={() => showTable(name)}
-          {...draggableTable({ table: name, isHive: true })}
+          {...draggableTable({ table: name })}
         >
           <Table2 size={14} className="tree-icon" />
           <span>{name}</span>
         </button>
       ))}
-    </>
+    </TreeSection>
   );
 }

@@ -4,7 +4,7 @@ import { IconButton } from "../controls/IconButton";
 import type { ProjectTree, Schedule } from "../generated/api";
 import { showRunsOf } from "../history/store";
 import { useText } from "../i18n/language";
-import { TreeHeading } from "../project/TreeHeading";
+import { TreeSection } from "../project/TreeSection";
 import { BackfillDialog } from "./BackfillDialog";
 import { ScheduleDialog } from "./ScheduleDialog";
 import "./schedules.css";
@@ -15,33 +15,34 @@ export function ScheduleList({ tree }: { tree: ProjectTree }) {
   const [editing, setEditing] = useState<{ original?: Schedule }>();
   const [backfilling, setBackfilling] = useState<Schedule>();
   return (
-    <section aria-label={text.title}>
-      <TreeHeading title={text.title} addLabel={text.add} onAdd={() => setEditing({})} />
-      {tree.schedules.map((schedule) => {
-        const { name, run, cron, enabled } = schedule;
-        const Icon = enabled ? CalendarClock : CalendarOff;
-        return (
-          <div key={name} className={enabled ? "tree-row schedule" : "tree-row schedule unused"} data-schedule={name}>
-            <button
-              type="button"
-              className="side-item"
-              title={`${run}\n${cron}`}
-              onClick={() => setEditing({ original: schedule })}
-            >
-              <Icon size={14} className="tree-icon" />
-              <span>{name}</span>
-              <small>{enabled ? cron : text.off}</small>
-            </button>
-            <IconButton
-              icon={CalendarRange}
-              label={text.backfill}
-              className="tree-tool"
-              onClick={() => setBackfilling(schedule)}
-            />
-            <IconButton icon={Clock} label={text.showRuns} className="tree-tool" onClick={() => showRunsOf(name)} />
-          </div>
-        );
-      })}
+    <>
+      <TreeSection name="schedules" title={text.title} addLabel={text.add} onAdd={() => setEditing({})}>
+        {tree.schedules.map((schedule) => {
+          const { name, run, cron, enabled } = schedule;
+          const Icon = enabled ? CalendarClock : CalendarOff;
+          return (
+            <div key={name} className={enabled ? "tree-row schedule" : "tree-row schedule unused"} data-schedule={name}>
+              <button
+                type="button"
+                className="side-item"
+                title={`${run}\n${cron}`}
+                onClick={() => setEditing({ original: schedule })}
+              >
+                <Icon size={14} className="tree-icon" />
+                <span>{name}</span>
+                <small>{enabled ? cron : text.off}</small>
+              </button>
+              <IconButton
+                icon={CalendarRange}
+                label={text.backfill}
+                className="tree-tool"
+                onClick={() => setBackfilling(schedule)}
+              />
+              <IconButton icon={Clock} label={text.showRuns} className="tree-tool" onClick={() => showRunsOf(name)} />
+            </div>
+          );
+        })}
+      </TreeSection>
       {editing && (
         <ScheduleDialog
           tree={tree}
@@ -51,6 +52,6 @@ export function ScheduleList({ tree }: { tree: ProjectTree }) {
         />
       )}
       {backfilling && <BackfillDialog schedule={backfilling} onClose={() => setBackfilling(undefined)} />}
-    </section>
+    </>
   );
 }

@@ -1,4 +1,4 @@
-import { ChevronRight, Search } from "lucide-react";
+import { CircleHelp, CornerDownRight, Eye, File, MousePointer2, Pencil, Play, Search } from "lucide-react";
 import { useEffect, useId, useRef, useState, type KeyboardEvent, type ReactNode } from "react";
 import { revealStep } from "../canvas/reveal";
 import { focusCanvas } from "../canvas/viewport";
@@ -19,6 +19,16 @@ import "./commands.css";
 
 const MOST_SHOWN = 100;
 
+const MENU_ICONS = {
+  file: <File size={14} />,
+  edit: <Pencil size={14} />,
+  canvas: <MousePointer2 size={14} />,
+  view: <Eye size={14} />,
+  go: <CornerDownRight size={14} />,
+  run: <Play size={14} />,
+  help: <CircleHelp size={14} />,
+};
+
 interface Entry {
   icon: ReactNode;
   title: string;
@@ -36,7 +46,7 @@ function commandEntries(): Entry[] {
       .flat()
       .filter((command) => command.id !== "commands" && isEnabled(command))
       .map((command) => ({
-        icon: <ChevronRight size={14} />,
+        icon: MENU_ICONS[name],
         title: command.title(text),
         detail: text.toolbar.menus[name],
         aliases: `${command.title(TEXTS.en)} ${command.title(TEXTS.zh)}`,

@@ -1,4 +1,4 @@
-import { LoaderCircle, X } from "lucide-react";
+import { CirclePlay, X } from "lucide-react";
 import { useEffect, useRef } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { useText } from "../i18n/language";
@@ -35,7 +35,7 @@ function DocumentTab({ path, hasNamesake }: { path: string; hasNamesake: boolean
         onClick={() => bringToFront(path)}
       >
         {running ? (
-          <LoaderCircle size={14} className="tab-running" role="img" aria-label={text.running} />
+          <CirclePlay size={14} className="tab-running" role="img" aria-label={text.running} />
         ) : (
           <KindIcon kind={kindOf(path)} size={14} />
         )}

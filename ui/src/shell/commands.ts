@@ -53,7 +53,9 @@ function command(
   return { id, title, run, keys, isEnabled, whileTyping: true };
 }
 
-/** A browser keeps some keys for its own tabs and windows. */
+/** A browser keeps some of the usual keys for its own tabs and windows. */
+const OWN = isDesktop ? "Mod" : "Alt";
+
 const onDesktop = <T>(...items: T[]) => (isDesktop ? items : []);
 
 export function showRunValues(): void {
@@ -73,14 +75,14 @@ function fileGroups(): Command[][] {
         "new-pipeline",
         (text) => text.kinds.pipeline.create,
         () => setNaming("pipeline"),
-        [...onDesktop("Mod+N"), "Alt+N"],
+        [`${OWN}+N`],
         hasProject,
       ),
       command(
         "new-workflow",
         (text) => text.kinds.workflow.create,
         () => setNaming("workflow"),
-        [...onDesktop("Mod+Shift+N"), "Alt+Shift+N"],
+        [`${OWN}+Shift+N`],
         hasProject,
       ),
     ],
@@ -106,7 +108,7 @@ function fileGroups(): Command[][] {
         ["Mod+Shift+S"],
         () => useTabs.getState().tabs.some(hasEdits),
       ),
-      command("close-tab", (text) => text.toolbar.closeTab, closeDocument, [...onDesktop("Mod+W"), "Alt+W"], hasTab),
+      command("close-tab", (text) => text.toolbar.closeTab, closeDocument, [`${OWN}+W`], hasTab),
     ],
     onDesktop(command("quit", (text) => text.toolbar.quit, quit, ["Mod+Q"])),
   ];
@@ -196,14 +198,14 @@ function goGroups(): Command[][] {
         "next-tab",
         (text) => text.toolbar.nextTab,
         () => turnTab(1),
-        [...onDesktop("Mod+PageDown", "Mod+Tab"), "Alt+PageDown"],
+        [`${OWN}+PageDown`, "Mod+Tab"],
         hasTabs,
       ),
       command(
         "previous-tab",
         (text) => text.toolbar.previousTab,
         () => turnTab(-1),
-        [...onDesktop("Mod+PageUp", "Mod+Shift+Tab"), "Alt+PageUp"],
+        [`${OWN}+PageUp`, "Mod+Shift+Tab"],
         hasTabs,
       ),
       command(
@@ -233,7 +235,7 @@ function goGroups(): Command[][] {
         `region:${region}`,
         (text) => text.toolbar.regions[region],
         () => focusRegion(region),
-        [`Alt+${index + 1}`],
+        [`${OWN}+${index + 1}`],
         () => entryOf(region) !== undefined,
       ),
     ),
@@ -243,12 +245,12 @@ function goGroups(): Command[][] {
 function runGroups(): Command[][] {
   return [
     [
-      command("run", (text) => text.toolbar.run, requestRun, [KEYS.run], canRun),
+      command("run", (text) => text.toolbar.run, requestRun, [KEYS.run, "F9"], canRun),
       command(
         "stop",
         (text) => text.toolbar.stop,
         stopRun,
-        ["Mod+."],
+        ["Shift+F9"],
         () => isRunning(useRun.getState()),
       ),
     ],

@@ -3,6 +3,7 @@
 import { onMenuClick, setMenus } from "../backend/desktop";
 import { CANVAS_ID } from "../canvas/viewport";
 import { focusedTextControl } from "../controls/focus";
+import { useDocument } from "../document/store";
 import { currentText, useLanguage } from "../i18n/language";
 import { reportFailure } from "../problems/report";
 import { useProject } from "../project/store";
@@ -62,6 +63,7 @@ function showMenus(): void {
 export function bindNativeMenus(): void {
   useLanguage.subscribe(showMenus);
   useProject.subscribe((now, before) => now.ready !== before.ready && showMenus());
+  useDocument.subscribe((now, before) => now.kind !== before.kind && showMenus());
   onMenuClick((id) => {
     const command = allCommands().find((each) => each.id === id);
     if (command && !isBehindDialog(command)) void runCommand(command);
