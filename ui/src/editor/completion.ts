@@ -8,11 +8,11 @@ export interface Names {
   /** The tables of a query, with their fields. */
   tables: { name: string; fields: Field[] }[];
   parameters: string[];
-  /** What a script may call, each as `name(arguments)` or `object.name(arguments)`. */
+  /** What the code may call, each as `name(arguments)` or `object.name(arguments)`. */
   functions?: string[];
 }
 
-export const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
+const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 const WORD_SO_FAR = /[\p{L}\p{N}_]*$/u;
 const QUALIFIER = /([\p{L}\p{N}_]+)`?\.$/u;
 
@@ -43,6 +43,11 @@ export function completeParameters(context: CompletionContext, names: Names): Co
   return { from, options: names.parameters.map((label) => ({ label, apply: label + close })) };
 }
 
+export function callOption(call: string): Completion {
+  const open = call.indexOf("(");
+  return { label: call.slice(0, open), detail: call.slice(open) };
+}
+
 export function completeNames(context: CompletionContext, names: Names): CompletionResult | null {
   const parameters = completeParameters(context, names);
   if (parameters || isInLiteral(context)) return parameters;
@@ -54,5 +59,5 @@ export function completeNames(context: CompletionContext, names: Names): Complet
   if (table) return { from, options: table.fields.map(fieldOption) };
   const tables = names.tables.map(({ name }) => ({ label: name, apply: quoteName(name), boost: 1 }));
   const fields = [...names.fields, ...names.tables.flatMap((each) => each.fields)].map(fieldOption);
-  return { from, options: [...tables, ...fields] };
+  return { from, options: [...tables, ...fields, ...(names.functions ?? []).map(callOption)] };
 }

@@ -1,7 +1,7 @@
 // What a script's editor completes: the input's fields, the functions that Samovar adds, and variables' names.
 
-import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
-import { isInLiteral, PLAIN_NAME, wordAt, type Names } from "./completion";
+import type { CompletionContext, CompletionResult } from "@codemirror/autocomplete";
+import { callOption, isInLiteral, wordAt, type Names } from "./completion";
 
 const SHARED = [
   "getVariable(name, default)",
@@ -19,13 +19,42 @@ const SHARED = [
   "rpad(text, character, length)",
   "replace(text, pattern, replacement)",
   "indexOf(text, part)",
+  "truncDate(date, level)",
+  "getNextWorkingDay(date)",
+  "year(date)",
+  "month(date)",
+  "quarter(date)",
+  "week(date)",
+  "getDayNumber(date, unit)",
+  "isWorkingDay(date)",
+  "ltrim(text)",
+  "rtrim(text)",
+  "upper(text)",
+  "lower(text)",
+  "initCap(text)",
+  "fillString(character, length)",
+  "getDigitsOnly(text)",
+  "removeDigits(text)",
+  "removeCRLF(text)",
+  "isRegExp(text, pattern)",
+  "str2RegExp(text, pattern)",
+  "isNum(value)",
+  "isDate(value)",
+  "isEmpty(value)",
+  "decode(value, match, result, ...)",
+  "abs(number)",
+  "ceil(number)",
+  "floor(number)",
+  "trunc(number)",
 ];
 
 export const SCRIPT_FUNCTIONS = {
-  pipeline: [...SHARED, "putRow(row)", "skipRow()"],
+  pipeline: [...SHARED, "putRow(row)", "skipRow()", "createRowCopy(size)", "getInputRowMeta()", "getOutputRowMeta()"],
   workflow: [
     ...SHARED,
     "previous_result.getRows()",
+    "previous_result.getResult()",
+    "previous_result.getNrErrors()",
     "parent_job.getVariable(name)",
     "parent_job.setVariable(name, value)",
   ],
@@ -34,9 +63,9 @@ export const SCRIPT_FUNCTIONS = {
 const VARIABLE_NAME = /[gs]etVariable\(\s*["']$/;
 const OWNER = /[\w.]*\.$/;
 
-function callOption(call: string): Completion {
-  const open = call.indexOf("(");
-  return { label: call.slice(0, open), detail: call.slice(open) };
+/** The variable that holds a field. */
+function variableOf(field: string): string {
+  return field.replace(/[^\p{L}\p{N}_$]/gu, "_").replace(/^\d/, "_$&");
 }
 
 export function completeScript(context: CompletionContext, names: Names): CompletionResult | null {
@@ -47,6 +76,6 @@ export function completeScript(context: CompletionContext, names: Names): Comple
   const calls = (names.functions ?? [])
     .filter((call) => call.startsWith(owner))
     .map((call) => callOption(call.slice(owner.length)));
-  const fields = owner ? [] : names.fields.filter(({ name }) => PLAIN_NAME.test(name));
-  return { from, options: [...fields.map(({ name, type }) => ({ label: name, detail: type, boost: 2 })), ...calls] };
+  const fields = owner ? [] : names.fields;
+  return { from, options: [...fields.map(({ name, type }) => ({ label: variableOf(name), detail: type, boost: 2 })), ...calls] };
 }

@@ -9,7 +9,7 @@ import { useSuggestions } from "./suggestions";
 import { Widget } from "./Widget";
 
 /** An object with keys of the user's choice, in the user's order. */
-export function MapWidget({ schema, value, onChange, at, required, keyLabel }: WidgetProps & { keyLabel?: string }) {
+export function MapWidget({ schema, value, onChange, at, required }: WidgetProps) {
   const text = useText().form;
   const values = typeof schema.additionalProperties === "object" ? schema.additionalProperties : {};
   const keyFormat = schema.propertyNames?.format;
@@ -29,7 +29,7 @@ export function MapWidget({ schema, value, onChange, at, required, keyLabel }: W
   };
   const valueName = lookUp(valueNames, values.format ?? "") ?? text.value;
   const fieldName = values.format === "right-field" ? text.leftField : text.field;
-  const keyName = keyLabel ?? (keyFormat === "database-column" ? text.tableColumn : keyFormat ? fieldName : text.name);
+  const keyName = keyFormat === "database-column" ? text.tableColumn : keyFormat ? fieldName : text.name;
   return (
     <RowList rows={entries} onChange={setEntries} blank={BLANK_ENTRY}>
       {(entry, change) => {

@@ -2,10 +2,10 @@ import { Maximize2 } from "lucide-react";
 import { useState } from "react";
 import { Dialog } from "../controls/Dialog";
 import { IconButton } from "../controls/IconButton";
-import { useParameterNames } from "../document/parameters";
 import { useDocument } from "../document/store";
 import { CodeEditor } from "../editor/CodeEditor";
 import { SCRIPT_FUNCTIONS } from "../editor/script";
+import { useFillableNames } from "../editor/parameters";
 import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { asText, type WidgetProps } from "./schema";
@@ -21,7 +21,7 @@ export function ScriptWidget({ value, onChange, at, label, required }: WidgetPro
   const editor = {
     label,
     invalid: useInvalid(at),
-    names: { fields: fieldsFor("field", scope), tables: [], parameters: useParameterNames(), functions },
+    names: { fields: fieldsFor("field", scope), tables: [], parameters: useFillableNames(), functions },
     value: asText(value),
     onChange: (typed: string) => onChange(typed || undefined),
   };

@@ -1,14 +1,15 @@
 import type { ComponentType } from "react";
 import { isRecord, lookUp } from "../backend/records";
 import { TableWidget } from "../hive/TableWidget";
+import { MappingWidget } from "../mapping/MappingWidget";
 import { CastWidget } from "./CastWidget";
 import { DocumentWidget } from "./DocumentWidget";
 import { FormulaWidget, SortKeyWidget, SqlWidget } from "./expressions";
 import { GridWidget } from "./GridWidget";
 import { ListWidget } from "./ListWidget";
-import { MappingWidget } from "./MappingWidget";
 import { MapWidget } from "./MapWidget";
 import { OneOfWidget } from "./OneOfWidget";
+import { PathWidget } from "./PathWidget";
 import { BooleanWidget, ChoiceWidget, NumberWidget, TextWidget } from "./scalars";
 import { isOneOf, type WidgetProps } from "./schema";
 import { ScriptWidget } from "./ScriptWidget";
@@ -27,6 +28,7 @@ const BY_FORMAT: Record<string, ComponentType<WidgetProps>> = {
   text: LongTextWidget,
   json: JsonWidget,
   document: DocumentWidget,
+  path: PathWidget,
   table: TableWidget,
 };
 

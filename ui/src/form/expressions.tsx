@@ -1,24 +1,34 @@
 import { ArrowDownWideNarrow, ArrowUpNarrowWide } from "lucide-react";
+import { isRecord } from "../backend/records";
 import { Combobox } from "../controls/Combobox";
 import { IconButton } from "../controls/IconButton";
-import { useParameterNames } from "../document/parameters";
 import { CodeEditor } from "../editor/CodeEditor";
 import { quoteName } from "../editor/completion";
+import { SQL_FUNCTIONS } from "../editor/functions";
+import { useFillableNames } from "../editor/parameters";
 import { useText } from "../i18n/language";
-import { useDatabaseColumns } from "./database";
+import { useDatabaseColumns, useDatabaseTables } from "./database";
 import { asText, type WidgetProps } from "./schema";
 import { fieldsFor, useInvalid, useScope } from "./scope";
 import { useSuggestions } from "./suggestions";
 
 export function FormulaWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
   const scope = useScope();
-  const fields = useDatabaseColumns(at, schema["x-template"] === true) ?? fieldsFor("field", scope);
+  // A database has functions of its own.
+  const isForDatabase = schema["x-template"] === true;
+  const entering = fieldsFor("field", scope);
+  // In a list of formulas, each may use the fields that those above it make.
+  const keys = Object.keys(isRecord(scope.settings.fields) ? scope.settings.fields : {});
+  const above = keys.slice(0, Math.max(keys.findIndex((key) => at === `fields/${key}`), 0));
+  const made = scope.output.filter(({ name }) => above.includes(name) && !entering.some((each) => each.name === name));
+  const fields = useDatabaseColumns(at, isForDatabase) ?? [...entering, ...made];
+  const functions = isForDatabase ? [] : SQL_FUNCTIONS;
   return (
     <CodeEditor
       label={label}
       placeholder={placeholder}
       invalid={useInvalid(at)}
-      names={{ fields, tables: [], parameters: useParameterNames() }}
+      names={{ fields, functions, tables: [], parameters: useFillableNames() }}
       value={asText(value)}
       onChange={(typed) => onChange(typed || undefined)}
     />
@@ -32,12 +42,13 @@ export function SqlWidget(props: WidgetProps) {
 /** SQL that a database runs. It knows the step's inputs only as fields, not as tables. */
 function DatabaseSql({ value, onChange, at, label }: WidgetProps) {
   const fields = [...fieldsFor("field", useScope()), ...(useDatabaseColumns(at, true) ?? [])];
+  const tables = useDatabaseTables(at, true).map(({ name }) => ({ name, fields: [] }));
   return (
     <CodeEditor
       lines={3}
       label={label}
       invalid={useInvalid(at)}
-      names={{ fields, tables: [], parameters: useParameterNames() }}
+      names={{ fields, tables, parameters: useFillableNames() }}
       value={asText(value)}
       onChange={(typed) => onChange(typed || undefined)}
     />
@@ -55,7 +66,7 @@ function InputQuery({ value, onChange, at, label }: WidgetProps) {
       label={label}
       placeholder={inputs[0] && `select * from ${quoteName(inputs[0].name)}`}
       invalid={useInvalid(at)}
-      names={{ fields: [], tables: inputs, parameters: useParameterNames() }}
+      names={{ fields: [], tables: inputs, functions: SQL_FUNCTIONS, parameters: useFillableNames() }}
       value={asText(value)}
       onChange={(typed) => onChange(typed || undefined)}
     />

@@ -1,9 +1,12 @@
 import { createContext, use } from "react";
+import type { Step } from "../document/drawing";
 import type { Settings } from "../document/edits";
 import type { DatabaseColumn, Field, Problem } from "../generated/api";
 
 /** What widgets know beyond their own value. */
 export interface Scope {
+  /** Undefined for the document's own settings. */
+  step?: Step;
   /** Each under the name that a query knows it by. */
   inputs: { name: string; fields: Field[] }[];
   /** The fields of the step's main output. */

@@ -1,6 +1,6 @@
 import { parseLossless } from "../backend/lossless";
-import { useParameterNames } from "../document/parameters";
 import { CodeEditor } from "../editor/CodeEditor";
+import { useFillableNames } from "../editor/parameters";
 import { useText } from "../i18n/language";
 import { asText, type WidgetProps } from "./schema";
 import { useInvalid } from "./scope";
@@ -15,7 +15,7 @@ export function LongTextWidget({ value, onChange, at, label, placeholder }: Widg
       label={label}
       placeholder={placeholder}
       invalid={useInvalid(at)}
-      names={{ fields: [], tables: [], parameters: useParameterNames() }}
+      names={{ fields: [], tables: [], parameters: useFillableNames() }}
       value={asText(value)}
       onChange={(typed) => onChange(typed || undefined)}
     />
@@ -50,7 +50,7 @@ export function JsonWidget({ value, onChange, at, label, placeholder }: WidgetPr
         label={label}
         placeholder={placeholder}
         invalid={useInvalid(at)}
-        names={{ fields: [], tables: [], parameters: useParameterNames() }}
+        names={{ fields: [], tables: [], parameters: useFillableNames() }}
         value={typed}
         onChange={setTyped}
       />

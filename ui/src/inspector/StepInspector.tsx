@@ -1,4 +1,4 @@
-import { Trash } from "lucide-react";
+import { CircleHelp, Trash } from "lucide-react";
 import { useState } from "react";
 import { lookUp, withKey } from "../backend/records";
 import { StepIcon } from "../catalog/StepIcon";
@@ -8,9 +8,9 @@ import { IconButton } from "../controls/IconButton";
 import { Hint } from "../controls/Prose";
 import { deleteSelection } from "../document/actions";
 import type { Step } from "../document/drawing";
-import { changeStep, isNameTaken, isStepName, renameStep } from "../document/edits";
+import { changeStep } from "../document/edits";
 import { formatSource, MAIN_PORT } from "../document/hops";
-import { edit, onlyStep, useDocument } from "../document/store";
+import { edit } from "../document/store";
 import { useKindText } from "../document/wording";
 import type { Schema } from "../form/schema";
 import { isWithin, type Scope } from "../form/scope";
@@ -22,6 +22,8 @@ import { fieldsAt, useOutline, useProblems } from "../problems/outline";
 import { ProblemNotes } from "../problems/ProblemList";
 import { Watermarks } from "../progress/Watermarks";
 import { InputList } from "./InputList";
+import { renameStep, stepNameFault } from "./rename";
+import { StepHelp } from "./StepHelp";
 import { useScrolling } from "./useScrolling";
 
 export function StepInspector({ step }: { step: Step }) {
@@ -34,10 +36,13 @@ export function StepInspector({ step }: { step: Step }) {
   const proposals = useOutline((state) => lookUp(state.proposals, step.name));
   const problems = useProblems().filter((problem) => problem.step === step.name);
   const body = useScrolling(step.name);
+  const [helpFor, setHelpFor] = useState<string>();
+  const helps = type !== undefined && helpFor === step.name;
 
   const change = (changed: (step: Step) => Step) =>
     edit((drawing) => changeStep(drawing, step.name, changed), { group: focusedTextControl() });
   const scope: Scope = {
+    step,
     inputs: step.inputs.map((source) => ({
       name: formatSource(source).replace(".", "_"),
       fields: fieldsAt(outline, source),
@@ -60,8 +65,12 @@ export function StepInspector({ step }: { step: Step }) {
           <h2>{type?.title ?? words.unknownType}</h2>
           <code>{step.type}</code>
         </div>
+        {type && (
+          <IconButton icon={CircleHelp} label={text.help.title} aria-pressed={helps} onClick={() => setHelpFor(helps ? undefined : step.name)} />
+        )}
         <IconButton icon={Trash} label={words.deleteStep} onClick={deleteSelection} />
       </header>
+      {helps && <StepHelp type={type} />}
       <div ref={body} className="scroll">
         <section className="inspector-section">
           <Hint text={type?.description ?? words.unknownTypeHint} />
@@ -95,24 +104,20 @@ export function StepInspector({ step }: { step: Step }) {
 
 /** Renames on Enter or blur, so that hops never follow a name that is half typed. */
 function NameBox({ name }: { name: string }) {
-  const text = useText().inspector;
-  const words = useKindText();
-  const steps = useDocument((state) => state.drawing.steps);
+  const text = useText();
   const [draft, setDraft] = useState<{ of: string; typed: string }>();
   const typed = draft?.of === name ? draft.typed : name;
-  const others = steps.filter((step) => step.name !== name);
-  const taken = isNameTaken(others, typed) ? words.nameTaken : undefined;
-  const fault = typed === name ? undefined : isStepName(typed) ? taken : text.nameInvalid;
+  const fault = stepNameFault(name, typed, text);
 
   function apply() {
-    if (typed !== name && !fault) edit((drawing) => renameStep(drawing, name, typed), { select: onlyStep(typed) });
+    if (!fault) void renameStep(name, typed);
     setDraft(undefined);
   }
 
   return (
     <>
       <label className="setting">
-        <span className="setting-title">{text.name}</span>
+        <span className="setting-title">{text.inspector.name}</span>
         <input
           className="input mono"
           aria-invalid={fault !== undefined}

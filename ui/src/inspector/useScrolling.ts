@@ -1,7 +1,16 @@
 import { useEffect, useRef } from "react";
 import { useReveal } from "../canvas/reveal";
 
-/** Scrolls to the top for each step, and to the setting that a click on a problem asked for. */
+const CONTROL = "input, select, textarea, [contenteditable]";
+const INVALID = '[aria-invalid="true"], [data-invalid="true"] [contenteditable]';
+
+/** The innermost setting on the path `at`. */
+function settingAt(body: HTMLElement, at: string): HTMLElement | undefined {
+  const all = [...body.querySelectorAll<HTMLElement>("[data-setting]")];
+  return all.findLast(({ dataset }) => `${at}/`.startsWith(`${dataset.setting ?? ""}/`));
+}
+
+/** Scrolls to the top for each step, and puts the caret in the setting that a click on a problem asked for. */
 export function useScrolling(step?: string) {
   const body = useRef<HTMLDivElement>(null);
   const request = useReveal((state) => state.request);
@@ -11,8 +20,9 @@ export function useScrolling(step?: string) {
   useEffect(() => {
     if (!request) return;
     useReveal.setState({ request: undefined });
-    const key = request.at?.split("/")[0];
-    if (key) body.current?.querySelector(`[data-setting="${CSS.escape(key)}"]`)?.scrollIntoView({ block: "nearest" });
+    const setting = body.current && request.at ? settingAt(body.current, request.at) : undefined;
+    setting?.scrollIntoView({ block: "nearest" });
+    (setting?.querySelector<HTMLElement>(INVALID) ?? setting?.querySelector<HTMLElement>(CONTROL))?.focus();
   }, [request]);
   return body;
 }

@@ -1,76 +1,123 @@
-import { memo, useMemo } from "react";
+import { useVirtualizer } from "@tanstack/react-virtual";
+import { memo, useCallback, useMemo } from "react";
 import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import type { Field, Sample } from "../generated/api";
 import { useText } from "../i18n/language";
+import { isNumeric } from "./profile";
+import { shortened, Value } from "./Value";
 
-const ROW_NUMBER_WIDTH = 44;
+const ROW_NUMBER_WIDTH = 40;
 const CHARACTER_WIDTH = 7.3;
 const CELL_PADDING = 18;
 const WIDEST_COLUMN = 360;
-/** Longer text is cut, so that one huge cell cannot stall the page. */
-const LONGEST_CELL = 2000;
-const NUMERIC = /^(tinyint|smallint|int|bigint|float|double|decimal)\b/;
+const MEASURED_ROWS = 100;
 const FULL_WIDTH = /[\u2e80-\uffef]/g;
 
 function columnWidth(field: Field, column: number, rows: Sample["rows"]): number {
-  const texts = [field.name, field.type, ...rows.map((row) => (row[column] ?? "NULL").slice(0, 60))];
-  const characters = Math.max(...texts.map((text) => text.replace(FULL_WIDTH, "..").length));
+  const values = rows.slice(0, MEASURED_ROWS).map((row) => (row[column] ?? "NULL").slice(0, 60));
+  const characters = Math.max(...[field.name, field.type, ...values].map((text) => text.replace(FULL_WIDTH, "..").length));
   return Math.min(Math.ceil(characters * CHARACTER_WIDTH) + CELL_PADDING, WIDEST_COLUMN);
 }
 
-function Cell({ value, numeric }: { value: string | null; numeric: boolean }) {
-  const shown = value !== null && value.length > LONGEST_CELL ? `${value.slice(0, LONGEST_CELL)}…` : value;
-  return (
-    <td className={numeric ? "numeric" : undefined} title={shown && shown.length > 20 ? shown : undefined}>
-      {shown === null ? <span className="null">NULL</span> : shown.replace(/\r?\n/g, "↵")}
-    </td>
-  );
+/** How a step changed a field. */
+export type Change = "added" | "retyped";
+
+/** The column whose profile is open. */
+export interface Picked {
+  name: string;
+  renaming?: boolean;
 }
 
 interface Props {
   label: string;
   fields: Field[];
   rows: Sample["rows"];
+  /** Whether these rows enter the step that is on show. */
+  entering?: boolean;
+  changes?: ReadonlyMap<string, Change>;
+  picked: string | undefined;
+  onPick: (picked: Picked) => void;
 }
 
-/** Read-only rows. Only those in view are in the page. */
-export const DataGrid = memo(function DataGrid({ label, fields, rows }: Props) {
-  const text = useText();
+/** Read-only rows. Only the rows and columns near the view are in the page. */
+export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, changes, picked, onPick }: Props) {
+  const text = useText().preview;
   const { scroller, indexes, above, below } = useVirtualRows(rows.length);
   const widths = useMemo(() => fields.map((field, column) => columnWidth(field, column, rows)), [fields, rows]);
-  const numeric = fields.map((field) => NUMERIC.test(field.type));
+  const across = useVirtualizer({
+    horizontal: true,
+    count: fields.length,
+    getScrollElement: () => scroller.current,
+    estimateSize: (column) => widths[column] ?? 0,
+    // A new function here makes it take the widths again.
+    getItemKey: useCallback((column: number) => `${column} ${widths[column] ?? 0}`, [widths]),
+    overscan: 10,
+  });
+  const items = across.getVirtualItems();
+  const before = items[0]?.start ?? 0;
+  const after = across.getTotalSize() - (items.at(-1)?.end ?? 0);
+  const columns = items.flatMap(({ index, size }) => {
+    const field = fields[index];
+    if (!field) return [];
+    const change = changes?.get(field.name);
+    const marks = {
+      className: isNumeric(field.type) ? "numeric" : undefined,
+      "aria-colindex": index + 2,
+      "data-change": change,
+      "data-picked": field.name === picked || undefined,
+    };
+    return [{ ...field, index, size, change, marks }];
+  });
   return (
-    <div ref={scroller} className="data-grid" tabIndex={0}>
+    <div ref={scroller} className={`row-grid ${entering ? "entering-grid" : "data-grid"}`} tabIndex={0}>
       <table
         aria-label={label}
         aria-rowcount={rows.length + 1}
-        style={{ width: widths.reduce((sum, width) => sum + width, ROW_NUMBER_WIDTH) }}
+        aria-colcount={fields.length + 1}
+        style={{ width: across.getTotalSize() + ROW_NUMBER_WIDTH }}
       >
         <thead>
           <tr>
             <th className="row-number" style={{ width: ROW_NUMBER_WIDTH }} />
-            {fields.map((field, column) => (
-              <th key={column} className={numeric[column] ? "numeric" : undefined} style={{ width: widths[column] }}>
-                <span className="field-name">{field.name}</span>
-                <span className="field-type">{field.type}</span>
+            {before > 0 && <th aria-hidden style={{ width: before }} />}
+            {columns.map(({ name, type, index, size, change, marks }) => (
+              <th key={index} {...marks} style={{ width: size }}>
+                <button
+                  type="button"
+                  title={change ? text.changes[change] : text.profile.open}
+                  aria-expanded={name === picked}
+                  onClick={() => onPick({ name })}
+                  onDoubleClick={() => onPick({ name, renaming: true })}
+                  onKeyDown={({ key }) => { if (key === "F2") onPick({ name, renaming: true }); }}
+                >
+                  <span className="field-name">{name}</span>
+                  <span className="field-type">{type}</span>
+                </button>
               </th>
             ))}
+            {after > 0 && <th aria-hidden style={{ width: after }} />}
           </tr>
         </thead>
         <tbody>
           {above}
-          {indexes.map((index) => (
-            <tr key={index} aria-rowindex={index + 2} style={{ height: ROW_HEIGHT }}>
-              <th className="row-number">{index + 1}</th>
-              {rows[index]?.map((value, column) => (
-                <Cell key={column} value={value} numeric={numeric[column] ?? false} />
-              ))}
+          {indexes.map((row) => (
+            <tr key={row} aria-rowindex={row + 2} style={{ height: ROW_HEIGHT }}>
+              <th className="row-number">{row + 1}</th>
+              {before > 0 && <th aria-hidden />}
+              {columns.map(({ index, marks }) => {
+                const value = rows[row]?.[index] ?? null;
+                return (
+                  <td key={index} {...marks} title={value && value.length > 20 ? shortened(value) : undefined}>
+                    <Value value={value} />
+                  </td>
+                );
+              })}
             </tr>
           ))}
           {below}
         </tbody>
       </table>
-      {rows.length === 0 && <p className="sample-note">{text.preview.noRows}</p>}
+      {rows.length === 0 && <p className="sample-note">{text.noRows}</p>}
     </div>
   );
 });

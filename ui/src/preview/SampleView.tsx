@@ -1,12 +1,13 @@
 import { RefreshCw } from "lucide-react";
-import type { ReactNode } from "react";
+import { useState, type ReactNode } from "react";
 import { useAnswer } from "../backend/useAnswer";
 import { IconButton } from "../controls/IconButton";
-import type { Sample } from "../generated/api";
+import type { Problem, Sample } from "../generated/api";
 import { useText } from "../i18n/language";
 import { ProblemList } from "../problems/ProblemList";
 import { PaneTools } from "../shell/PaneTools";
-import { DataGrid } from "./DataGrid";
+import { ColumnProfile } from "./ColumnProfile";
+import { DataGrid, type Picked } from "./DataGrid";
 import "./preview.css";
 
 export const LIMITS = [100, 1000] as const;
@@ -14,6 +15,55 @@ export const LIMITS = [100, 1000] as const;
 export interface Limit {
   rows: number;
   set: (rows: number) => void;
+}
+
+interface Reply {
+  answer?: Sample;
+  failure?: Problem[];
+}
+
+/** A sample that has no fields could not be made. */
+export function rowsOf({ answer }: Reply): Sample | undefined {
+  return answer?.fields.length ? answer : undefined;
+}
+
+export function SampleSize({ sample }: { sample: Sample | undefined }) {
+  const text = useText().preview;
+  return sample && <span className="muted">{text.size(sample.rows.length, sample.fields.length)}</span>;
+}
+
+export function SampleTools({ limit, onRefresh }: { limit: Limit; onRefresh: () => void }) {
+  const text = useText().preview;
+  return (
+    <>
+      <select
+        className="input quiet sample-limit"
+        aria-label={text.limit}
+        value={limit.rows}
+        onChange={(event) => limit.set(Number(event.target.value))}
+      >
+        {LIMITS.map((rows) => (
+          <option key={rows} value={rows}>
+            {text.limitOption(rows)}
+          </option>
+        ))}
+      </select>
+      <IconButton icon={RefreshCw} label={text.refresh} onClick={onRefresh} />
+    </>
+  );
+}
+
+/** What stands above a sample's rows, or in their place. */
+export function SampleNotes({ reply }: { reply: Reply }) {
+  const text = useText().preview;
+  const problems = reply.failure ?? reply.answer?.problems;
+  if (!problems) return <p className="sample-note">{text.loading}</p>;
+  if (problems.length === 0) return null;
+  return (
+    <div className="sample-problems">
+      <ProblemList problems={problems} />
+    </div>
+  );
 }
 
 interface Props {
@@ -24,38 +74,26 @@ interface Props {
   children?: ReactNode;
 }
 
+/** Rows that belong to no step, such as a table's. */
 export function SampleView({ name, load, limit, children }: Props) {
-  const text = useText().preview;
-  const { answer: sample, failure, loading, reload } = useAnswer(load);
-  const problems = failure ?? sample?.problems;
-  const hasFields = sample !== undefined && sample.fields.length > 0;
+  const reply = useAnswer(load);
+  const sample = rowsOf(reply);
+  const [picked, setPicked] = useState<Picked>();
   return (
-    <div className="sample" aria-busy={loading}>
+    <div className="sample">
       <PaneTools>
         <strong className="sample-name">{name}</strong>
-        {hasFields && <span className="muted">{text.size(sample.rows.length, sample.fields.length)}</span>}
+        <SampleSize sample={sample} />
         {children}
-        <select
-          className="input quiet sample-limit"
-          aria-label={text.limit}
-          value={limit.rows}
-          onChange={(event) => limit.set(Number(event.target.value))}
-        >
-          {LIMITS.map((rows) => (
-            <option key={rows} value={rows}>
-              {text.limitOption(rows)}
-            </option>
-          ))}
-        </select>
-        <IconButton icon={RefreshCw} label={text.refresh} onClick={reload} />
+        <SampleTools limit={limit} onRefresh={reply.reload} />
       </PaneTools>
-      {!problems && <p className="sample-note">{text.loading}</p>}
-      {problems && problems.length > 0 && (
-        <div className="sample-problems">
-          <ProblemList problems={problems} />
-        </div>
-      )}
-      {hasFields && <DataGrid label={name} fields={sample.fields} rows={sample.rows} />}
+      <div className="sample-side" aria-busy={reply.loading}>
+        <SampleNotes reply={reply} />
+        {sample && (
+          <DataGrid label={name} fields={sample.fields} rows={sample.rows} picked={picked?.name} onPick={setPicked} />
+        )}
+      </div>
+      {sample && picked && <ColumnProfile sample={sample} picked={picked} onPick={setPicked} />}
     </div>
   );
 }

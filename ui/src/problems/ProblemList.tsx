@@ -1,10 +1,13 @@
-import { CircleAlert, TriangleAlert } from "lucide-react";
+import { CircleAlert, TriangleAlert, Wrench } from "lucide-react";
+import type { ReactNode } from "react";
 import { lookUp } from "../backend/records";
 import { revealControl, revealStep } from "../canvas/reveal";
-import { useControls } from "../catalog/store";
+import { useCatalog, useControls } from "../catalog/store";
 import { Prose } from "../controls/Prose";
+import { edit, useDocument } from "../document/store";
 import type { Problem } from "../generated/api";
 import { useText } from "../i18n/language";
+import { fixFor } from "./fix";
 import { placeOf, useProblemWording } from "./wording";
 import "./problems.css";
 
@@ -14,7 +17,7 @@ export function SeverityIcon({ severity }: { severity: Problem["severity"] }) {
   return <Icon size={14} className={`severity ${severity}`} role="img" aria-label={text.problems.severity[severity]} />;
 }
 
-function Wording({ problem, step }: { problem: Problem; step?: string }) {
+function Wording({ problem, step, children }: { problem: Problem; step?: string; children?: ReactNode }) {
   const place = placeOf(problem, useText());
   const word = useProblemWording();
   return (
@@ -22,7 +25,23 @@ function Wording({ problem, step }: { problem: Problem; step?: string }) {
       {step !== undefined && <span className="problem-step">{step}</span>}
       <Prose text={word(problem)} />
       {place && <span className="problem-place">{place}</span>}
+      {children}
     </span>
+  );
+}
+
+/** Takes a problem's suggestion, where the document still has the name that it is for. */
+function FixButton({ problem, suggestion }: { problem: Problem; suggestion: string }) {
+  const text = useText().problems;
+  const catalog = useCatalog();
+  const { kind, drawing } = useDocument();
+  const fixed = fixFor(problem, kind, drawing, catalog);
+  if (!fixed) return null;
+  return (
+    <button type="button" className="link-button problem-fix" onClick={() => edit(() => fixed)}>
+      <Wrench size={12} />
+      {text.fix(suggestion)}
+    </button>
   );
 }
 
@@ -52,6 +71,7 @@ export function ProblemList({ problems, leads = true }: { problems: Problem[]; l
                 <Wording problem={problem} step={step ?? control?.title} />
               </button>
             )}
+            {leads && problem.suggestion && <FixButton problem={problem} suggestion={problem.suggestion} />}
           </li>
         );
       })}
@@ -64,7 +84,9 @@ export function ProblemNotes({ problems, of }: { problems: Problem[]; of?: strin
   return problems.map((problem, index) => (
     <p key={index} className={`problem-note ${problem.severity}`}>
       <SeverityIcon severity={problem.severity} />
-      <Wording problem={problem} step={of} />
+      <Wording problem={problem} step={of}>
+{problem.suggestion && <FixButton problem={problem} suggestion={problem.suggestion} />}
+</Wording>
     </p>
   ));
 }

@@ -14,9 +14,16 @@ import { useProject } from "../project/store";
 import { useCurrentReport } from "../runs/store";
 
 const PAUSE_MS = 150;
-const UNCHECKED: Outline = { problems: [], steps: {}, proposals: {} };
+const UNCHECKED: Outline = { problems: [], steps: {}, proposals: {}, mappings: {}, pinned: [], off: [] };
 
 export const useOutline = create<Outline>(() => UNCHECKED);
+
+const useRechecks = create(() => 0);
+
+/** For a change that the document does not show, such as a pinned sample. */
+export function checkAgain(): void {
+  useRechecks.setState((count) => count + 1, true);
+}
 
 async function check(drawn: Drawn): Promise<Outline> {
   if (drawn.kind === "pipeline") return call("check", { subject: pipelineSubject(drawn) });
@@ -28,6 +35,7 @@ export function useContinuousCheck(): void {
   const path = useDocument((state) => state.path);
   const drawn = useDrawn();
   const tree = useProject((state) => state.tree);
+  const rechecks = useRechecks();
 
   useEffect(() => useOutline.setState(UNCHECKED), [path]);
   useEffect(() => {
@@ -49,7 +57,7 @@ export function useContinuousCheck(): void {
       current = false;
       clearTimeout(timer);
     };
-  }, [path, drawn, tree]);
+  }, [path, drawn, tree, rechecks]);
 }
 
 export function fieldsAt(steps: Outline["steps"], { step, port }: Source): Field[] {

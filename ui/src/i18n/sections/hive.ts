@@ -9,9 +9,6 @@ export const en = {
   exists: (format: string, columns: number) => `Exists · ${format} · ${counted(columns, "column")}`,
   partitionedBy: (keys: string[]) => `Partitioned by ${keys.join(", ")}`,
   create: "Create table",
-  fieldFor: (column: string) => `Field for ${column}`,
-  unmapped: "Choose a field",
-  noSuchColumn: "not a column",
   creating: "Creating…",
   defaultEnvironment: "With none ticked, it is created in the project's default environment.",
   created: (table: string, environments: string[]) =>
@@ -27,9 +24,6 @@ export const zh: typeof en = {
   exists: (format, columns) => `表已存在 · ${format} · ${formatCount(columns)} 列`,
   partitionedBy: (keys) => `分区键：${keys.join("、")}`,
   create: "一键建表",
-  fieldFor: (column) => `${column} 的输入字段`,
-  unmapped: "选择输入字段",
-  noSuchColumn: "表中无此列",
   creating: "正在建表…",
   defaultEnvironment: "未勾选环境时，在项目的默认环境中建表。",
   created: (table, environments) =>

@@ -9,6 +9,22 @@ export const en = {
   disconnect: "Disconnect",
   swap: "Swap",
   sides: ["Left", "Right"],
+  unchanged: (name: string, count: number) =>
+    `Renamed. ${count === 1 ? "One use" : `${count} uses`} of \`${name}\` must be changed by hand:`,
+  help: {
+    title: "Help",
+    aliases: "Also known as",
+    inputs: "Inputs",
+    inputCount: (min: number, max: number | undefined) =>
+      max === undefined ? `${min} or more` : max === 0 ? "None" : min === max ? `${min}` : `${min} to ${max}`,
+    ports: "Ports",
+    portMeanings: {
+      main: "The step's result.",
+      rest: "The rows that the step does not keep.",
+      errors: "The bad rows, each with its reason.",
+    } as Record<string, string>,
+    byDefault: (value: string) => `Default: ${value}`,
+  },
 };
 
 export const zh: typeof en = {
@@ -22,4 +38,15 @@ export const zh: typeof en = {
   disconnect: "断开连接",
   swap: "交换",
   sides: ["左表", "右表"],
+  unchanged: (name, count) => `已重命名，但有 ${count} 处对 \`${name}\` 的引用需要手动修改：`,
+  help: {
+    title: "帮助",
+    aliases: "其他名称",
+    inputs: "输入",
+    inputCount: (min, max) =>
+      max === undefined ? `至少 ${min} 个` : max === 0 ? "无" : min === max ? `${min} 个` : `${min} 到 ${max} 个`,
+    ports: "端口",
+    portMeanings: { main: "步骤的处理结果。", rest: "未被保留的行。", errors: "处理失败的行及其原因。" },
+    byDefault: (value) => `默认：${value}`,
+  },
 };

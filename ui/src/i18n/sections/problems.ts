@@ -10,6 +10,7 @@ export const en = {
   row: (row: number) => `row ${row}`,
   noAnswer: (reason: string) =>
     `Samovar did not answer (${reason}). If you use samovar serve, check that it is running, and open the address that it printed.`,
+  fix: (name: string) => `Use ${name}`,
 };
 
 export const zh: typeof en = {
@@ -23,4 +24,5 @@ export const zh: typeof en = {
   column: (column) => `第 ${column} 列`,
   row: (row) => `第 ${row} 条记录`,
   noAnswer: (reason) => `Samovar 没有响应（${reason}）。如果使用 samovar serve，请确认它仍在运行，并打开它输出的地址。`,
+  fix: (name) => `改用 ${name}`,
 };
