@@ -55,25 +55,3 @@ test("a table is created from the proposed DDL, as edited", async (t) => {
   await runEnds("done");
   assert.deepEqual(sqlite(project.root, "shop.db", "select city, origin from copies where id = 2"), [["Oslo", "shop"]]);
 });
-
-test("a mapping offers the table's columns that nothing fills yet", async (t) => {
-  const { page, project, button, runEnds, setting, step } = await openDesigner(
-    t,
-    shopWith([READ_ORDERS, { ...LOAD, table: "places" }], {}, "create table places (id integer, town text, note text)"),
-  );
-  const mapping = setting("mapping");
-  const columns = mapping.getByLabel("Column", { exact: true });
-  const listed = page.waitForResponse("**/api/columns");
-  await step("load").click();
-  await (await listed).finished();
-  await mapping.locator("select").selectOption({ label: "Column by column" });
-  await settlesOn(() => columns.evaluateAll((boxes) => boxes.map((box) => box.value)), ["id"]);
-  await mapping.getByRole("button", { name: "Add", exact: true }).click();
-  await columns.last().click();
-  await settlesOn(() => page.locator(".suggestions span").allTextContents(), ["town", "note"]);
-  await page.getByRole("option", { name: /^town/ }).click();
-  await mapping.getByLabel("Field", { exact: true }).last().fill("city");
-  await button("Run").click();
-  await runEnds("done");
-  assert.deepEqual(sqlite(project.root, "shop.db", "select * from places where id = 3"), [[3, "北京", null]]);
-});

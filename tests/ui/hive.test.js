@@ -27,8 +27,8 @@ test("a table is created in one click from the edited DDL, and then found, descr
 
   // No field is called `town`, so the step cannot be planned, and the columns must come from the table.
   const mapping = setting("mapping");
-  await mapping.locator("select").selectOption({ label: "Column by column" });
-  await settlesOn(() => mapping.locator(".column-mapping code").allTextContents(), ["id", "town", "amount", "placed"]);
+  await settlesOn(() => mapping.locator("[data-column] code").allTextContents(), ["id", "town", "amount", "placed"]);
+  await mapping.locator('[data-column="town"][data-state="missing"]').click();
   await mapping.getByLabel("Field for town").fill("city");
   await settlesOn(async () => (await previewRows()).map((row) => row[1]), ["上海", "Oslo", "北京", "Lima"]);
 

@@ -17,6 +17,7 @@ test("a problem is marked on its step and its setting, and the list leads to it"
     .getByRole("button", { name: /large.*amout/ })
     .click();
   assert.match(await setting("condition").locator(".problem-note").textContent(), /Did you mean amount\?/);
+  await setting("condition").locator(":focus").waitFor();
 
   await setting("condition").getByRole("textbox").fill("amount > 100");
   await page.getByText("No problems found.").waitFor();
@@ -97,16 +98,68 @@ test("a type takes a mask, and a setting that is cleared leaves the document", a
   ]);
 });
 
-test("an output's columns can be mapped one by one", async (t) => {
-  const lake = { name: "lake", type: "hive-output", from: "orders", table: "ods.cities" };
-  const { page, project, previewFields, save, setting, step } = await openDesigner(t, projectWith([ORDERS, lake]));
-  await step("lake").click();
-  await setting("create").getByRole("checkbox").check();
-  await settlesOn(previewFields, ["id", "city", "amount", "placed"]);
-  await setting("mapping").locator("select").selectOption({ label: "Column by column" });
-  for (let times = 0; times < 2; times++) await setting("mapping").getByLabel("Remove").last().click();
-  await page.getByLabel("Column", { exact: true }).last().fill("town");
-  await settlesOn(previewFields, ["id", "town", "amount", "placed"]);
+test("a suggestion is taken in one click, for a field, a function, a key, a parameter and a hop", async (t) => {
+  const tagged = {
+    name: "tagged",
+    type: "formula",
+    from: "orders",
+    fields: { tag: "concat('citty ', uper(city), '${sufix}')", name: "concat('citty ', citty)" },
+  };
+  const { page, project, button, save, setting, step } = await openDesigner(
+    t,
+    projectWith([{ ...ORDERS, fields: { amout: "double" } }, tagged, { ...LARGE, from: "taged" }], {
+      parameters: { suffix: { default: "!" } },
+    }),
+  );
+  await page.getByRole("tab", { name: "Problems" }).click();
+  for (const name of ["tagged", "amount", "suffix", "upper"]) await button(`Use ${name}`).click();
+  await step("tagged").click();
+  await setting("fields").getByRole("button", { name: "Use city" }).click();
+  await page.getByText("No problems found.").waitFor();
   await save();
-  assert.deepEqual(project.document(MAIN).steps[1], { ...lake, create: {}, mapping: { id: "id", town: "city" } });
+  assert.deepEqual(project.document(MAIN).steps, [
+    { ...ORDERS, fields: { amount: "double" } },
+    { ...tagged, fields: { tag: "concat('citty ', upper(city), '${suffix}')", name: "concat('citty ', city)" } },
+    { ...LARGE, from: "tagged" },
+  ]);
+});
+
+test("a formula completes functions, earlier formulas and parameters, and a query completes functions", async (t) => {
+  const tagged = { name: "tagged", type: "formula", from: "orders", fields: { town: "city", tag: "1" } };
+  const query = { name: "query", type: "sql", from: "orders", sql: "select 1" };
+  const { page, previewRows, setting, step } = await openDesigner(
+    t,
+    projectWith([ORDERS, tagged, query], { parameters: { suffix: { default: "!" } } }),
+  );
+  async function complete(typed, option) {
+    await page.keyboard.type(typed);
+    await page.getByRole("option", { name: option }).click();
+  }
+  await step("tagged").click();
+  await settlesOn(async () => (await previewRows())[1]?.at(-1), "1");
+  await setting("fields").getByRole("textbox", { name: "Formula" }).last().fill("");
+  await complete("uppe", /^upper ?\(string\)/);
+  await complete("(tow", /^town/);
+  await complete(") || '${suf", "suffix");
+  await page.keyboard.type("'");
+  await settlesOn(async () => (await previewRows())[1]?.at(-1), "OSLO!");
+
+  await step("query").click();
+  await setting("sql").getByRole("textbox").fill("select ");
+  await complete("ma", /^max ?\(/);
+  await complete("(amo", /^amount/);
+  await page.keyboard.type(") from orders");
+  await settlesOn(previewRows, [["310.25"]]);
+});
+
+test("a step's help lists its ports and settings, in either language", async (t) => {
+  const { page, button, step } = await openDesigner(t, projectWith([ORDERS, LARGE]), { locale: "zh-CN" });
+  await step("large").click();
+  await button("帮助").click();
+  assert.match(
+    await page.getByRole("region", { name: "帮助" }).textContent(),
+    /其余行 未被保留的行.*条件 condition必填/,
+  );
+  await button("EN").click();
+  await page.getByRole("region", { name: "Help" }).getByText("Condition condition").waitFor();
 });

@@ -77,5 +77,8 @@ export function completeScript(context: CompletionContext, names: Names): Comple
     .filter((call) => call.startsWith(owner))
     .map((call) => callOption(call.slice(owner.length)));
   const fields = owner ? [] : names.fields;
-  return { from, options: [...fields.map(({ name, type }) => ({ label: variableOf(name), detail: type, boost: 2 })), ...calls] };
+  return {
+    from,
+    options: [...fields.map(({ name, type }) => ({ label: variableOf(name), detail: type, boost: 2 })), ...calls],
+  };
 }

@@ -19,7 +19,9 @@ export function PathWidget(props: WidgetProps) {
   return (
     <div className="inline">
       <TextWidget {...props} />
-      {pickFile && <IconButton icon={FolderOpen} label={text.browse} onClick={() => void browse().catch(reportFailure)} />}
+      {pickFile && (
+        <IconButton icon={FolderOpen} label={text.browse} onClick={() => void browse().catch(reportFailure)} />
+      )}
     </div>
   );
 }

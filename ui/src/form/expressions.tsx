@@ -19,7 +19,13 @@ export function FormulaWidget({ schema, value, onChange, at, label, placeholder 
   const entering = fieldsFor("field", scope);
   // In a list of formulas, each may use the fields that those above it make.
   const keys = Object.keys(isRecord(scope.settings.fields) ? scope.settings.fields : {});
-  const above = keys.slice(0, Math.max(keys.findIndex((key) => at === `fields/${key}`), 0));
+  const above = keys.slice(
+    0,
+    Math.max(
+      keys.findIndex((key) => at === `fields/${key}`),
+      0,
+    ),
+  );
   const made = scope.output.filter(({ name }) => above.includes(name) && !entering.some((each) => each.name === name));
   const fields = useDatabaseColumns(at, isForDatabase) ?? [...entering, ...made];
   const functions = isForDatabase ? [] : SQL_FUNCTIONS;

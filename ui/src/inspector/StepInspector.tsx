@@ -66,7 +66,12 @@ export function StepInspector({ step }: { step: Step }) {
           <code>{step.type}</code>
         </div>
         {type && (
-          <IconButton icon={CircleHelp} label={text.help.title} aria-pressed={helps} onClick={() => setHelpFor(helps ? undefined : step.name)} />
+          <IconButton
+            icon={CircleHelp}
+            label={text.help.title}
+            aria-pressed={helps}
+            onClick={() => setHelpFor(helps ? undefined : step.name)}
+          />
         )}
         <IconButton icon={Trash} label={words.deleteStep} onClick={deleteSelection} />
       </header>

@@ -69,7 +69,12 @@ export function MappingWidget(props: WidgetProps) {
           data-own-undo
           onChange={({ target }) => setFilter(target.value)}
         />
-        <IconButton icon={ListFilter} label={words.onlyFaults} aria-pressed={onlyFaults} onClick={() => setOnlyFaults(!onlyFaults)} />
+        <IconButton
+          icon={ListFilter}
+          label={words.onlyFaults}
+          aria-pressed={onlyFaults}
+          onClick={() => setOnlyFaults(!onlyFaults)}
+        />
         <IconButton
           icon={large ? Minimize2 : Maximize2}
           label={large ? words.shrink : words.enlarge}

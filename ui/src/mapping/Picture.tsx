@@ -117,7 +117,12 @@ export function Picture({ fields, columns, large, before, after, picked, onPick,
 
   function hold(name: string, index: number) {
     setHeld(name === held ? undefined : name);
-    bringBeside(right, columns.findIndex(({ field }) => field === name), left, index);
+    bringBeside(
+      right,
+      columns.findIndex(({ field }) => field === name),
+      left,
+      index,
+    );
   }
 
   const columnRow = ({ name, field, byHand }: End, index: number): RowProps => ({

@@ -44,7 +44,13 @@ export function endsOf(fields: Field[], planned: Planned, value: unknown): Ends 
     return { name: column, type, field, state, byHand: given !== undefined };
   });
   for (const [name, field] of byHand.values()) {
-    columns.push({ name, type: "", field: spelled(field), state: planned.length > 0 ? "stray" : undefined, byHand: true });
+    columns.push({
+      name,
+      type: "",
+      field: spelled(field),
+      state: planned.length > 0 ? "stray" : undefined,
+      byHand: true,
+    });
   }
   const used = new Set(columns.map(({ field }) => field));
   return { fields: fields.map((field) => ({ ...field, state: used.has(field.name) ? undefined : "unused" })), columns };
@@ -54,7 +60,8 @@ export function endsOf(fields: Field[], planned: Planned, value: unknown): Ends 
 export function narrowed({ fields, columns }: Ends, filter: string, onlyFaults: boolean): Ends {
   const words = filter.toLowerCase().split(/\s+/).filter(Boolean);
   const matches = ({ name, state }: End) =>
-    (!onlyFaults || state !== undefined) && (words.length === 0 || words.some((word) => name.toLowerCase().includes(word)));
+    (!onlyFaults || state !== undefined) &&
+    (words.length === 0 || words.some((word) => name.toLowerCase().includes(word)));
   const found = new Set<string | undefined>(fields.filter(matches).map(({ name }) => name));
   const shown = columns.filter((column) => matches(column) || found.has(column.field));
   for (const { field } of shown) found.add(field);

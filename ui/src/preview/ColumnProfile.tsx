@@ -46,7 +46,8 @@ export function ColumnProfile({ sample, picked, onPick, source, renames = true }
 
   if (!profile) return null;
   const total = sample.rows.length;
-  const share = (count: number) => (count > 0 ? `${formatCount(count)} (${Number(((100 * count) / total).toFixed(1))}%)` : "0");
+  const share = (count: number) =>
+    count > 0 ? `${formatCount(count)} (${Number(((100 * count) / total).toFixed(1))}%)` : "0";
   const fact = (label: string, content: ReactNode) => (
     <div>
       <dt>{label}</dt>

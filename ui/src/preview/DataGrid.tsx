@@ -15,7 +15,9 @@ const FULL_WIDTH = /[\u2e80-\uffef]/g;
 
 function columnWidth(field: Field, column: number, rows: Sample["rows"]): number {
   const values = rows.slice(0, MEASURED_ROWS).map((row) => (row[column] ?? "NULL").slice(0, 60));
-  const characters = Math.max(...[field.name, field.type, ...values].map((text) => text.replace(FULL_WIDTH, "..").length));
+  const characters = Math.max(
+    ...[field.name, field.type, ...values].map((text) => text.replace(FULL_WIDTH, "..").length),
+  );
   return Math.min(Math.ceil(characters * CHARACTER_WIDTH) + CELL_PADDING, WIDEST_COLUMN);
 }
 
@@ -88,7 +90,9 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, 
                   aria-expanded={name === picked}
                   onClick={() => onPick({ name })}
                   onDoubleClick={() => onPick({ name, renaming: true })}
-                  onKeyDown={({ key }) => { if (key === "F2") onPick({ name, renaming: true }); }}
+                  onKeyDown={({ key }) => {
+                    if (key === "F2") onPick({ name, renaming: true });
+                  }}
                 >
                   <span className="field-name">{name}</span>
                   <span className="field-type">{type}</span>

@@ -18,7 +18,13 @@ export function usePortSample(source: Source | undefined, { pane, rows, entering
   const latest = useSubject();
   const pinned = useOutline((outline) => outline.pinned.join());
   const steps = latest.pipeline.steps.filter(({ name }) => name !== entering);
-  const key = JSON.stringify([latest.path, latest.parameters, latest.environment, { ...latest.pipeline, steps }, pinned]);
+  const key = JSON.stringify([
+    latest.path,
+    latest.parameters,
+    latest.environment,
+    { ...latest.pipeline, steps },
+    pinned,
+  ]);
   const [held, setHeld] = useState({ key, subject: latest });
   if (held.key !== key) setHeld({ key, subject: latest });
   const step = source && formatSource(source);

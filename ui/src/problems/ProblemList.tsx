@@ -85,8 +85,8 @@ export function ProblemNotes({ problems, of }: { problems: Problem[]; of?: strin
     <p key={index} className={`problem-note ${problem.severity}`}>
       <SeverityIcon severity={problem.severity} />
       <Wording problem={problem} step={of}>
-{problem.suggestion && <FixButton problem={problem} suggestion={problem.suggestion} />}
-</Wording>
+        {problem.suggestion && <FixButton problem={problem} suggestion={problem.suggestion} />}
+      </Wording>
     </p>
   ));
 }

@@ -63,7 +63,10 @@ function fixedStep(step: Step, { code, at = "" }: Problem, swap: Swap, kind: Kin
   }
   if (code === "COLUMN_NOT_MAPPED") {
     const { mapping } = step.settings;
-    return { ...step, settings: withKey(step.settings, "mapping", withKey(isRecord(mapping) ? mapping : {}, from, to)) };
+    return {
+      ...step,
+      settings: withKey(step.settings, "mapping", withKey(isRecord(mapping) ? mapping : {}, from, to)),
+    };
   }
   const schema = findStepType(catalog, kind, step.type)?.schema;
   return { ...step, settings: swapped(step.settings, schema, at, swap) as Settings };
