@@ -31,15 +31,18 @@ test("a field is dragged onto a column, with its value before and after, and the
   await settlesOn(lines, ["id > id", "amount > amount"]);
   const states = () =>
     Promise.all(
-      [column("town"), column("amount"), column("note"), field("city")].map((end) => end.getAttribute("data-state")),
+      [column("town"), column("note"), field("city")].map((end) => end.getAttribute("data-state")),
     );
-  assert.deepEqual(await states(), ["missing", "lossy", "empty", "unused"]);
+  assert.deepEqual(await states(), ["missing", "empty", "unused"]);
 
   await column("note").scrollIntoViewIfNeeded();
   await drag(field("city"), column("town"));
   await settlesOn(lines, ["id > id", "city > town", "amount > amount"]);
-  await settlesOn(() => field("amount").locator("samp").textContent(), "120.50");
-  await settlesOn(() => column("town").locator("samp").textContent(), "上海");
+  await settlesOn(() => column("amount").getAttribute("data-state"), "lossy");
+  // The first row is a bad one, so the second is the sample.
+  const samples = () => Promise.all([field("amount"), column("amount")].map((end) => end.locator("samp").textContent()));
+  await settlesOn(samples, ["15.00", "15"]);
+  project.write("orders.csv", ORDERS_CSV.replace(/\.\d+/g, ".00"));
   await button("Run").click();
   await runEnds("done");
   assert.deepEqual(sqlite(project.root, "shop.db", "select * from places where id = 2"), [[2, "Oslo", 15, null]]);

@@ -29,6 +29,8 @@ test("a field is renamed from its header, later uses follow, and one undo takes 
   await page.getByLabel("New name").fill("两倍");
   await page.keyboard.press("Enter");
   await settlesOn(previewFields, ["id", "city", "amount", "placed", "两倍"]);
+  await page.locator(".unchanged-uses").getByRole("button", { name: /noted/ }).click();
+  await setting("code").locator(":focus").waitFor();
   await save();
   const saved = project.document(MAIN);
   assert.deepEqual(
@@ -36,8 +38,6 @@ test("a field is renamed from its header, later uses follow, and one undo takes 
     ["Kept", { 两倍: "amount * 2" }, "两倍 > 200"],
   );
 
-  await page.locator(".unchanged-uses").getByRole("button", { name: /noted/ }).click();
-  await setting("code").locator(":focus").waitFor();
   await page.keyboard.press("ControlOrMeta+z");
   await save();
   assert.deepEqual(project.document(MAIN).steps, [ORDERS, DOUBLED, LATER, script]);

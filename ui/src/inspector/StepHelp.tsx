@@ -12,9 +12,6 @@ export function StepHelp({ type }: { type: StepType }) {
   const isPipeline = useDocument((state) => state.kind === "pipeline");
   return (
     <section className="inspector-section step-help" aria-label={words.title}>
-      <p>
-        <Prose text={type.description} />
-      </p>
       <dl>
         {type.aliases.length > 0 && (
           <div>

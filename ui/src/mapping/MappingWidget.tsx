@@ -9,22 +9,17 @@ import { useDatabaseColumns } from "../form/database";
 import { ChoiceWidget } from "../form/scalars";
 import type { WidgetProps } from "../form/schema";
 import { fieldsFor, useScope } from "../form/scope";
-import type { Sample } from "../generated/api";
 import { useText } from "../i18n/language";
 import { usePortSample } from "../preview/usePortSample";
 import { useOutline } from "../problems/outline";
 import { LinkEditor } from "./LinkEditor";
 import { endsOf, narrowed, withEntry, type Ends } from "./links";
 import { Picture } from "./Picture";
+import { sampleOf, SEARCHED_ROWS } from "./sample";
 import "./mapping.css";
 
 /** The choice that stands for a map of column to field. It never reaches the document. */
 const BY_HAND = "by-hand";
-
-function firstRow(sample: Sample | undefined): Map<string, string | null> {
-  const row = sample?.rows[0];
-  return new Map(row && sample.fields.map(({ name }, index) => [name, row[index] ?? null]));
-}
 
 /** How an output's columns are filled: by name, by position, or each from a chosen field. */
 export function MappingWidget(props: WidgetProps) {
@@ -38,7 +33,7 @@ export function MappingWidget(props: WidgetProps) {
   const { create } = scope.settings;
   const isNew = useDatabaseColumns(at, true) === undefined && isRecord(create) && create.ddl === undefined;
 
-  const before = usePortSample(inputs[0], { pane: "mapping-before", rows: 1, entering: step }).answer;
+  const before = usePortSample(inputs[0], { pane: "mapping-before", rows: SEARCHED_ROWS, entering: step }).answer;
   const after = usePortSample(planned && { step, port: MAIN_PORT }, { pane: "mapping-after", rows: 1 }).answer;
 
   const [filter, setFilter] = useState("");
@@ -85,8 +80,7 @@ export function MappingWidget(props: WidgetProps) {
       <Picture
         {...shown}
         large={large}
-        before={firstRow(before)}
-        after={firstRow(after)}
+        {...sampleOf(before, after, ends.columns)}
         picked={picked}
         onPick={setPicked}
         onLink={link}

@@ -8,14 +8,13 @@ import { flushSync } from "react-dom";
 import { useText } from "../i18n/language";
 import { Value } from "../preview/Value";
 import type { End, Ends } from "./links";
+import type { Values } from "./sample";
 
 const ROW = { small: 36, large: 28 };
 const GUTTER = { small: 36, large: 120 };
 const SMALL_ROWS = 9;
 /** A press that moves less is a click. */
 const DRAG_PIXELS = 4;
-
-type Values = ReadonlyMap<string, string | null>;
 
 interface Props extends Ends {
   large: boolean;

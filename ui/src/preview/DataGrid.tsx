@@ -1,5 +1,5 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { memo, useCallback, useMemo } from "react";
+import { memo, useCallback, useEffect, useMemo } from "react";
 import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import type { Field, Sample } from "../generated/api";
 import { useText } from "../i18n/language";
@@ -55,6 +55,14 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, 
     getItemKey: useCallback((column: number) => `${column} ${widths[column] ?? 0}`, [widths]),
     overscan: 10,
   });
+  // New fields come last, where they would be out of sight. A few come into view together.
+  const added = fields.flatMap(({ name }, column) => (changes?.get(name) === "added" ? [column] : []));
+  const newest = added[0] === 0 ? undefined : added.slice(0, 3).at(-1);
+  const newestEnd = newest && widths.slice(0, newest + 1).reduce((sum, width) => sum + width, ROW_NUMBER_WIDTH);
+  useEffect(() => {
+    const grid = scroller.current;
+    if (grid && newestEnd) grid.scrollLeft = Math.max(grid.scrollLeft, newestEnd - grid.clientWidth);
+  }, [scroller, newestEnd]);
   const items = across.getVirtualItems();
   const before = items[0]?.start ?? 0;
   const after = across.getTotalSize() - (items.at(-1)?.end ?? 0);

@@ -18,9 +18,10 @@ import { DataGrid, type Change, type Picked } from "./DataGrid";
 import { rowsOf, SampleNotes, SampleSize, SampleTools, type Limit } from "./SampleView";
 import { usePortSample } from "./usePortSample";
 
-function changesBetween(entering: Field[], leaving: Field[]): Map<string, Change> {
+/** An output adds no field: a column of another name is only mapped. */
+function changesBetween(entering: Field[], leaving: Field[], adds: boolean): Map<string, Change> {
   const types = new Map(entering.map(({ name, type }) => [name, type]));
-  const changed = leaving.filter(({ name, type }) => types.get(name) !== type);
+  const changed = leaving.filter(({ name, type }) => types.get(name) !== type && (adds || types.has(name)));
   return new Map(changed.map(({ name }) => [name, types.has(name) ? "retyped" : "added"]));
 }
 
@@ -41,10 +42,11 @@ export function StepPreview({ step, limit }: { step: Step; limit: Limit }) {
   const enters = usePortSample(input, { pane: "entering", rows: limit.rows, entering: step.name });
   const [entering, leaving] = [input && rowsOf(enters), rowsOf(leaves)];
   const changes = useMemo(
-    () => entering && leaving && changesBetween(entering.fields, leaving.fields),
-    [entering, leaving],
+    () => entering && leaving && changesBetween(entering.fields, leaving.fields, !writes || port !== MAIN_PORT),
+    [entering, leaving, writes, port],
   );
 
+  const known = useOutline((outline) => outline.problems);
   const [picked, setPicked] = useState<Picked & { enters: boolean }>();
   const pickEntering = (column?: Picked) => setPicked(column && { ...column, enters: true });
   const pickLeaving = (column?: Picked) => setPicked(column && { ...column, enters: false });
@@ -110,7 +112,7 @@ export function StepPreview({ step, limit }: { step: Step; limit: Limit }) {
           <SampleSize sample={leaving} />
           <PinButton step={step.name} />
         </header>
-        <SampleNotes reply={leaves} />
+        <SampleNotes reply={leaves} known={known} />
         {leaving && (
           <DataGrid
             label={step.name}
