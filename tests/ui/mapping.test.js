@@ -30,9 +30,7 @@ test("a field is dragged onto a column, with its value before and after, and the
   await step("load").click();
   await settlesOn(lines, ["id > id", "amount > amount"]);
   const states = () =>
-    Promise.all(
-      [column("town"), column("note"), field("city")].map((end) => end.getAttribute("data-state")),
-    );
+    Promise.all([column("town"), column("note"), field("city")].map((end) => end.getAttribute("data-state")));
   assert.deepEqual(await states(), ["missing", "empty", "unused"]);
 
   await column("note").scrollIntoViewIfNeeded();
@@ -40,7 +38,8 @@ test("a field is dragged onto a column, with its value before and after, and the
   await settlesOn(lines, ["id > id", "city > town", "amount > amount"]);
   await settlesOn(() => column("amount").getAttribute("data-state"), "lossy");
   // The first row is a bad one, so the second is the sample.
-  const samples = () => Promise.all([field("amount"), column("amount")].map((end) => end.locator("samp").textContent()));
+  const samples = () =>
+    Promise.all([field("amount"), column("amount")].map((end) => end.locator("samp").textContent()));
   await settlesOn(samples, ["15.00", "15"]);
   project.write("orders.csv", ORDERS_CSV.replace(/\.\d+/g, ".00"));
   await button("Run").click();

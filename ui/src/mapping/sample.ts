@@ -19,7 +19,8 @@ export function sampleOf(entering: Sample | undefined, written: Sample | undefin
   const after = valuesOf(written, 0);
   const places = new Map<string | undefined, number>(entering?.fields.map(({ name }, index) => [name, index]));
   const likeness = (entering?.rows ?? []).map(
-    (row) => columns.filter(({ name, field }) => after.has(name) && row[places.get(field) ?? -1] === after.get(name)).length,
+    (row) =>
+      columns.filter(({ name, field }) => after.has(name) && row[places.get(field) ?? -1] === after.get(name)).length,
   );
   return { before: valuesOf(entering, likeness.indexOf(Math.max(...likeness))), after };
 }

@@ -56,7 +56,12 @@ export function SampleTools({ limit, onRefresh }: { limit: Limit; onRefresh: () 
 /** What stands above a sample's rows, or in their place. Warnings that are `known` elsewhere leave the room to rows. */
 export function SampleNotes({ reply, known = [] }: { reply: Reply; known?: Problem[] }) {
   const text = useText().preview;
-  const problems = reply.failure ?? reply.answer?.problems.filter(({ severity, step, code }) => severity === "error" || !known.some((each) => each.step === step && each.code === code));
+  const problems =
+    reply.failure ??
+    reply.answer?.problems.filter(
+      ({ severity, step, code }) =>
+        severity === "error" || !known.some((each) => each.step === step && each.code === code),
+    );
   if (!problems) return <p className="sample-note">{text.loading}</p>;
   if (problems.length === 0) return null;
   return (
