@@ -1,143 +1,159 @@
-import {
-  Background,
-  Panel,
-  ReactFlow,
-  useReactFlow,
-  type Connection,
-  type Edge,
-  type OnConnectEnd,
-} from "@xyflow/react";
-import { Maximize, Minus, MousePointer2, Network, Plus } from "lucide-react";
-import { useEffect, useMemo, useState } from "react";
-import { IconButton } from "../controls/IconButton";
-import { Placeholder } from "../controls/Placeholder";
-import { addHop, hopRefusal } from "../document/actions";
-import { MAIN_PORT, type Source } from "../document/hops";
-import { arrange, GRID, positionOf } from "../document/layout";
-import { edit, useDocument } from "../document/store";
-import { useKindText } from "../document/wording";
+import { Background, ReactFlow, useReactFlow, type Viewport } from "@xyflow/react";
+import { useEffect, useMemo, useState, type DragEvent } from "react";
+import { GRID, positionOf } from "../document/layout";
+import { useDocument } from "../document/store";
 import { useText } from "../i18n/language";
-import { isRunning, useRun } from "../runs/store";
-import { showPane, usePane } from "../shell/panes";
+import { reportFailure } from "../problems/report";
+import { useProject } from "../project/store";
+import { ContextMenu } from "./ContextMenu";
+import { EmptyCanvas } from "./EmptyCanvas";
+import { GESTURES, openMenu } from "./gestures";
 import { useGraph } from "./graph";
 import { HopLine } from "./HopLine";
+import { useCanvasKeyboard } from "./keyboard";
+import { NoteCard } from "./NoteCard";
+import { editNote } from "./noting";
+import { Connector, QuickAdd } from "./Pickers";
+import { openPopup, usePopup } from "./popups";
 import { useReveal } from "./reveal";
+import { addDropped, carriesSource } from "./sources";
 import { StepCard } from "./StepCard";
-import { CANVAS_ID, FIT, useViewportGeometry } from "./viewport";
+import { attachView, bringIntoView, CANVAS_ID, FIT, focusCanvas, pointOf, stepAt, trackPointer } from "./viewport";
+import { ViewTools } from "./ViewTools";
 import "@xyflow/react/dist/base.css";
 import "./canvas.css";
+import "./hops.css";
 
-const NODE_TYPES = { step: StepCard };
+const NODE_TYPES = { step: StepCard, note: NoteCard };
 const EDGE_TYPES = { hop: HopLine };
 const SNAP_GRID: [number, number] = [GRID, GRID];
 
-function sourceOf({ source, sourceHandle }: Connection | Edge): Source {
-  return { step: source, port: sourceHandle ?? MAIN_PORT };
-}
+/** Where the user left each document, by its full path. */
+const viewports = new Map<string, Viewport>();
 
-const isValidConnection = (connection: Connection | Edge) => !hopRefusal(sourceOf(connection), connection.target);
-const onConnect = (connection: Connection) => addHop(sourceOf(connection), connection.target);
-
-/** A hop may be dropped anywhere on a step. One that a step refuses gets its reason. */
-const onConnectEnd: OnConnectEnd = (event, { isValid, fromHandle, toNode }) => {
-  const pointer = event instanceof MouseEvent ? event : event.changedTouches[0];
-  if (isValid || fromHandle?.type !== "source" || !pointer) return;
-  const card = document.elementFromPoint(pointer.clientX, pointer.clientY)?.closest<HTMLElement>(".step");
-  const to = card?.dataset.step ?? toNode?.id;
-  if (to !== undefined && to !== fromHandle.nodeId) {
-    addHop({ step: fromHandle.nodeId, port: fromHandle.id ?? MAIN_PORT }, to);
-  }
-};
-
-function onNodeClick(): void {
-  if (useDocument.getState().kind === "workflow") return;
-  if (usePane.getState() === "run" && !isRunning(useRun.getState())) showPane("preview");
+function documentKey(): string {
+  return `${useProject.getState().tree?.root ?? ""}/${useDocument.getState().path ?? ""}`;
 }
 
 export function Canvas() {
   const text = useText().canvas;
-  const words = useKindText();
   const kind = useDocument((state) => state.kind);
+  const isEmpty = useDocument(({ drawing }) => drawing.steps.length === 0 && !drawing.notes?.length);
+  const dropping = useDropping();
+  useCanvasKeyboard();
+  useAttachedView();
+  return (
+    <>
+      <section
+        id={CANVAS_ID}
+        className="canvas"
+        data-kind={kind}
+        aria-label={text.title}
+        tabIndex={-1}
+        onPointerMove={(event) => trackPointer(pointOf(event))}
+        onPointerLeave={() => trackPointer(undefined)}
+        onClick={({ target }) => {
+          if ((target as Element).matches(".react-flow__pane")) focusCanvas();
+        }}
+        onContextMenu={openMenu}
+        {...dropping}
+      >
+        <Flow />
+        {isEmpty && <EmptyCanvas />}
+      </section>
+      <Popups />
+    </>
+  );
+}
+
+function Flow() {
+  const text = useText().canvas;
   const graph = useGraph();
-  // A canvas that starts empty must not jump when its first step is dropped.
-  const [fitOnOpen] = useState(graph.nodes.length > 0);
+  const [opening] = useState(() => {
+    const key = documentKey();
+    const defaultViewport = viewports.get(key);
+    return {
+      defaultViewport,
+      // A canvas that starts empty must not jump when its first step is dropped.
+      fitView: !defaultViewport && graph.nodes.length > 0,
+      onMoveEnd: (_event: unknown, viewport: Viewport) => void viewports.set(key, viewport),
+    };
+  });
   const ariaLabels = useMemo(
     () => ({
-      "node.a11yDescription.default": words.stepKeys,
-      "node.a11yDescription.keyboardDisabled": words.stepKeys,
+      "node.a11yDescription.default": text.stepKeys,
+      "node.a11yDescription.keyboardDisabled": text.stepKeys,
       "edge.a11yDescription.default": text.hopKeys,
     }),
-    [text, words],
+    [text],
   );
-  useRevealedStepInView();
   return (
-    <section id={CANVAS_ID} className="canvas" data-kind={kind} aria-label={text.title} tabIndex={-1}>
-      <ReactFlow
-        {...graph}
-        nodeTypes={NODE_TYPES}
-        edgeTypes={EDGE_TYPES}
-        isValidConnection={isValidConnection}
-        onConnect={onConnect}
-        onConnectEnd={onConnectEnd}
-        onNodeClick={onNodeClick}
-        ariaLabelConfig={ariaLabels}
-        fitView={fitOnOpen}
-        fitViewOptions={FIT}
-        minZoom={0.1}
-        maxZoom={1.75}
-        snapToGrid
-        snapGrid={SNAP_GRID}
-        deleteKeyCode={null}
-        elevateNodesOnSelect={false}
-        elevateEdgesOnSelect={false}
-        connectOnClick={false}
-        zoomOnDoubleClick={false}
-      >
-        <Background gap={GRID * 2} />
-        <ViewButtons />
-      </ReactFlow>
-      {graph.nodes.length === 0 && (
-        <Placeholder icon={MousePointer2} title={words.empty}>
-          <p>{words.emptyHint}</p>
-        </Placeholder>
-      )}
-    </section>
+    <ReactFlow
+      {...graph}
+      {...opening}
+      {...GESTURES}
+      nodeTypes={NODE_TYPES}
+      edgeTypes={EDGE_TYPES}
+      ariaLabelConfig={ariaLabels}
+      fitViewOptions={FIT}
+      minZoom={0.1}
+      maxZoom={1.75}
+      snapToGrid
+      snapGrid={SNAP_GRID}
+      deleteKeyCode={null}
+      elevateNodesOnSelect={false}
+      elevateEdgesOnSelect={false}
+      connectOnClick={false}
+      zoomOnDoubleClick={false}
+    >
+      <Background gap={GRID * 2} />
+      <ViewTools />
+    </ReactFlow>
   );
 }
 
-function useRevealedStepInView(): void {
-  const { fitView, getZoom } = useReactFlow();
-  const { isInView } = useViewportGeometry();
-  useEffect(
-    () =>
-      useReveal.subscribe(({ request }) => {
-        if (request?.step === undefined || isInView(positionOf(useDocument.getState().drawing.layout, request.step)))
-          return;
-        void fitView({ nodes: [{ id: request.step }], maxZoom: getZoom(), duration: 200 });
-      }),
-    [fitView, getZoom, isInView],
-  );
+function Popups() {
+  const popup = usePopup();
+  if (popup?.kind === "add") return <QuickAdd {...popup} />;
+  if (popup?.kind === "connect") return <Connector {...popup} />;
+  return popup && <ContextMenu {...popup} />;
 }
 
-function ViewButtons() {
-  const text = useText().canvas;
-  const words = useKindText();
-  const { zoomIn, zoomOut, fitView } = useReactFlow();
-  const empty = useDocument((state) => state.drawing.steps.length === 0);
-  if (empty) return null;
-  return (
-    <Panel position="bottom-left" className="view-buttons">
-      <IconButton icon={Minus} label={text.zoomOut} onClick={() => void zoomOut()} />
-      <IconButton icon={Plus} label={text.zoomIn} onClick={() => void zoomIn()} />
-      <IconButton icon={Maximize} label={text.fit} onClick={() => void fitView(FIT)} />
-      <IconButton
-        icon={Network}
-        label={words.arrange}
-        onClick={() => {
-          edit(arrange);
-          void fitView(FIT);
-        }}
-      />
-    </Panel>
-  );
+function useAttachedView(): void {
+  const flow = useReactFlow();
+  useEffect(() => {
+    attachView(flow);
+    return () => attachView(undefined);
+  }, [flow]);
+  useEffect(() => {
+    const stopRevealing = useReveal.subscribe(({ request }) => {
+      if (request?.step !== undefined) bringIntoView(positionOf(useDocument.getState().drawing.layout, request.step));
+    });
+    return () => {
+      stopRevealing();
+      openPopup(undefined);
+      editNote(undefined);
+    };
+  }, []);
+}
+
+function useDropping() {
+  const [isOver, setOver] = useState(false);
+  return {
+    "data-dropping": isOver || undefined,
+    onDragOver: (event: DragEvent) => {
+      if (!carriesSource(event.dataTransfer)) return;
+      event.preventDefault();
+      event.dataTransfer.dropEffect = "copy";
+      setOver(true);
+    },
+    onDragLeave: () => setOver(false),
+    onDrop: (event: DragEvent) => {
+      setOver(false);
+      if (!carriesSource(event.dataTransfer)) return;
+      event.preventDefault();
+      addDropped(event.dataTransfer, stepAt(pointOf(event))).catch(reportFailure);
+      focusCanvas();
+    },
+  };
 }

@@ -1,15 +1,23 @@
 import { BaseEdge, EdgeLabelRenderer, getBezierPath, getSmoothStepPath, type EdgeProps } from "@xyflow/react";
-import { Trash } from "lucide-react";
-import { memo } from "react";
+import { Ban, Plus, Power, Trash } from "lucide-react";
+import { memo, type MouseEvent } from "react";
+import { lookUp } from "../backend/records";
 import { IconButton } from "../controls/IconButton";
+import { toggleHops } from "../document/actions";
 import { remove } from "../document/edits";
-import { MAIN_PORT } from "../document/hops";
+import { MAIN_PORT, type Hop } from "../document/hops";
 import { edit } from "../document/store";
 import { useText } from "../i18n/language";
 import { formatCount, formatShortCount } from "../i18n/numbers";
+import { useLineage } from "../lineage/store";
+import { useOutline } from "../problems/outline";
 import { useCurrentReport } from "../runs/store";
 import { detourPath } from "./detour";
 import type { HopEdge } from "./graph";
+import { useAimedHop } from "./insertion";
+import { openQuickAdd } from "./popups";
+
+const NEARLY_FULL = 0.8;
 
 const at = (x: number, y: number) => ({ transform: `translate(-50%, -50%) translate(${x}px, ${y}px)` });
 
@@ -18,14 +26,11 @@ function endOffset(slot: number, count: number): number {
   return (slot - (count - 1) / 2) * Math.min(24, 48 / count);
 }
 
-export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgeProps<HopEdge>) {
-  const text = useText();
+function Line({ data, selected, ...ends }: EdgeProps<HopEdge>) {
   const hop = data?.hop;
-  const rows = useCurrentReport(
-    (report) =>
-      report?.hops.find(({ from, port, to }) => from === hop?.from.step && port === hop.from.port && to === hop.to)
-        ?.rows,
-  );
+  const isAimedAt = useAimedHop((id) => id === ends.id);
+  const isTraced = useLineage((lineage) => [ends.source, ends.target].every((step) => lookUp(lineage, step)));
+  const isOff = useOutline((outline) => outline.off.includes(ends.source));
   if (!hop) return null;
   const { slot, lane } = data;
   const numbered = slot !== undefined;
@@ -38,7 +43,15 @@ export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgePr
   const [path, x, y] = lane === undefined ? direct : detourPath(line, lane, isMain);
   return (
     <>
-      <BaseEdge path={path} className="hop" data-port={hop.from.port} />
+      <BaseEdge
+        path={path}
+        className="hop"
+        data-port={hop.from.port}
+        data-disabled={hop.from.disabled}
+        data-off={isOff || undefined}
+        data-traced={(isTraced && !hop.from.disabled) || undefined}
+        data-aimed={isAimedAt || undefined}
+      />
       {lane !== undefined && targetX < ends.sourceX && (
         <path className="hop-arrow" data-port={hop.from.port} d={`M${x + 4} ${y - 5}l-9 5l9 5z`} />
       )}
@@ -48,22 +61,71 @@ export const HopLine = memo(function HopLine({ data, selected, ...ends }: EdgePr
             {hop.index + 1}
           </span>
         )}
-        {selected ? (
-          <IconButton
-            icon={Trash}
-            label={text.canvas.deleteHop}
-            className="hop-delete nopan"
-            style={at(x, y)}
-            onClick={() => edit((drawing) => remove(drawing, [], [hop.id]))}
-          />
-        ) : (
-          rows !== undefined && (
-            <span className="hop-count" data-to={hop.to} title={formatCount(rows)} style={at(x, y)}>
-              {formatShortCount(rows, text.locale)}
-            </span>
-          )
-        )}
+        <div className="hop-label" style={at(x, y)}>
+          {selected ? <HopTools hop={hop} /> : hop.from.disabled ? <OffMark /> : <HopFigures hop={hop} />}
+        </div>
       </EdgeLabelRenderer>
     </>
   );
-});
+}
+
+/** Each edit makes every hop's data anew, and changes few. */
+export const HopLine = memo(Line, (was, now) => JSON.stringify(was) === JSON.stringify(now));
+
+function OffMark() {
+  return <Ban size={13} className="hop-off" role="img" aria-label={useText().canvas.hopOff} />;
+}
+
+function HopTools({ hop }: { hop: Hop }) {
+  const text = useText().canvas;
+  // The button goes with the selection, and would take the focus along.
+  const keepFocus = (event: MouseEvent) => event.preventDefault();
+  return (
+    <div className="hop-tools nopan" onMouseDown={keepFocus}>
+      <IconButton icon={Plus} label={text.insertStep} onClick={() => openQuickAdd({ hop })} />
+      <IconButton
+        icon={hop.from.disabled ? Power : Ban}
+        label={hop.from.disabled ? text.enableHop : text.disableHop}
+        onClick={() => toggleHops([hop])}
+      />
+      <IconButton icon={Trash} label={text.deleteHop} onClick={() => edit((drawing) => remove(drawing, [], [hop.id]))} />
+    </div>
+  );
+}
+
+/** The rows so far and, during a run, their mean rate and the fill of the queue before the target. */
+function HopFigures({ hop }: { hop: Hop }) {
+  const text = useText();
+  const metrics = useCurrentReport((report) =>
+    report?.hops.find(({ from, port, to }) => from === hop.from.step && port === hop.from.port && to === hop.to),
+  );
+  const elapsed = useCurrentReport((report) =>
+    report?.status === "running" && report.steps.find(({ name }) => name === hop.from.step)?.state === "running"
+      ? report.elapsed_ms
+      : 0,
+  );
+  if (!metrics) return null;
+  const { rows, queue } = metrics;
+  return (
+    <>
+      <span className="hop-count" data-to={hop.to} title={formatCount(rows)}>
+        {formatShortCount(rows, text.locale)}
+      </span>
+      {elapsed > 0 && rows > 0 && (
+        <span className="hop-rate">{text.canvas.rate(formatShortCount((rows * 1000) / elapsed, text.locale))}</span>
+      )}
+      {queue !== undefined && (
+        <span
+          className="hop-queue"
+          role="meter"
+          aria-label={text.canvas.queue}
+          aria-valuenow={Math.round(queue * 100)}
+          title={`${text.canvas.queue}: ${Math.round(queue * 100)}%`}
+          data-full={queue >= NEARLY_FULL || undefined}
+        >
+          <i style={{ width: `${queue * 100}%` }} />
+        </span>
+      )}
+    </>
+  );
+}

@@ -1,6 +1,8 @@
 import { Handle, Position, useUpdateNodeInternals, type NodeProps } from "@xyflow/react";
+import { Pin } from "lucide-react";
 import { memo, useEffect, useRef } from "react";
 import { lookUp } from "../backend/records";
+import { showBadRows } from "../bad-rows/show";
 import { StepIcon } from "../catalog/StepIcon";
 import { useStepType } from "../catalog/store";
 import { MAIN_PORT } from "../document/hops";
@@ -8,7 +10,8 @@ import { useDocument } from "../document/store";
 import { settingOfFormat } from "../form/schema";
 import { useText } from "../i18n/language";
 import { ActionProgress } from "../ledger/ActionProgress";
-import { useProblems, worstSeverity } from "../problems/outline";
+import { useLineage } from "../lineage/store";
+import { useOutline, useProblems, worstSeverity } from "../problems/outline";
 import { useProblemWording } from "../problems/wording";
 import { openDocument } from "../project/documents";
 import { documentName } from "../project/paths";
@@ -17,9 +20,14 @@ import { StateIcon } from "../runs/StateIcon";
 import { useCurrentReport } from "../runs/store";
 import type { StepNode } from "./graph";
 
+type Props = Pick<NodeProps<StepNode>, "id" | "data">;
+
 /** A step on the canvas: its input on the left, its main port on the right, and its other ports below. */
-export const StepCard = memo(function StepCard({ id, data }: Pick<NodeProps<StepNode>, "id" | "data">) {
-  const { step, usedPorts } = data;
+function Card({ id, data }: Props) {
+  const { step, usedPorts, isBottleneck } = data;
+  const isOff = useOutline((outline) => outline.off.includes(id));
+  const isPinned = useOutline((outline) => outline.pinned.includes(id));
+  const traced = useLineage((lineage) => lookUp(lineage, id)?.join(", "));
   const isAction = useDocument((state) => state.kind === "workflow");
   const text = useText();
   const type = useStepType(step.type);
@@ -36,6 +44,10 @@ export const StepCard = memo(function StepCard({ id, data }: Pick<NodeProps<Step
     <div
       className={type ? "step" : "step unknown"}
       data-step={id}
+      data-off={isOff || undefined}
+      data-bottleneck={isBottleneck || undefined}
+      data-traced={traced !== undefined || undefined}
+      title={isOff ? text.canvas.off : undefined}
       onDoubleClick={() => named !== undefined && void openDocument(named)}
     >
       <StepIcon type={type} />
@@ -43,6 +55,17 @@ export const StepCard = memo(function StepCard({ id, data }: Pick<NodeProps<Step
         <strong title={title}>{title}</strong>
         <span title={named}>{named === undefined ? (type?.title ?? step.type) : documentName(named)}</span>
       </div>
+      {isPinned && (
+        <span className="step-pin" role="img" aria-label={text.canvas.pinned} title={text.canvas.pinned}>
+          <Pin size={10} />
+        </span>
+      )}
+      {isBottleneck && <span className="step-bottleneck">{text.canvas.bottleneck}</span>}
+      {traced && (
+        <span className="step-traced" title={traced}>
+          {traced}
+        </span>
+      )}
       <ProblemMark step={id} />
       {isAction ? <ActionProgress action={id} /> : <Counts step={id} isOutput={type?.category === "output"} />}
       {takesInput && <Handle type="target" position={Position.Left} className="port input-port" />}
@@ -71,7 +94,14 @@ export const StepCard = memo(function StepCard({ id, data }: Pick<NodeProps<Step
       ))}
     </div>
   );
-});
+}
+
+/** Neither a move nor an edit of another step draws a card again. */
+export const StepCard = memo(
+  Card,
+  ({ data: was }, { data: now }) =>
+    was.step === now.step && was.isBottleneck === now.isBottleneck && was.usedPorts.join() === now.usedPorts.join(),
+);
 
 /** React Flow measures handles when a node appears, and must be told when they change. */
 function useRemeasuredHandles(id: string, handles: string): void {
@@ -96,14 +126,27 @@ function ProblemMark({ step }: { step: string }) {
 }
 
 function Counts({ step, isOutput }: { step: string; isOutput: boolean }) {
-  const text = useText().runs;
+  const { runs: text, canvas } = useText();
   const metrics = useCurrentReport((report) => report?.steps.find(({ name }) => name === step));
   if (!metrics) return null;
   return (
     <div className="step-counts">
       <StateIcon state={metrics.state} />
       <span>{text.rows(isOutput ? metrics.rows_in - metrics.rows_filtered - metrics.rows_bad : metrics.rows_out)}</span>
-      {metrics.rows_bad > 0 && <span className="bad">{text.badRows(metrics.rows_bad)}</span>}
+      {metrics.rows_bad > 0 && (
+        <button
+          type="button"
+          className="bad nodrag"
+          title={canvas.showBadRows}
+          onClick={(event) => {
+            // Selecting the step would show its preview instead.
+            event.stopPropagation();
+            showBadRows(step);
+          }}
+        >
+          {text.badRows(metrics.rows_bad)}
+        </button>
+      )}
     </div>
   );
 }

@@ -1,5 +1,5 @@
 // The document as React Flow's nodes and edges. The document is the only truth: the canvas holds nothing of its own
-// but the positions of steps in mid-drag.
+// but what is being dragged or resized, which becomes one edit when the pointer lets go.
 
 import type { Edge, EdgeChange, Node, NodeChange } from "@xyflow/react";
 import { useCallback, useMemo, useState } from "react";
@@ -7,12 +7,17 @@ import type { Drawing, Step } from "../document/drawing";
 import { moveSteps } from "../document/edits";
 import { distinctSteps, formatSource, hopsOf, MAIN_PORT, type Hop } from "../document/hops";
 import { positionOf, STEP_SIZE, type Point } from "../document/layout";
-import { edit, select, useDocument, type Selection } from "../document/store";
+import { changeNotes, NOTE_SIZE, selectedNotes, selectionOf } from "../document/notes";
+import { edit, select, useDocument } from "../document/store";
 import { useText } from "../i18n/language";
+import { bottleneck } from "../runs/bottleneck";
+import { useCurrentReport } from "../runs/store";
 import { laneOf } from "./detour";
+import { takeAimedHop, withStepInHop } from "./insertion";
 
 /** `usedPorts` are the ports that hops leave from. */
-export type StepNode = Node<{ step: Step; usedPorts: string[] }, "step">;
+export type StepNode = Node<{ step: Step; usedPorts: string[]; isBottleneck: boolean }, "step">;
+export type NoteNode = Node<{ index: number }, "note">;
 export type HopEdge = Edge<HopData, "hop">;
 
 type HopData = {
@@ -30,42 +35,97 @@ function slotOf(hop: Hop, hops: Hop[], layout: Drawing["layout"]): number | unde
   return siblings.sort((a, b) => height(a) - height(b)).indexOf(hop);
 }
 
-function applySelection(kind: keyof Selection, changes: (NodeChange | EdgeChange)[]): void {
+const NOTE_PREFIX = "note:";
+
+const noteId = (index: number) => `${NOTE_PREFIX}${index}`;
+const isNoteId = (id: string) => id.startsWith(NOTE_PREFIX);
+
+/** Undefined if the changes select nothing and deselect nothing. */
+function toggled(selected: string[], changes: (NodeChange | EdgeChange)[]): string[] | undefined {
   const toggles = changes.filter((change) => change.type === "select");
-  if (toggles.length === 0) return;
-  const { selection } = useDocument.getState();
-  const ids = new Set(selection[kind]);
-  for (const { id, selected } of toggles) {
-    if (selected) ids.add(id);
-    else ids.delete(id);
+  if (toggles.length === 0) return undefined;
+  const ids = new Set(selected);
+  for (const toggle of toggles) {
+    if (toggle.selected) ids.add(toggle.id);
+    else ids.delete(toggle.id);
   }
-  select({ ...selection, [kind]: [...ids] });
+  return [...ids];
+}
+
+function selectNodes(changes: NodeChange[]): void {
+  const { selection } = useDocument.getState();
+  const ids = toggled([...selection.steps, ...selectedNotes(selection).map(noteId)], changes);
+  if (!ids) return;
+  const steps = ids.filter((id) => !isNoteId(id));
+  const notes = ids.filter(isNoteId).map((id) => Number(id.slice(NOTE_PREFIX.length)));
+  select({ ...selectionOf(steps, notes), hops: selection.hops });
 }
 
 function onEdgesChange(changes: { toArray: () => EdgeChange[] }): void {
-  applySelection("hops", changes.toArray());
+  const { selection } = useDocument.getState();
+  const hops = toggled(selection.hops, changes.toArray());
+  if (hops) select({ ...selection, hops });
 }
 
-export function useGraph() {
-  const text = useText();
-  const kind = useDocument((state) => state.kind);
+type Reshaping = Partial<{ position: Point; width: number; height: number }>;
+
+function reshapingsIn(changes: NodeChange[]): Map<string, Reshaping> {
+  const reshapings = new Map<string, Reshaping>();
+  for (const change of changes) {
+    if (change.type === "position" && change.position) reshapings.set(change.id, { position: change.position });
+    // A mere measurement does not say `resizing`.
+    if (change.type === "dimensions" && change.resizing !== undefined && change.dimensions) {
+      reshapings.set(change.id, change.dimensions);
+    }
+  }
+  return reshapings;
+}
+
+function commit(reshapings: Map<string, Reshaping>): void {
+  const moves = [...reshapings].flatMap(([id, { position }]) =>
+    position && !isNoteId(id) ? [[id, position] as const] : [],
+  );
+  const [hop, name] = [takeAimedHop(), moves[0]?.[0]];
+  edit((drawing) => {
+    const moved = changeNotes(moveSteps(drawing, new Map(moves)), (_note, index) => {
+      const reshaping = reshapings.get(noteId(index));
+      return reshaping?.position ?? reshaping;
+    });
+    return hop && name !== undefined ? withStepInHop(moved, name, hop) : moved;
+  });
+}
+
+function useRestingNodes(hops: Hop[]): (StepNode | NoteNode)[] {
+  const text = useText().canvas;
   const steps = useDocument((state) => state.drawing.steps);
   const layout = useDocument((state) => state.drawing.layout);
+  const notes = useDocument((state) => state.drawing.notes);
   const selection = useDocument((state) => state.selection);
-  const [dragged, setDragged] = useState<ReadonlyMap<string, Point>>();
-
-  const hops = useMemo(() => hopsOf(steps), [steps]);
+  const slowest = useCurrentReport((report) => report && bottleneck(report));
   const contents = useMemo(
     () =>
       distinctSteps(steps).map((step) => ({
         step,
         usedPorts: hops.filter((hop) => hop.from.step === step.name).map((hop) => hop.from.port),
+        isBottleneck: step.name === slowest,
       })),
-    [steps, hops],
+    [steps, hops, slowest],
   );
-  const resting = useMemo(
-    () =>
-      contents.map((data): StepNode => ({
+  return useMemo(
+    () => [
+      ...(notes ?? []).map(({ x, y, width = NOTE_SIZE.width, height = NOTE_SIZE.height }, index): NoteNode => ({
+        id: noteId(index),
+        type: "note",
+        data: { index },
+        position: { x, y },
+        selected: selectedNotes(selection).includes(index),
+        ariaLabel: text.note,
+        zIndex: -1,
+        width,
+        height,
+        measured: { width, height },
+      })),
+      ...contents.map((data): StepNode => ({
         id: data.step.name,
         type: "step",
         data,
@@ -75,16 +135,16 @@ export function useGraph() {
         ...STEP_SIZE,
         measured: STEP_SIZE,
       })),
-    [contents, layout, selection.steps],
+    ],
+    [contents, layout, notes, selection, text],
   );
-  const nodes = useMemo(
-    () =>
-      resting.map((node) => {
-        const position = dragged?.get(node.id);
-        return position ? { ...node, position } : node;
-      }),
-    [resting, dragged],
-  );
+}
+
+function useEdges(hops: Hop[]): HopEdge[] {
+  const text = useText().canvas;
+  const kind = useDocument((state) => state.kind);
+  const layout = useDocument((state) => state.drawing.layout);
+  const selected = useDocument((state) => state.selection.hops);
   const edges = useMemo(
     () =>
       hops.map((hop): HopEdge => ({
@@ -98,22 +158,38 @@ export function useGraph() {
         source: hop.from.step,
         sourceHandle: hop.from.port,
         target: hop.to,
-        selected: selection.hops.includes(hop.id),
-        ariaLabel: text.canvas.hop(formatSource(hop.from), hop.to),
+        selected: false,
+        ariaLabel: text.hop(formatSource(hop.from), hop.to),
       })),
-    [kind, hops, layout, selection.hops, text],
+    [kind, hops, layout, text],
+  );
+  return useMemo(
+    () => edges.map((edge) => (selected.includes(edge.id) ? { ...edge, selected: true } : edge)),
+    [edges, selected],
+  );
+}
+
+export function useGraph() {
+  const steps = useDocument((state) => state.drawing.steps);
+  const hops = useMemo(() => hopsOf(steps), [steps]);
+  const resting = useRestingNodes(hops);
+  const [held, setHeld] = useState<ReadonlyMap<string, Reshaping>>();
+  const nodes = useMemo(
+    () => resting.map((node) => (held?.has(node.id) ? { ...node, ...held.get(node.id) } : node)),
+    [resting, held],
   );
 
   const onNodesChange = useCallback((changeset: { toArray: () => NodeChange[] }) => {
     const changes = changeset.toArray();
-    applySelection("steps", changes);
-    const moves = changes.filter((change) => change.type === "position");
-    if (moves.length === 0) return;
-    const positions = new Map(moves.flatMap(({ id, position }) => (position ? [[id, position] as const] : [])));
-    const dragging = moves.some((move) => move.dragging);
-    setDragged(dragging ? positions : undefined);
-    if (!dragging) edit((drawing) => moveSteps(drawing, positions));
+    selectNodes(changes);
+    const reshapings = reshapingsIn(changes);
+    if (reshapings.size === 0) return;
+    const isHeld = changes.some(
+      (change) => (change.type === "position" && change.dragging) || (change.type === "dimensions" && change.resizing),
+    );
+    setHeld(isHeld ? reshapings : undefined);
+    if (!isHeld) commit(reshapings);
   }, []);
 
-  return { nodes, edges, onNodesChange, onEdgesChange };
+  return { nodes, edges: useEdges(hops), onNodesChange, onEdgesChange };
 }

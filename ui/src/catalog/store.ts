@@ -8,12 +8,23 @@ import { useLanguage, useText } from "../i18n/language";
 
 export const useCatalog = create<Catalog>(() => ({ steps: [], actions: [], controls: {}, messages: {} }));
 
-/** Loads the step types and problem texts in the current language. */
+function withTitlesOf(others: StepType[], types: StepType[]): StepType[] {
+  return types.map((type) => {
+    const title = others.find((other) => other.type === type.type)?.title ?? type.title;
+    return { ...type, aliases: [...new Set([title, ...type.aliases])] };
+  });
+}
+
+/** Loads the step types and problem texts in the current language. A type's title in the other one is an alias. */
 export async function loadCatalog(): Promise<void> {
   const language = useLanguage.getState();
-  const catalog = await call("catalog", { language });
-  const actions = catalog.actions.map((type) => ({ ...type, ports: type.ports.map(drawnPort) }));
-  if (language === useLanguage.getState()) useCatalog.setState({ ...catalog, actions });
+  const [catalog, other] = await Promise.all([
+    call("catalog", { language }),
+    call("catalog", { language: language === "en" ? "zh" : "en" }),
+  ]);
+  const steps = withTitlesOf(other.steps, catalog.steps);
+  const actions = withTitlesOf(other.actions, catalog.actions).map((type) => ({ ...type, ports: type.ports.map(drawnPort) }));
+  if (language === useLanguage.getState()) useCatalog.setState({ ...catalog, steps, actions });
 }
 
 /** What a document of this kind is drawn from. A step and an action may share a type's name. */
@@ -23,6 +34,11 @@ export function typesOf(catalog: Catalog, kind: Kind): StepType[] {
 
 export function findStepType(catalog: Catalog, kind: Kind, type: string | undefined): StepType | undefined {
   return typesOf(catalog, kind).find((candidate) => candidate.type === type);
+}
+
+/** A type that the open document can hold, for code outside a component. */
+export function currentStepType(type: string | undefined): StepType | undefined {
+  return findStepType(useCatalog.getState(), useDocument.getState().kind, type);
 }
 
 /** The schema of the open document's run controls. */

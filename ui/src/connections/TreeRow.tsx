@@ -12,6 +12,7 @@ import {
   Table2,
   Warehouse,
 } from "lucide-react";
+import { draggableTable } from "../canvas/dragged";
 import { useStepType } from "../catalog/store";
 import { IconButton } from "../controls/IconButton";
 import { asLiteral } from "../document/parameters";
@@ -20,7 +21,7 @@ import type { Connection } from "../generated/api";
 import { HIVE_INPUT, HIVE_OUTPUT } from "../hive/types";
 import { useText } from "../i18n/language";
 import { formatCount } from "../i18n/numbers";
-import { useStepAdder } from "../palette/useStepAdder";
+import { appendStep } from "../palette/adding";
 import { showTable, TABLE_INPUT, useShownTable } from "../preview/table";
 import { ProblemNotes } from "../problems/ProblemList";
 import type { Branch, Row } from "./useTreeRows";
@@ -108,7 +109,6 @@ function TableRow({ row: { name, place, isHive, branch, depth } }: { row: RowOf<
   const output = useStepType(HIVE_OUTPUT);
   const hasDocument = useDocument((state) => state.path !== undefined);
   const isShown = useShownTable((shown) => shown.connection === place.connection && shown.name === place.table);
-  const { append } = useStepAdder();
   const settings = { connection: place.connection, table: asLiteral(place.table) };
   return (
     <div className="tree-row" style={{ paddingLeft: depth * INDENT }} data-table={place.table} aria-current={isShown}>
@@ -119,6 +119,7 @@ function TableRow({ row: { name, place, isHive, branch, depth } }: { row: RowOf<
         type="button"
         className="side-item"
         title={place.table}
+        {...draggableTable({ ...place, isHive })}
         onClick={() => showTable(place.table, place.connection)}
       >
         <Table2 size={14} className="tree-icon" />
@@ -129,7 +130,7 @@ function TableRow({ row: { name, place, isHive, branch, depth } }: { row: RowOf<
           icon={Plus}
           label={isHive ? text.addHiveInput : text.addInput}
           className="tree-tool"
-          onClick={() => append(type, { name, settings })}
+          onClick={() => appendStep(type, { name, settings })}
         />
       )}
       {isHive && output && hasDocument && (
@@ -137,7 +138,7 @@ function TableRow({ row: { name, place, isHive, branch, depth } }: { row: RowOf<
           icon={DatabaseZap}
           label={text.addHiveOutput}
           className="tree-tool"
-          onClick={() => append(output, { name, settings })}
+          onClick={() => appendStep(output, { name, settings })}
         />
       )}
     </div>

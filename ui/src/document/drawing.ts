@@ -31,18 +31,31 @@ export function drawnPort(actionPort: string): string {
   return actionPort.toLowerCase() === "success" ? MAIN_PORT : actionPort;
 }
 
+function sourcesIn(references: unknown, kind: Kind): Source[] {
+  const sources = [references ?? []].flat().map(String).map(parseSource);
+  return kind === "workflow" ? sources.map(({ step, port }) => ({ step, port: drawnPort(port) })) : sources;
+}
+
+function referencesTo(sources: Source[]): string | string[] | undefined {
+  const references = sources.map(formatSource);
+  return references.length > 1 ? references : references[0];
+}
+
 function stepOf(entry: Entry, kind: Kind): Step {
   const { name, type, label } = entry;
-  const own = ["name", "type", "label", INPUT_KEYS[kind]];
-  const sources = ([entry[INPUT_KEYS[kind]] ?? []].flat() as string[]).map(parseSource);
-  const inputs = kind === "workflow" ? sources.map(({ step, port }) => ({ step, port: drawnPort(port) })) : sources;
+  const own = ["name", "type", "label", "disabled", INPUT_KEYS[kind]];
+  const spelling = (source: Source) => formatSource({ ...source, port: source.port.toLowerCase() }).toLowerCase();
+  const disabled = sourcesIn(entry.disabled, kind).map(spelling);
+  const inputs = sourcesIn(entry[INPUT_KEYS[kind]], kind).map((source): Source =>
+    disabled.includes(spelling(source)) ? { ...source, disabled: true } : source,
+  );
   const settings = orderedRecord(Object.entries(entry).filter(([key]) => !own.includes(key)));
   return { name, type, label, inputs, settings };
 }
 
 function entryOf({ name, type, label, inputs, settings }: Step, kind: Kind): Entry {
-  const references = inputs.map(formatSource);
-  const own = { name, type, label, [INPUT_KEYS[kind]]: references.length > 1 ? references : references[0] };
+  const disabled = referencesTo(inputs.filter((source) => source.disabled));
+  const own = { name, type, label, [INPUT_KEYS[kind]]: referencesTo(inputs), disabled };
   return orderedRecord([...Object.entries(own), ...Object.entries(settings)]) as Entry;
 }
 

@@ -1,7 +1,7 @@
 // Pure edits of a drawing. Each shares whatever it does not change, so identity tells what needs checking again.
 
 import type { Drawing, Step } from "./drawing";
-import { findStep, hopId, type Source } from "./hops";
+import { findStep, hopId, MAIN_PORT, type Hop, type Source } from "./hops";
 import type { Point } from "./layout";
 
 export type Settings = Record<string, unknown>;
@@ -42,6 +42,25 @@ export function connect(drawing: Drawing, from: Source, to: string): Drawing {
   return changeStep(drawing, to, (step) => ({ ...step, inputs: [...step.inputs, from] }));
 }
 
+/** Leads a hop through a step, which takes the hop's place among the inputs of its target. */
+export function insertInHop(drawing: Drawing, name: string, { from, to, index }: Hop): Drawing {
+  return changeStep(connect(drawing, from, name), to, (step) => ({
+    ...step,
+    inputs: step.inputs.with(index, { step: name, port: MAIN_PORT }),
+  }));
+}
+
+export function switchHops(drawing: Drawing, hops: Hop[], isOn: boolean): Drawing {
+  return hops.reduce(
+    (changed, { from, to, index }) =>
+      changeStep(changed, to, (step) => ({
+        ...step,
+        inputs: step.inputs.with(index, { ...from, disabled: isOn ? undefined : true }),
+      })),
+    drawing,
+  );
+}
+
 /** Removes steps, every hop that touches them, and the hops with the given ids. */
 export function remove(drawing: Drawing, names: string[], hops: string[]): Drawing {
   const steps = drawing.steps
@@ -59,9 +78,9 @@ export function remove(drawing: Drawing, names: string[], hops: string[]): Drawi
 
 /** A hop matches names without regard to case. This spells each as its step does, so that edits can compare them. */
 export function withExactReferences(drawing: Drawing): Drawing {
-  const exact = ({ step, port }: Source): Source => {
+  const exact = ({ step, port, disabled }: Source): Source => {
     const matches = drawing.steps.filter(({ name }) => name.toLowerCase() === step.toLowerCase());
-    return { step: (matches.length === 1 ? matches[0]?.name : undefined) ?? step, port: port.toLowerCase() };
+    return { step: (matches.length === 1 ? matches[0]?.name : undefined) ?? step, port: port.toLowerCase(), disabled };
   };
   const steps = drawing.steps.map((step) => {
     const { inputs } = step;

@@ -8,6 +8,8 @@ export const MAIN_PORT = "main";
 export interface Source {
   step: string;
   port: string;
+  /** Marks an input whose hop is switched off. */
+  disabled?: true;
 }
 
 export interface Hop {
@@ -37,6 +39,10 @@ export function hopId(to: string, index: number): string {
 
 export function findStep(drawing: Drawing, name: string | undefined): Step | undefined {
   return drawing.steps.find((step) => step.name === name);
+}
+
+export function findHop(drawing: Drawing, id: string | undefined): Hop | undefined {
+  return hopsOf(drawing.steps).find((hop) => hop.id === id);
 }
 
 /** The first step of each name. A later namesake is a problem to report, and appears once the first is renamed. */
@@ -95,6 +101,15 @@ export function refusalOf(
   if (inputs.some((input) => formatSource(input) === formatSource(from))) return "duplicate";
   if (inputs.length >= max) return "full";
   return kind === "pipeline" && upstreamOf(drawing, from.step).has(to.name) ? "cycle" : undefined;
+}
+
+/** A step and all that it feeds. */
+export function downstreamOf(drawing: Drawing, name: string): Set<string> {
+  const found = new Set([name]);
+  for (const next of found) {
+    for (const step of drawing.steps) if (step.inputs.some((from) => from.step === next)) found.add(step.name);
+  }
+  return found;
 }
 
 /** A step and all that feed it. */

@@ -2,7 +2,7 @@ import { graphlib, layout } from "@dagrejs/dagre";
 import { lookUp } from "../backend/records";
 import type { Drawing } from "./drawing";
 import { moveSteps } from "./edits";
-import { hopsOf, MAIN_PORT, returningHops, type Hop } from "./hops";
+import { downstreamOf, hopsOf, MAIN_PORT, returningHops, type Hop } from "./hops";
 
 export interface Point {
   x: number;
@@ -11,6 +11,8 @@ export interface Point {
 
 export const STEP_SIZE = { width: 152, height: 48 };
 export const STEP_GAP = { x: 72, y: 48 };
+/** From a step to the one that follows it. */
+export const COLUMN = STEP_SIZE.width + STEP_GAP.x;
 export const GRID = 8;
 
 export function snap({ x, y }: Point): Point {
@@ -71,12 +73,30 @@ export function withLayout(drawing: Drawing): Drawing {
   );
 }
 
-/** The first place at or below `wanted` that no step covers. */
-export function freeSpot(drawing: Drawing, wanted: Point): Point {
+/** The first place at or below `wanted` that no step covers. For a group, `offsets` are its steps' from that place. */
+export function freeSpot(drawing: Drawing, wanted: Point, offsets: Point[] = [{ x: 0, y: 0 }]): Point {
   const taken = Object.values(drawing.layout ?? {});
   const spot = snap(wanted);
   const covers = ({ x, y }: Point) =>
-    Math.abs(x - spot.x) < STEP_SIZE.width + GRID && Math.abs(y - spot.y) < STEP_SIZE.height + GRID;
+    offsets.some(
+      (offset) =>
+        Math.abs(x - spot.x - offset.x) < STEP_SIZE.width + GRID &&
+        Math.abs(y - spot.y - offset.y) < STEP_SIZE.height + GRID,
+    );
   while (taken.some(covers)) spot.y += STEP_SIZE.height + STEP_GAP.y;
   return spot;
+}
+
+/** Puts a step between the ends of a hop, and pushes what follows to the right as far as that needs. */
+export function makeRoom(drawing: Drawing, name: string, hop: Hop): Drawing {
+  const at = (step: string) => positionOf(drawing.layout, step);
+  const [start, end] = [at(hop.from.step), at(hop.to)];
+  if (end.x <= start.x) return drawing;
+  const x = Math.max(start.x + COLUMN, Math.min(at(name).x, end.x - COLUMN));
+  const y = hop.from.port === MAIN_PORT && start.y === end.y ? end.y : at(name).y;
+  const push = Math.max(0, x + COLUMN - end.x);
+  const pushed = [...downstreamOf(drawing, hop.to)]
+    .filter((step) => at(step).x >= end.x)
+    .map((step) => [step, { x: at(step).x + push, y: at(step).y }] as const);
+  return moveSteps(drawing, new Map([...pushed, [name, { x, y }]]));
 }

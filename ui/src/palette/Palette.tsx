@@ -4,9 +4,9 @@ import { typesOf, useCatalog } from "../catalog/store";
 import { useDocument } from "../document/store";
 import { useKindText } from "../document/wording";
 import { useText } from "../i18n/language";
+import { appendStep } from "./adding";
 import { PaletteItem } from "./PaletteItem";
 import { searchSteps } from "./search";
-import { useStepAdder } from "./useStepAdder";
 import "./palette.css";
 
 const CATEGORIES = ["input", "transform", "flow", "output", "run", "control", "condition", "task"] as const;
@@ -24,14 +24,13 @@ export function Palette() {
   const kind = useDocument((state) => state.kind);
   const types = useCatalog((catalog) => typesOf(catalog, kind));
   const hasDocument = useDocument((state) => state.path !== undefined);
-  const { append } = useStepAdder();
   const [query, setQuery] = useState("");
   const matches = searchSteps(types, query);
   const best = query.trim() ? matches.toSorted((a, b) => a.rank - b.rank)[0] : undefined;
 
   function onSearchKey(event: KeyboardEvent) {
     if (event.nativeEvent.isComposing) return;
-    if (event.key === "Enter" && best) append(best.type);
+    if (event.key === "Enter" && best) appendStep(best.type);
     if (event.key === "Enter" || event.key === "Escape") setQuery("");
   }
 

@@ -1,9 +1,10 @@
 import { useRef, useState, type PointerEvent } from "react";
 import { createPortal } from "react-dom";
+import { aimAt, hopUnder } from "../canvas/insertion";
 import { StepIcon } from "../catalog/StepIcon";
 import type { Point } from "../document/layout";
+import { appendStep, dropStep } from "./adding";
 import type { Match } from "./search";
-import { useStepAdder } from "./useStepAdder";
 
 const DRAG_THRESHOLD = 4;
 
@@ -11,13 +12,13 @@ const pointOf = (event: PointerEvent): Point => ({ x: event.clientX, y: event.cl
 
 /** A step type to drag onto the canvas. It uses pointer events, since native drag-and-drop differs between webviews. */
 export function PaletteItem({ match: { type, alias }, best }: { match: Match; best: boolean }) {
-  const { drop, append } = useStepAdder();
   const pressedAt = useRef<Point>(undefined);
   const [ghost, setGhost] = useState<Point>();
 
   function endDrag() {
     pressedAt.current = undefined;
     setGhost(undefined);
+    aimAt(undefined);
   }
 
   return (
@@ -28,9 +29,9 @@ export function PaletteItem({ match: { type, alias }, best }: { match: Match; be
         title={ghost ? undefined : type.description}
         data-type={type.type}
         aria-current={best}
-        onDoubleClick={() => append(type)}
+        onDoubleClick={() => appendStep(type)}
         onKeyDown={(event) => {
-          if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) append(type);
+          if (event.key === "Enter" && !event.ctrlKey && !event.metaKey) appendStep(type);
           if (event.key === "Escape") endDrag();
         }}
         onPointerDown={(event) => {
@@ -41,10 +42,12 @@ export function PaletteItem({ match: { type, alias }, best }: { match: Match; be
         onPointerMove={(event) => {
           const start = pressedAt.current;
           const now = pointOf(event);
-          if (start && (ghost || Math.hypot(now.x - start.x, now.y - start.y) >= DRAG_THRESHOLD)) setGhost(now);
+          if (!start || (!ghost && Math.hypot(now.x - start.x, now.y - start.y) < DRAG_THRESHOLD)) return;
+          setGhost(now);
+          aimAt(hopUnder(now, type));
         }}
         onPointerUp={(event) => {
-          if (pressedAt.current) drop(type, pointOf(event));
+          if (pressedAt.current) dropStep(type, pointOf(event));
           endDrag();
         }}
         onPointerCancel={endDrag}

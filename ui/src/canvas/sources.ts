@@ -1,0 +1,79 @@
+// Files, tables and spreadsheet cells that arrive on the canvas become input steps that read them.
+
+import { call } from "../backend/call";
+import { currentStepType } from "../catalog/store";
+import { notify } from "../controls/Notices";
+import type { Point } from "../document/layout";
+import { asLiteral } from "../document/parameters";
+import { useDocument } from "../document/store";
+import { parseCells, pasteCells } from "../form/gridColumns";
+import { HIVE_INPUT } from "../hive/types";
+import { currentText } from "../i18n/language";
+import { placeStep, type Preset } from "../palette/adding";
+import { TABLE_INPUT } from "../preview/table";
+import { useProject } from "../project/store";
+import { FILE_DRAG_TYPE, TABLE_DRAG_TYPE, type DraggedTable } from "./dragged";
+
+const URI_LIST = "text/uri-list";
+
+const READERS: [suffix: RegExp, type: string][] = [
+  [/\.parquet$/i, "parquet-input"],
+  [/\.orc$/i, "orc-input"],
+  [/(\.(csv|tsv|txt))?\.(csv|tsv|txt|gz|bz2|zst)$/i, "csv-input"],
+];
+
+function addInput(typeName: string, at: Point, preset: Preset): void {
+  const type = currentStepType(typeName);
+  if (type) placeStep(type, { at }, preset);
+  else notify(currentText().canvas.needsPipeline);
+}
+
+export function addCells(clipboard: string, at: Point): void {
+  addInput("rows", at, { name: "rows", settings: pasteCells({}, "rows", parseCells(clipboard), 0, 0) });
+}
+
+function addTable({ connection, table, isHive }: DraggedTable, at: Point): void {
+  const settings = { connection, table: asLiteral(table) };
+  const name = table.replace(/["`[\]]/g, "").replace(/.*\.(?=.)/, "");
+  addInput(isHive || connection === undefined ? HIVE_INPUT : TABLE_INPUT, at, { name, settings });
+}
+
+const readerOf = (name: string) => READERS.find(([suffix]) => suffix.test(name));
+
+function addFile(path: string, at: Point): void {
+  const file = path.slice(path.lastIndexOf("/") + 1);
+  const [suffix, type] = readerOf(file) ?? [];
+  if (!suffix || !type) notify(currentText().canvas.unknownFile(file));
+  else addInput(type, at, { name: file.replace(suffix, "") || type, settings: { path: asLiteral(path) } });
+}
+
+/** The paths in a list of `file:` addresses, relative where they are inside the project. */
+function pathsIn(list: string): string[] {
+  const root = `${useProject.getState().tree?.root.replaceAll("\\", "/") ?? ""}/`;
+  return list
+    .split(/\r?\n/)
+    .filter((line) => line.startsWith("file:///"))
+    .map((line) => decodeURIComponent(line.slice("file://".length)).replace(/^\/(?=[a-z]:)/i, ""))
+    .map((path) => (path.startsWith(root) ? path.slice(root.length) : path));
+}
+
+export function carriesSource({ types }: DataTransfer): boolean {
+  return [FILE_DRAG_TYPE, TABLE_DRAG_TYPE, URI_LIST, "Files"].some((type) => types.includes(type));
+}
+
+export async function addDropped(dropped: DataTransfer, at: Point): Promise<void> {
+  const table = dropped.getData(TABLE_DRAG_TYPE);
+  if (table) return addTable(JSON.parse(table) as DraggedTable, at);
+  const paths = [dropped.getData(FILE_DRAG_TYPE), ...pathsIn(dropped.getData(URI_LIST))].filter(Boolean);
+  for (const path of paths) addFile(path, at);
+  if (paths.length > 0) return;
+
+  // A browser tells only a file's name and size.
+  const target = useDocument.getState().path;
+  for (const { name, size } of [...dropped.files]) {
+    const path = readerOf(name) ? await call("locate_file", { name, size }) : name;
+    if (useDocument.getState().path !== target) return;
+    if (path === null) notify(currentText().canvas.fileNotFound(name), { lasting: true });
+    else addFile(path, at);
+  }
+}
