@@ -7,7 +7,11 @@ import { openQuickAdd } from "./popups";
 import { defaultSpot } from "./viewport";
 
 const WAYS = {
-  pipeline: [["type", Keyboard], ["drop", FileDown], ["paste", ClipboardPaste]],
+  pipeline: [
+    ["type", Keyboard],
+    ["drop", FileDown],
+    ["paste", ClipboardPaste],
+  ],
   workflow: [["type", Keyboard]],
 } as const;
 

@@ -88,7 +88,11 @@ function HopTools({ hop }: { hop: Hop }) {
         label={hop.from.disabled ? text.enableHop : text.disableHop}
         onClick={() => toggleHops([hop])}
       />
-      <IconButton icon={Trash} label={text.deleteHop} onClick={() => edit((drawing) => remove(drawing, [], [hop.id]))} />
+      <IconButton
+        icon={Trash}
+        label={text.deleteHop}
+        onClick={() => edit((drawing) => remove(drawing, [], [hop.id]))}
+      />
     </div>
   );
 }

@@ -11,7 +11,7 @@ import { selectedNotes } from "../document/notes";
 import { NOTHING, onlyStep, select, useDocument } from "../document/store";
 import { onClipboardEvent } from "./clipboard";
 import { editNote } from "./noting";
-import { openConnector, openQuickAdd } from "./popups";
+import { openQuickAdd } from "./popups";
 import { bringIntoView, CANVAS_ID, focusCanvas } from "./viewport";
 
 const DIRECTIONS: Record<string, Point> = {
@@ -66,8 +66,6 @@ function actionFor({ key, shiftKey }: KeyboardEvent): (() => void) | undefined {
   if (direction && shiftKey) return () => nudgeSelection({ x: direction.x * GRID, y: direction.y * GRID });
   if (direction) return () => goTowards(direction);
   if (key === "Escape") return () => select(NOTHING);
-  if (key === "/") return () => openQuickAdd();
-  if (key === ">") return openConnector;
   // On a button, or on something that is not selected yet, Enter has its usual meaning.
   const isTaken = document.activeElement?.matches("button, a, .react-flow__edge, .react-flow__node:not(.selected)");
   return key === "Enter" && !isTaken ? editSelection : undefined;

@@ -9,9 +9,7 @@ import { focusCanvas, spotAtPointer, toScreen } from "./viewport";
 
 /** `screen` is where its top left corner should be. */
 export type Popup = { screen: Point } & (
-  | { kind: "add"; place: Place }
-  | { kind: "connect"; step: string }
-  | { kind: "menu" }
+  { kind: "add"; place: Place } | { kind: "connect"; step: string } | { kind: "menu" }
 );
 
 export const usePopup = create<Popup | undefined>(() => undefined);

@@ -23,7 +23,10 @@ export async function loadCatalog(): Promise<void> {
     call("catalog", { language: language === "en" ? "zh" : "en" }),
   ]);
   const steps = withTitlesOf(other.steps, catalog.steps);
-  const actions = withTitlesOf(other.actions, catalog.actions).map((type) => ({ ...type, ports: type.ports.map(drawnPort) }));
+  const actions = withTitlesOf(other.actions, catalog.actions).map((type) => ({
+    ...type,
+    ports: type.ports.map(drawnPort),
+  }));
   if (language === useLanguage.getState()) useCatalog.setState({ ...catalog, steps, actions });
 }
 

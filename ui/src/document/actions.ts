@@ -37,7 +37,12 @@ export function deleteSelection(): void {
 
 export function selectAll(): void {
   const { steps, notes = [] } = useDocument.getState().drawing;
-  select(selectionOf(steps.map(({ name }) => name), [...notes.keys()]));
+  select(
+    selectionOf(
+      steps.map(({ name }) => name),
+      [...notes.keys()],
+    ),
+  );
 }
 
 /** The selected hops, or else those into the selected steps. */

@@ -45,7 +45,10 @@ function rounded({ text, x, y, width, height }: Note): Note {
 }
 
 /** `change` gives what differs in a note, or undefined to leave it. */
-export function changeNotes(drawing: Drawing, change: (note: Note, index: number) => Partial<Note> | undefined): Drawing {
+export function changeNotes(
+  drawing: Drawing,
+  change: (note: Note, index: number) => Partial<Note> | undefined,
+): Drawing {
   const changes = drawing.notes?.map(change);
   if (!changes?.some(Boolean)) return drawing;
   return withNotes(drawing, drawing.notes?.map((note, index) => rounded({ ...note, ...changes[index] })) ?? []);

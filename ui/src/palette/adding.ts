@@ -49,7 +49,9 @@ export function dropStep(type: StepType, screen: Point): void {
 /** The main port of the selected step, if it has one. */
 export function selectedSource(): Source | undefined {
   const step = selectedStep(useDocument.getState());
-  return step && currentStepType(step.type)?.ports.includes(MAIN_PORT) ? { step: step.name, port: MAIN_PORT } : undefined;
+  return step && currentStepType(step.type)?.ports.includes(MAIN_PORT)
+    ? { step: step.name, port: MAIN_PORT }
+    : undefined;
 }
 
 /** Adds a step after the selected one and connects the two, or else adds it in a free place. */
