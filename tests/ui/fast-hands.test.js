@@ -124,14 +124,14 @@ test("steps go to another document with their hops and parameters, and text fiel
     [other]: { version: 1, steps: [{ ...ORDERS, name: "large" }] },
   };
   const { page, project, save, step, stepNames } = await openDesigner(t, files);
-  await page.getByRole("navigation").getByRole("button", { name: "main" }).click();
+  await page.locator(`.side-item[title="${MAIN}"]`).click();
   await step("large").click();
   await step("sorted").click({ modifiers: ["ControlOrMeta"] });
   await page.keyboard.press("ControlOrMeta+x");
   await settlesOn(stepNames, ["orders"]);
   await save();
 
-  await page.getByRole("navigation").getByRole("button", { name: "other" }).click();
+  await page.locator(`.side-item[title="${other}"]`).click();
   await settlesOn(stepNames, ["large"]);
   const search = page.getByLabel("Search steps");
   await search.press("ControlOrMeta+v");

@@ -52,9 +52,6 @@ export function Canvas() {
         tabIndex={-1}
         onPointerMove={(event) => trackPointer(pointOf(event))}
         onPointerLeave={() => trackPointer(undefined)}
-        onClick={({ target }) => {
-          if ((target as Element).matches(".react-flow__pane")) focusCanvas();
-        }}
         onContextMenu={openMenu}
         {...dropping}
       >
