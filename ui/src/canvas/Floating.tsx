@@ -30,8 +30,8 @@ export function Floating({ screen, className, onKeyDown, ...rest }: { screen: Po
       className={`canvas-popup ${className ?? ""}`}
       tabIndex={-1}
       onContextMenu={(event) => event.preventDefault()}
-      onBlur={({ currentTarget, relatedTarget }) => {
-        if (relatedTarget && !relatedTarget.closest(".canvas-popup") && currentTarget.isConnected) openPopup(undefined);
+      onBlur={({ relatedTarget }) => {
+        if (relatedTarget && !relatedTarget.closest(".canvas-popup")) openPopup(undefined);
       }}
       onKeyDown={(event) => {
         if (event.nativeEvent.isComposing) return;

@@ -12,7 +12,8 @@ import { useHasMinimap } from "./minimap";
 import { trackPointer } from "./viewport";
 
 function classOf(node: StepNode | NoteNode): string {
-  return node.type === "note" ? "minimap-note" : `minimap-step ${currentStepType(node.data.step.type)?.category ?? ""}`;
+  if (node.type === "note") return "minimap-note";
+  return `minimap-step minimap-${currentStepType(node.data.step.type)?.category ?? ""}`;
 }
 
 function Tool({ icon, command, pressed }: { icon: LucideIcon; command: Command; pressed?: boolean }) {
