@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openDesigner, settlesOn } from "./designer.js";
-import { ORDERS, projectWith } from "./pipelines.js";
+import { LARGE, ORDERS, projectWith } from "./pipelines.js";
 import { ORDERS_CSV } from "./project.js";
 
 test("a run shows rates, queues and its bottleneck on the canvas, and the rates go when it ends", async (t) => {
@@ -39,4 +39,19 @@ test("a click on a step's bad rows shows them", async (t) => {
   await step("orders").getByRole("button").click();
   await page.getByRole("tab", { name: /Bad rows/, selected: true }).waitFor();
   await page.getByRole("tabpanel").getByText("lots").first().waitFor();
+});
+
+test("a pinned input has a pin, and a clicked field lights the steps and hops that it came through", async (t) => {
+  const later = { name: "later", type: "sort", from: "large", by: ["id"] };
+  const { page, button, step } = await openDesigner(t, projectWith([ORDERS, LARGE, later]));
+  await step("orders").click();
+  await button("Pin").click();
+  await step("orders").getByRole("img", { name: "Its sample is pinned" }).waitFor();
+
+  await step("large").click();
+  await page.locator(".data-grid").nth(1).waitFor();
+  await page.locator(".data-grid .field-name", { hasText: "city" }).last().click();
+  await settlesOn(() => page.locator(".step-traced").allTextContents(), ["city", "city"]);
+  assert.equal(await page.getByLabel("Hop from orders to large").locator("[data-traced]").count(), 1);
+  assert.equal(await page.locator(".hop[data-traced]").count(), 1);
 });

@@ -63,7 +63,7 @@ export function carriesSource({ types }: DataTransfer): boolean {
 
 export async function addDropped(dropped: DataTransfer, at: Point): Promise<void> {
   const table = dropped.getData(TABLE_DRAG_TYPE);
-  if (table) return addTable(JSON.parse(table) as DraggedTable, at);
+  if (table) addTable(JSON.parse(table) as DraggedTable, at);
   const paths = [dropped.getData(FILE_DRAG_TYPE), ...pathsIn(dropped.getData(URI_LIST))].filter(Boolean);
   for (const path of paths) addFile(path, at);
   if (paths.length > 0) return;
@@ -73,7 +73,7 @@ export async function addDropped(dropped: DataTransfer, at: Point): Promise<void
   for (const { name, size } of [...dropped.files]) {
     const path = readerOf(name) ? await call("locate_file", { name, size }) : name;
     if (useDocument.getState().path !== target) return;
-    if (path === null) notify(currentText().canvas.fileNotFound(name), { lasting: true });
+    if (!path) notify(currentText().canvas.fileNotFound(name), { lasting: true });
     else addFile(path, at);
   }
 }
