@@ -11,39 +11,56 @@ import { formatMoment } from "../i18n/numbers";
 import { LIMITS, SampleView } from "../preview/SampleView";
 import { ProblemList } from "../problems/ProblemList";
 import { isRunning, startRun, useRun } from "../runs/store";
+import { RunBadRows } from "./RunBadRows";
+import { chooseBadRows, showBadRows, useBadRowChoice } from "./show";
 import "./bad-rows.css";
 
 export function BadRowsPane() {
   const text = useText().badRows;
   const path = useDocument((state) => state.path);
-  return path === undefined ? <Placeholder icon={ListX} title={text.nothing} /> : <SavedFiles key={path} />;
+  return path === undefined ? <Placeholder icon={ListX} title={text.nothing} /> : <Sources key={path} />;
 }
 
-function SavedFiles() {
+/** The steps that had bad rows in the last run and the saved files, beside the rows of the one that is chosen. */
+function Sources() {
   const { badRows: text, preview, runs } = useText();
   const subject = useSubject();
-  const { answer: files, failure } = useAnswer(useCallback(() => call("bad_row_files", { subject }), [subject]));
-  const [picked, setPicked] = useState<string>();
-  if (failure) return <ProblemList problems={failure} />;
-  if (!files) return <p className="sample-note">{preview.loading}</p>;
-  const shown = files.find(({ path }) => path === picked) ?? files[0];
-  if (!shown) {
+  const { answer, failure } = useAnswer(useCallback(() => call("bad_row_files", { subject }), [subject]));
+  const run = useRun((state) => state.run);
+  const choice = useBadRowChoice();
+  const files = answer ?? [];
+  const steps = run?.report.steps.filter((step) => step.rows_bad > 0) ?? [];
+  const chosenStep = steps.find(({ name }) => name === choice.step);
+  if (!answer && !failure && !chosenStep) return <p className="sample-note">{preview.loading}</p>;
+  const file = chosenStep ? undefined : (files.find(({ path }) => path === choice.file) ?? files[0]);
+  const step = file ? undefined : (chosenStep ?? steps[0]);
+  if (!file && !step) {
+    if (failure) return <ProblemList problems={failure} />;
     return (
       <Placeholder icon={ListX} title={text.nothing}>
         <p>{subject.pipeline.dirty === undefined ? text.notSaving : text.saving}</p>
       </Placeholder>
     );
   }
+  const saved = files.find((each) => each.step === step?.name && run?.report.bad_row_files.includes(each.path));
   return (
     <div className="bad-rows">
-      <div className="bad-row-files" role="group" aria-label={text.files}>
+      <div className="bad-row-files">
+        {steps.length > 0 && <h3>{text.lastRun}</h3>}
+        {steps.map(({ name, rows_bad: rows }) => (
+          <button key={name} type="button" aria-current={name === step?.name} onClick={() => showBadRows(name)}>
+            <strong>{name}</strong>
+            <small>{runs.rows(rows)}</small>
+          </button>
+        ))}
+        {files.length > 0 && <h3>{text.files}</h3>}
         {files.map(({ path, step, saved, rows, state }) => (
           <button
             key={path}
             type="button"
             title={path}
-            aria-current={path === shown.path}
-            onClick={() => setPicked(path)}
+            aria-current={path === file?.path}
+            onClick={() => chooseBadRows({ file: path })}
           >
             <strong>{step}</strong>
             <small data-state={state} title={text.stateHints[state]}>
@@ -54,7 +71,10 @@ function SavedFiles() {
           </button>
         ))}
       </div>
-      <SavedRows key={shown.path} file={shown} />
+      {file && <SavedRows key={file.path} file={file} />}
+      {step && run?.id !== undefined && (
+        <RunBadRows key={`${run.id} ${step.name}`} run={run.id} step={step} file={saved?.path} />
+      )}
     </div>
   );
 }
@@ -70,7 +90,7 @@ function SavedRows({ file: { path, step, state } }: { file: BadRowFile }) {
     <SampleView name={step} load={load} limit={{ rows, set }}>
       <button
         type="button"
-        className="button replay"
+        className="button bad-rows-tool"
         title={text.stateHints[state]}
         disabled={running || state !== "pending"}
         onClick={() => void startRun({ replay: path })}

@@ -1,4 +1,4 @@
-import { ChevronDown, ChevronRight, RotateCw } from "lucide-react";
+import { ChevronDown, ChevronRight, RotateCw, Table2 } from "lucide-react";
 import { memo, useEffect, useEffectEvent, useMemo, useState } from "react";
 import { IconButton } from "../controls/IconButton";
 import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
@@ -7,11 +7,13 @@ import { useText } from "../i18n/language";
 import { formatCount, formatDuration } from "../i18n/numbers";
 import { ProblemNotes } from "../problems/ProblemList";
 import { useProblemWording } from "../problems/wording";
+import { kindOf } from "../project/paths";
 import { StateIcon } from "../runs/StateIcon";
-import { isIteration, isLoop, stateOf, type Branch, type Ledger } from "./ledger";
+import { hasEnded, isIteration, isLoop, stateOf, type Branch, type Ledger } from "./ledger";
+import { spanOfAll, TimelineCells, TimelineHeadings } from "./Timeline";
 
 const INDENT = 12;
-const COLUMNS = ["name", "state", "rows", "time", "parameters", "problem"] as const;
+const COLUMNS = ["state", "rows", "time", "parameters", "problem"] as const;
 
 interface Row {
   branch: Branch;
@@ -37,17 +39,28 @@ interface Props {
   ledger: Ledger;
   /** The branches to list in place of the whole ledger. */
   only: Branch[] | undefined;
+  isTimeline: boolean;
+  /** Opens the run of the pipeline that a line stands for. */
+  onEnter: (branch: Branch) => void;
   /** Undefined while nothing can be run again. */
   onRerun: ((iteration: Branch) => void) | undefined;
 }
 
-export function LedgerGrid({ ledger, only, onRerun }: Props) {
+export function LedgerGrid({ ledger, only, isTimeline, onEnter, onRerun }: Props) {
   const text = useText().ledger;
   const [toggled, setToggled] = useState<ReadonlySet<string>>(new Set());
   const [picked, setPicked] = useState<Branch>();
   const rows = useMemo(() => rowsOf(only ?? ledger.actions, toggled), [ledger, only, toggled]);
   const hasProblems = useMemo(() => rows.some(({ branch }) => branch.entry.problems?.length), [rows]);
   const { scroller, indexes, above, below } = useVirtualRows(rows.length);
+  const [isZoomed, setZoomed] = useState(false);
+  const whole = useMemo(() => spanOfAll([...ledger.actions, ...ledger.iterations], ledger), [ledger]);
+  // An open line spans all of its children, and would undo the zoom.
+  const inView = indexes.flatMap((index) => {
+    const row = rows[index];
+    return row && !(row.open && row.branch.children.length > 0) ? row.branch : [];
+  });
+  const axis = isZoomed ? spanOfAll(inView, ledger) : whole;
 
   const showFailure = useEffectEvent(() => {
     const index = rows.findIndex(({ branch }) => branch.entry.state === "failed" && !isLoop(branch));
@@ -70,12 +83,19 @@ export function LedgerGrid({ ledger, only, onRerun }: Props) {
         <table className="ledger" aria-label={text.title} aria-rowcount={rows.length + 1}>
           <thead>
             <tr>
-              {COLUMNS.map((column) => (
-                <th key={column} data-column={column}>
-                  {(column !== "problem" || hasProblems) && text.columns[column]}
-                </th>
-              ))}
-              <th data-column="tool" />
+              <th data-column="name">{text.columns.name}</th>
+              {isTimeline ? (
+                <TimelineHeadings axis={axis} origin={whole.start} isZoomed={isZoomed} onZoom={setZoomed} />
+              ) : (
+                <>
+                  {COLUMNS.map((column) => (
+                    <th key={column} data-column={column}>
+                      {(column !== "problem" || hasProblems) && text.columns[column]}
+                    </th>
+                  ))}
+                  <th data-column="tool" />
+                </>
+              )}
             </tr>
           </thead>
           <tbody>
@@ -95,8 +115,12 @@ export function LedgerGrid({ ledger, only, onRerun }: Props) {
                     if (!(target as Element).closest(".icon-button")) setPicked(branch === picked ? undefined : branch);
                   }}
                 >
-                  <NameCell row={row} onToggle={() => toggle(branch.entry.key)} />
-                  <FactCells branch={branch} ledger={ledger} />
+                  <NameCell row={row} onToggle={() => toggle(branch.entry.key)} onEnter={() => onEnter(branch)} />
+                  {isTimeline ? (
+                    <TimelineCells branch={branch} ledger={ledger} axis={axis} />
+                  ) : (
+                    <FactCells branch={branch} ledger={ledger} />
+                  )}
                   <td data-column="tool">
                     {isIteration(branch) && onRerun && (
                       <IconButton icon={RotateCw} label={text.rerunOne} onClick={() => onRerun(branch)} />
@@ -119,9 +143,15 @@ export function LedgerGrid({ ledger, only, onRerun }: Props) {
   );
 }
 
-function NameCell({ row: { branch, depth, open }, onToggle }: { row: Row; onToggle: () => void }) {
+interface NameProps {
+  row: Row;
+  onToggle: () => void;
+  onEnter: () => void;
+}
+
+function NameCell({ row: { branch, depth, open }, onToggle, onEnter }: NameProps) {
   const text = useText().ledger;
-  const { action, round, iteration } = branch.entry;
+  const { action, round, iteration, document } = branch.entry;
   const number = iteration === undefined ? "" : `#${formatCount(iteration)}`;
   return (
     <th scope="row" title={`${action} ${number}`}>
@@ -133,6 +163,8 @@ function NameCell({ row: { branch, depth, open }, onToggle }: { row: Row; onTogg
             aria-expanded={open}
             onClick={onToggle}
           />
+        ) : document !== undefined && kindOf(document) === "pipeline" ? (
+          <IconButton icon={Table2} label={text.enter} onClick={onEnter} />
         ) : (
           <i className="icon-button" />
         )}
@@ -151,7 +183,6 @@ const FactCells = memo(function FactCells({ branch, ledger }: { branch: Branch; 
   const word = useProblemWording();
   const { parameters, rows, bad_rows: bad, elapsed_ms: elapsed, attempts, problems = [] } = branch.entry;
   const state = stateOf(branch, ledger);
-  const hasEnded = !["pending", "running", "interrupted", "skipped"].includes(state);
   const shown = formatParameters(parameters, branch.parent?.varying);
   const problem = problems.map(word).join("\n").replaceAll("`", "");
   return (
@@ -170,7 +201,7 @@ const FactCells = memo(function FactCells({ branch, ledger }: { branch: Branch; 
       >
         {(rows > 0 || bad > 0 || (isIteration(branch) && state === "done")) && formatCount(rows)}
       </td>
-      <td data-column="time">{hasEnded && formatDuration(elapsed)}</td>
+      <td data-column="time">{hasEnded(state) && formatDuration(elapsed)}</td>
       {(shown || !problem) && (
         <td data-column="parameters" colSpan={problem ? 1 : 2} title={formatParameters(parameters)}>
           {shown}

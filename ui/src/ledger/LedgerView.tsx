@@ -1,4 +1,5 @@
-import { useState } from "react";
+import { useRef, useState } from "react";
+import { flushSync } from "react-dom";
 import { useAttempt } from "../backend/useAttempt";
 import { ask } from "../controls/Dialog";
 import type { RunRecord } from "../generated/api";
@@ -7,13 +8,45 @@ import { formatCount } from "../i18n/numbers";
 import { ProblemNotes } from "../problems/ProblemList";
 import { STATES, StateIcon, type State } from "../runs/StateIcon";
 import { isRunning, resumeRun, useRuns, type Resumption } from "../runs/store";
+import { InnerRun } from "./InnerRun";
 import { countByState, stateOf, type Branch, type Ledger } from "./ledger";
 import { LedgerGrid } from "./LedgerGrid";
 import { SecretsDialog } from "./SecretsDialog";
 import "./ledger.css";
 
+interface Props {
+  record: RunRecord;
+  ledger: Ledger;
+  isTimeline: boolean;
+}
+
+/** A ledger, or the run of a pipeline that the user has opened from it. */
+export function LedgerView(props: Props) {
+  const [entered, setEntered] = useState<Branch>();
+  const opener = useRef<Element>(null);
+
+  function enter(branch: Branch) {
+    opener.current = document.activeElement;
+    setEntered(branch);
+  }
+
+  function leave() {
+    flushSync(() => setEntered(undefined));
+    if (opener.current instanceof HTMLElement) opener.current.focus();
+  }
+
+  return (
+    <div className="ledger-stack">
+      <div inert={entered !== undefined}>
+        <Lines {...props} onEnter={enter} />
+      </div>
+      {entered && <InnerRun branch={entered} ledger={props.ledger} onClose={leave} />}
+    </div>
+  );
+}
+
 /** A ledger with its totals, which filter it, and the ways to continue its run. */
-export function LedgerView({ record, ledger }: { record: RunRecord; ledger: Ledger }) {
+function Lines({ record, ledger, isTimeline, onEnter }: Props & { onEnter: (branch: Branch) => void }) {
   const { ledger: text, runs } = useText();
   const [wanted, setWanted] = useState<State>();
   const [asked, setAsked] = useState<Resumption>({});
@@ -87,6 +120,8 @@ export function LedgerView({ record, ledger }: { record: RunRecord; ledger: Ledg
         key={filter}
         ledger={ledger}
         only={filter && counted.filter((branch) => stateOf(branch, ledger) === filter)}
+        isTimeline={isTimeline}
+        onEnter={onEnter}
         onRerun={blocked ? undefined : (branch) => void rerun(branch)}
       />
     </>

@@ -22,10 +22,16 @@ export interface Ledger {
   iterations: Branch[];
   /** Whether the run is under way. */
   live: boolean;
+  /** When it was last read, in milliseconds since 1970. */
+  readAt: number;
 }
 
 export function stateOf({ entry }: Branch, { live }: Ledger): State {
   return entry.state === "running" && !live ? "interrupted" : entry.state;
+}
+
+export function hasEnded(state: State): boolean {
+  return !["pending", "running", "interrupted", "skipped"].includes(state);
 }
 
 export function countByState(branches: Branch[], ledger: Ledger): Map<State, number> {
@@ -71,7 +77,7 @@ export class LedgerReader {
   }
 
   snapshot(live: boolean): Ledger {
-    return { actions: this.actions, latest: this.latest, iterations: this.iterations, live };
+    return { actions: this.actions, latest: this.latest, iterations: this.iterations, live, readAt: Date.now() };
   }
 
   private add(entry: LedgerEntry): void {

@@ -9,6 +9,7 @@ import { useDrawn, type Drawn } from "../document/subject";
 import type { Intent, Report } from "../generated/api";
 import { useText } from "../i18n/language";
 import { ProblemList } from "../problems/ProblemList";
+import { bottleneck } from "../runs/bottleneck";
 import { MetricsTable } from "../runs/MetricsTable";
 import { RunStatus } from "../runs/RunStatus";
 import { PaneTools } from "../shell/PaneTools";
@@ -60,7 +61,9 @@ function Findings({ drawn, report }: { drawn: Drawn; report: Report }) {
         </p>
         <ProblemList problems={report.problems.filter(({ severity }) => severity === "error")} />
         <Lines report={report} intents={intents} filter={filter} scroller={scroller} />
-        {report.steps.length > 0 && <MetricsTable path={drawn.path ?? ""} steps={report.steps} />}
+        {report.steps.length > 0 && (
+          <MetricsTable path={drawn.path ?? ""} steps={report.steps} slowest={bottleneck(report)} />
+        )}
         <ProblemList problems={report.problems.filter(({ severity }) => severity === "warning")} />
       </div>
     </>

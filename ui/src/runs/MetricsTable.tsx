@@ -27,9 +27,18 @@ const SIGNS: Partial<Record<keyof StepMetrics, string>> = {
   rows_bad: "+",
 };
 
+interface Props {
+  path: string;
+  steps: StepMetrics[];
+  /** The bottleneck. */
+  slowest?: string;
+  /** Undefined if this run's bad rows are not at hand. */
+  onBadRows?: (step: string) => void;
+}
+
 /** The figures of a run of the pipeline at `path`. While that is open, a row leads to its step. */
-export function MetricsTable({ path, steps }: { path: string; steps: StepMetrics[] }) {
-  const { columns, balance } = useText().runs;
+export function MetricsTable({ path, steps, slowest, onBadRows }: Props) {
+  const { columns, balance, ...text } = useText().runs;
   const isOpen = useDocument((state) => state.path === path);
   const selected = useDocument((state) => state.selection.steps);
   return (
@@ -51,11 +60,22 @@ export function MetricsTable({ path, steps }: { path: string; steps: StepMetrics
               <button type="button" onClick={() => isOpen && revealStep(step.name)}>
                 <StateIcon state={step.state} />
                 {step.name}
+                {step.name === slowest && (
+                  <small className="bottleneck-tag" title={text.bottleneckHint}>
+                    {text.bottleneck}
+                  </small>
+                )}
               </button>
             </th>
             {COLUMNS.map(([key, format]) => (
               <td key={key} data-metric={key} className={step[key] === 0 ? "zero" : undefined}>
-                {format(step[key])}
+                {key === "rows_bad" && step.rows_bad > 0 && onBadRows ? (
+                  <button type="button" title={text.showTheseRows} onClick={() => onBadRows(step.name)}>
+                    {format(step[key])}
+                  </button>
+                ) : (
+                  format(step[key])
+                )}
               </td>
             ))}
           </tr>

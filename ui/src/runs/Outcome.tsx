@@ -1,6 +1,6 @@
+import { chooseBadRows } from "../bad-rows/show";
 import type { Report } from "../generated/api";
 import { useText } from "../i18n/language";
-import { showPane } from "../shell/panes";
 
 /** What a run has done beyond its counts: what it committed, how far it read, and where its bad rows went. */
 export function Outcome({ report }: { report: Report }) {
@@ -22,7 +22,7 @@ export function Outcome({ report }: { report: Report }) {
       ))}
       {files.length > 0 && (
         <li>
-          <button type="button" className="link-button" onClick={() => showPane("badRows")}>
+          <button type="button" className="link-button" onClick={() => chooseBadRows({})}>
             {text.showBadRows}
           </button>
         </li>

@@ -1,9 +1,12 @@
-import type { Report, StepMetrics } from "../generated/api";
+import type { HopMetrics, Report, StepMetrics } from "../generated/api";
 
 /** Nobody waits for a run shorter than this, and its figures are mostly noise. */
 const TRIVIAL_MS = 1000;
 /** A step that takes less of the run's time holds nothing back. So it is under a rate limit, or in an idle stream. */
 const LEAST_SHARE = 0.25;
+
+/** A queue at least this full is one that its reader does not keep up with. */
+const FULL = 0.75;
 
 /** Every card on the canvas asks about the same report. */
 const found = new WeakMap<Report, string | undefined>();
@@ -15,7 +18,10 @@ function costOf(step: StepMetrics, { steps, hops }: Report): number {
   // Time spent in a server is not busy time. It shows as the step before waiting to hand its rows over.
   const feeders = leaving.length === 0 ? steps.filter(({ name }) => entering.some(({ from }) => from === name)) : [];
   const blocking = Math.max(0, ...feeders.map((feeder) => feeder.wait_output_ms)) - step.wait_input_ms;
-  return Math.max(step.busy_ms, blocking);
+  // The times are of the whole run, and the queues tell how things stand now: rows pile up before a slow step, not after it.
+  const isFull = ({ queue = 0 }: HopMetrics) => queue >= FULL;
+  const weight = leaving.some(isFull) ? 0.5 : entering.some(isFull) ? 1.5 : 1;
+  return Math.max(step.busy_ms, blocking) * weight;
 }
 
 /** The step that holds the run back, if there is one. */

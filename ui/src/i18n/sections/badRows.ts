@@ -1,9 +1,17 @@
+import { formatCount } from "../numbers";
+
 export const en = {
   title: "Bad rows",
   nothing: "No bad rows are saved",
   notSaving: "To keep them, turn on Dirty under the pipeline's run controls.",
   saving: "The rows that a run leaves out will be listed here.",
   files: "Saved files",
+  lastRun: "Last run",
+  columns: { position: "Position", field: "Field", value: "Value", reason: "Reason" },
+  first: (shown: number, all: number) => `The first ${formatCount(shown)} of ${formatCount(all)}`,
+  wholeRows: "Whole rows",
+  portHint: "Previews the step's errors port, with the pipeline as it is now.",
+  reasons: "Reasons",
   replay: "Replay",
   states: { pending: "Pending", replayed: "Replayed", failed: "Run failed" },
   stateHints: {
@@ -19,6 +27,12 @@ export const zh: typeof en = {
   notSaving: "如需保留错误行，请在管道的“运行控制”中勾选“脏数据”。",
   saving: "运行中被剔除的行会列在这里。",
   files: "已保存的文件",
+  lastRun: "最近一次运行",
+  columns: { position: "位置", field: "字段", value: "值", reason: "原因" },
+  first: (shown, all) => `共 ${formatCount(all)} 行，显示前 ${formatCount(shown)} 行`,
+  wholeRows: "查看整行",
+  portHint: "按当前的管道预览该步骤的错误端口。",
+  reasons: "查看原因",
   replay: "重放",
   states: { pending: "待处理", replayed: "已重放", failed: "运行失败" },
   stateHints: {

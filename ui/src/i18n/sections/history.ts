@@ -1,3 +1,5 @@
+import { counted, formatCount } from "../numbers";
+
 export const en = {
   title: "History",
   nothing: "No runs yet",
@@ -10,8 +12,21 @@ export const en = {
   back: "Back to the list",
   stop: "Stop this run",
   view: "View",
-  steps: "Steps",
-  log: "Log",
+  compare: "Compare",
+  compareWith: "Compared with",
+  nothingEarlier: "There is no earlier run to compare with",
+  trend: "Run times",
+  wholeRun: "Whole run",
+  before: "Before",
+  change: "Change",
+  logLevel: "Level",
+  logLevels: { DEBUG: "All levels", INFO: "Info and above", WARN: "Warnings and errors", ERROR: "Errors" },
+  logStep: "Step",
+  allSteps: "All steps",
+  logSearch: "Search the log",
+  logLines: (shown: number, all: number, isCut: boolean) =>
+    `${shown < all ? `${formatCount(shown)} of ` : ""}${isCut ? "the last " : ""}${counted(all, "line")}`,
+  noLines: "No lines match",
   emptyLog: "The log is empty",
 };
 
@@ -27,7 +42,20 @@ export const zh: typeof en = {
   back: "返回列表",
   stop: "停止此次运行",
   view: "视图",
-  steps: "步骤",
-  log: "日志",
+  compare: "对比",
+  compareWith: "对比基准",
+  nothingEarlier: "没有更早的运行可供对比",
+  trend: "耗时趋势",
+  wholeRun: "整体",
+  before: "基准",
+  change: "变化",
+  logLevel: "级别",
+  logLevels: { DEBUG: "全部级别", INFO: "信息及以上", WARN: "警告和错误", ERROR: "仅错误" },
+  logStep: "步骤",
+  allSteps: "全部步骤",
+  logSearch: "搜索日志",
+  logLines: (shown, all, isCut) =>
+    `${isCut ? "最近" : "共"} ${formatCount(all)} 行${shown < all ? `，匹配 ${formatCount(shown)} 行` : ""}`,
+  noLines: "没有匹配的日志",
   emptyLog: "日志为空",
 };
