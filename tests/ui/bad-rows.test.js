@@ -18,7 +18,7 @@ test("saved bad rows show their reasons, and are replayed once after a fix", asy
   const cities = () => sqlite(project.root, "shop.db", "select city from copies order by id").flat();
   const states = () => page.locator(".bad-row-files [data-state]").allTextContents();
   await page.getByRole("tab", { name: "Bad rows" }).click();
-  await page.getByText("No bad rows are saved").waitFor();
+  await page.getByText("No bad rows").waitFor();
   await button("Run").click();
   await runEnds("done");
   assert.deepEqual(cities(), ["上海", null, "北京"]);

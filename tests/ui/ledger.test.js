@@ -96,6 +96,9 @@ test("of ten thousand iterations only those in view are in the page, and a kille
   await page.locator(".run-table").evaluate((box) => box.scrollTo(0, box.scrollHeight));
   await row(page, 10_000).waitFor();
   assert.ok((await iterationStates(page)).length < 100);
+  await button("Timeline").click();
+  await row(page, 1).locator(".time-track i").waitFor();
+  assert.ok((await iterationStates(page)).length < 100);
 
   await crashAndRestart();
   await runEnds("interrupted");

@@ -12,16 +12,19 @@ const FULL = 0.75;
 const found = new WeakMap<Report, string | undefined>();
 
 /** The time that the run has spent on this step. */
-function costOf(step: StepMetrics, { steps, hops }: Report): number {
+function costOf(step: StepMetrics, { steps, hops, elapsed_ms: elapsed }: Report): number {
   const entering = hops.filter(({ to }) => to === step.name);
   const leaving = hops.filter(({ from }) => from === step.name);
   // Time spent in a server is not busy time. It shows as the step before waiting to hand its rows over.
   const feeders = leaving.length === 0 ? steps.filter(({ name }) => entering.some(({ from }) => from === name)) : [];
   const blocking = Math.max(0, ...feeders.map((feeder) => feeder.wait_output_ms)) - step.wait_input_ms;
-  // The times are of the whole run, and the queues tell how things stand now: rows pile up before a slow step, not after it.
+  // The queues tell how things stand now: rows pile up before a slow step, not after it.
   const isFull = ({ queue = 0 }: HopMetrics) => queue >= FULL;
-  const weight = leaving.some(isFull) ? 0.5 : entering.some(isFull) ? 1.5 : 1;
-  return Math.max(step.busy_ms, blocking) * weight;
+  const cost = Math.max(step.busy_ms, blocking);
+  if (leaving.some(isFull)) return cost * 0.5;
+  // Time is counted when a batch ends, so a step that is stuck in its first has none yet.
+  if (entering.length > 0 && entering.every(isFull)) return Math.max(cost, elapsed * LEAST_SHARE) * 1.5;
+  return cost;
 }
 
 /** The step that holds the run back, if there is one. */

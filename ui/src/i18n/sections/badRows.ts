@@ -2,8 +2,8 @@ import { formatCount } from "../numbers";
 
 export const en = {
   title: "Bad rows",
-  nothing: "No bad rows are saved",
-  notSaving: "To keep them, turn on Dirty under the pipeline's run controls.",
+  nothing: "No bad rows",
+  notSaving: "To save them to files, turn on Dirty under the pipeline's run controls.",
   saving: "The rows that a run leaves out will be listed here.",
   files: "Saved files",
   lastRun: "Last run",
@@ -23,8 +23,8 @@ export const en = {
 
 export const zh: typeof en = {
   title: "错误行",
-  nothing: "没有已保存的错误行",
-  notSaving: "如需保留错误行，请在管道的“运行控制”中勾选“脏数据”。",
+  nothing: "没有错误行",
+  notSaving: "如需把错误行保存到文件，请在管道的“运行控制”中勾选“脏数据”。",
   saving: "运行中被剔除的行会列在这里。",
   files: "已保存的文件",
   lastRun: "最近一次运行",
