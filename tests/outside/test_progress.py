@@ -226,3 +226,12 @@ def test_run_state_of_version_1_is_migrated_with_its_unfinished_commit(project):
     project.pipeline(typed({"n": "int"}))
     project.run()
     assert ((project / "out.csv").read_text(), project.leftovers(), state.execute("pragma user_version").fetchone()) == ("staged", [], (2,))
+
+
+@on("sqlite")
+def test_a_watermark_does_not_pass_a_disabled_hop(server, project):
+    with_ties(server)
+    project.pipeline(table(server, "input", "t", incremental={"column": "part"}), {**HIVE, "disabled": "s0"})
+    assert "DISABLED_WITH_PROGRESS" in [problem["code"] for problem in project.run(status=2)["problems"]]
+    project.pipeline(table(server, "input", "t", incremental={"column": "part"}), HIVE)
+    assert watermark(project) is None
