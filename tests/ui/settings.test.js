@@ -18,6 +18,7 @@ test("a problem is marked on its step and its setting, and the list leads to it"
     .click();
   assert.match(await setting("condition").locator(".problem-note").textContent(), /Did you mean amount\?/);
   await setting("condition").locator(":focus").waitFor();
+  assert.equal(await setting("condition").locator(".unknown-name").textContent(), "amout");
 
   await setting("condition").getByRole("textbox").fill("amount > 100");
   await page.getByText("No problems found.").waitFor();

@@ -3,6 +3,7 @@ import { EditorView, placeholder as showPlaceholder } from "@codemirror/view";
 import { useEffect, useEffectEvent, useLayoutEffect, useRef, type CSSProperties } from "react";
 import type { Names } from "./completion";
 import { editing, type Syntax } from "./extensions";
+import { setUnknownNames, unknownNames } from "./underline";
 import "./editor.css";
 
 /** Marks a change that came from the document, such as an undo, and so must not be reported back. */
@@ -18,6 +19,8 @@ interface Props {
   /** The least height. The editor grows with its text. */
   lines?: number;
   invalid?: boolean;
+  /** The names to underline. */
+  unknown?: string[];
 }
 
 export function CodeEditor({
@@ -29,6 +32,7 @@ export function CodeEditor({
   placeholder = "",
   lines = 1,
   invalid,
+  unknown = [],
 }: Props) {
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(undefined);
@@ -40,6 +44,7 @@ export function CodeEditor({
       doc: latest().value,
       extensions: [
         editing(syntax, () => latest().names, host.current),
+        unknownNames,
         showPlaceholder(placeholder),
         EditorView.contentAttributes.of({ "aria-label": label }),
         EditorView.updateListener.of(({ docChanged, transactions, state }) => {
@@ -62,6 +67,13 @@ export function CodeEditor({
       annotations: fromOutside.of(true),
     });
   }, [value]);
+
+  useEffect(() => {
+    const editor = view.current;
+    if (editor && editor.state.field(unknownNames).join() !== unknown.join()) {
+      editor.dispatch({ effects: setUnknownNames.of(unknown) });
+    }
+  }, [unknown]);
 
   return (
     <div ref={host} className="code-editor" style={{ "--lines": lines } as CSSProperties} data-invalid={invalid} />

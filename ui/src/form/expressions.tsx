@@ -9,7 +9,7 @@ import { useFillableNames } from "../editor/parameters";
 import { useText } from "../i18n/language";
 import { useDatabaseColumns, useDatabaseTables } from "./database";
 import { asText, type WidgetProps } from "./schema";
-import { fieldsFor, useInvalid, useScope } from "./scope";
+import { fieldsFor, unknownNamesAt, useInvalid, useScope } from "./scope";
 import { useSuggestions } from "./suggestions";
 
 export function FormulaWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
@@ -34,6 +34,7 @@ export function FormulaWidget({ schema, value, onChange, at, label, placeholder 
       label={label}
       placeholder={placeholder}
       invalid={useInvalid(at)}
+      unknown={unknownNamesAt(at, scope)}
       names={{ fields, functions, tables: [], parameters: useFillableNames() }}
       value={asText(value)}
       onChange={(typed) => onChange(typed || undefined)}
@@ -72,6 +73,7 @@ function InputQuery({ value, onChange, at, label }: WidgetProps) {
       label={label}
       placeholder={inputs[0] && `select * from ${quoteName(inputs[0].name)}`}
       invalid={useInvalid(at)}
+      unknown={unknownNamesAt(at, scope)}
       names={{ fields: [], tables: inputs, functions: SQL_FUNCTIONS, parameters: useFillableNames() }}
       value={asText(value)}
       onChange={(typed) => onChange(typed || undefined)}

@@ -37,6 +37,13 @@ export function useInvalid(at: string): boolean {
   return useScope().problems.some((problem) => problem.severity === "error" && isWithin(problem, at));
 }
 
+/** The names that the code at `at` uses and the check does not know. */
+export function unknownNamesAt(at: string, { problems }: Scope): string[] {
+  return problems
+    .filter((problem) => problem.code.startsWith("UNKNOWN_") && isWithin(problem, at))
+    .flatMap(({ args }) => args.name ?? []);
+}
+
 /** The fields that a format offers. */
 export function fieldsFor(format: string | undefined, { inputs, output }: Scope): Field[] {
   switch (format) {

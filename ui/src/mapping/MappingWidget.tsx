@@ -141,9 +141,9 @@ function Totals({ fields, columns }: Ends) {
   );
 }
 
-const AS_TALL_AS_THE_PANE = size({
+const WITHIN_THE_WINDOW = size({
   apply({ rects, elements }) {
-    elements.floating.style.height = `${rects.reference.height}px`;
+    elements.floating.style.maxHeight = `${rects.reference.height}px`;
     elements.floating.style.maxWidth = `${rects.reference.x}px`;
   },
 });
@@ -162,7 +162,7 @@ function Beside({ pane, title, onClose, children }: BesideProps) {
     elements: { reference: pane, floating: sheet },
     placement: "left-start",
     strategy: "fixed",
-    middleware: [AS_TALL_AS_THE_PANE],
+    middleware: [WITHIN_THE_WINDOW],
     whileElementsMounted: autoUpdate,
   });
   return createPortal(

@@ -12,7 +12,8 @@ import type { Values } from "./sample";
 
 const ROW = { small: 36, large: 28 };
 const GUTTER = { small: 36, large: 120 };
-const SMALL_ROWS = 9;
+const MOST_ROWS = { small: 9, large: 60 };
+const HEADING_HEIGHT = 20;
 /** A press that moves less is a click. */
 const DRAG_PIXELS = 4;
 
@@ -141,14 +142,15 @@ export function Picture({ fields, columns, large, before, after, picked, onPick,
     },
   });
 
-  const rows = Math.min(Math.max(fields.length, columns.length, 1), SMALL_ROWS);
+  const rows = Math.min(Math.max(fields.length, columns.length, 1), MOST_ROWS[scale]);
   return (
     <div
       className="mapping-picture"
       data-linking={held !== undefined || drag !== undefined || undefined}
       style={{
         gridTemplateColumns: `minmax(0, 1fr) ${GUTTER[scale]}px minmax(0, 1fr)`,
-        gridTemplateRows: `auto ${large ? "minmax(0, 1fr)" : `${rows * ROW.small}px`}`,
+        gridTemplateRows: `${HEADING_HEIGHT}px minmax(0, 1fr)`,
+        height: HEADING_HEIGHT + rows * ROW[scale],
       }}
       onKeyDown={(event) => {
         if (event.key !== "Escape" || held === undefined) return;

@@ -13,10 +13,11 @@ import { databaseRows, TABLE_INPUT, useShownTable, warehouseRows } from "./table
 export function PreviewPane() {
   const text = useText();
   const kind = useDocument((state) => state.kind);
+  const path = useDocument((state) => state.path);
   const step = useDocument(selectedStep);
   const { name: table, connection } = useShownTable();
   const [rows, set] = useState<number>(LIMITS[0]);
-  if (step && kind === "pipeline") return <StepPreview key={step.name} step={step} limit={{ rows, set }} />;
+  if (step && kind === "pipeline") return <StepPreview key={`${path ?? ""} ${step.name}`} step={step} limit={{ rows, set }} />;
   if (table !== undefined) return <TablePreview table={table} connection={connection} limit={{ rows, set }} />;
   return <Placeholder icon={MousePointerClick} title={text.preview.nothingSelected} />;
 }

@@ -6,6 +6,7 @@ import { INPUT_KEYS, type Drawing, type Kind, type Step } from "../document/draw
 import { changeStep, type Settings } from "../document/edits";
 import { findStep } from "../document/hops";
 import { quoteName } from "../editor/completion";
+import { usesOf } from "../editor/names";
 import { parameterReference, type Schema } from "../form/schema";
 import type { Catalog, Problem } from "../generated/api";
 
@@ -17,15 +18,12 @@ interface Swap {
 }
 
 const CODE_FORMATS = ["formula", "sql", "sort-key"];
-/** Text in quotes and comments are matched whole, so that no name is found inside them. */
-const TOKEN = /'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|--.*|`(?:``|[^`])*`|[\p{L}\p{N}_]+/gu;
 
 function inText(text: string, schema: Schema | undefined, { from, to }: Swap): string {
   const reference = parameterReference(from);
   if (text.includes(reference)) return text.split(reference).join(parameterReference(to));
   if (!CODE_FORMATS.includes(schema?.format ?? "")) return text === from ? to : text;
-  const spellings = [from, `\`${from.replaceAll("`", "``")}\``].map((name) => name.toLowerCase());
-  return text.replace(TOKEN, (token) => (spellings.includes(token.toLowerCase()) ? quoteName(to) : token));
+  return usesOf([from], text).reduceRight((code, use) => code.slice(0, use.from) + quoteName(to) + code.slice(use.to), text);
 }
 
 function isSame(one: unknown, other: unknown): boolean {
