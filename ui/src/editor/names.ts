@@ -5,7 +5,9 @@ const TOKEN = /'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|--.*|`(?:``|[^`])*`|[\p{L}\p{
 
 /** Where the code uses any of these names, bare or in backticks, in order. */
 export function usesOf(names: string[], code: string): { from: number; to: number }[] {
-  const spellings = names.flatMap((name) => [name, `\`${name.replaceAll("`", "``")}\``]).map((name) => name.toLowerCase());
+  const spellings = names
+    .flatMap((name) => [name, `\`${name.replaceAll("`", "``")}\``])
+    .map((name) => name.toLowerCase());
   return [...code.matchAll(TOKEN)]
     .filter(([token]) => spellings.includes(token.toLowerCase()))
     .map(({ 0: token, index }) => ({ from: index, to: index + token.length }));

@@ -17,7 +17,8 @@ export function PreviewPane() {
   const step = useDocument(selectedStep);
   const { name: table, connection } = useShownTable();
   const [rows, set] = useState<number>(LIMITS[0]);
-  if (step && kind === "pipeline") return <StepPreview key={`${path ?? ""} ${step.name}`} step={step} limit={{ rows, set }} />;
+  if (step && kind === "pipeline")
+    return <StepPreview key={`${path ?? ""} ${step.name}`} step={step} limit={{ rows, set }} />;
   if (table !== undefined) return <TablePreview table={table} connection={connection} limit={{ rows, set }} />;
   return <Placeholder icon={MousePointerClick} title={text.preview.nothingSelected} />;
 }

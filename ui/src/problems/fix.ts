@@ -23,7 +23,10 @@ function inText(text: string, schema: Schema | undefined, { from, to }: Swap): s
   const reference = parameterReference(from);
   if (text.includes(reference)) return text.split(reference).join(parameterReference(to));
   if (!CODE_FORMATS.includes(schema?.format ?? "")) return text === from ? to : text;
-  return usesOf([from], text).reduceRight((code, use) => code.slice(0, use.from) + quoteName(to) + code.slice(use.to), text);
+  return usesOf([from], text).reduceRight(
+    (code, use) => code.slice(0, use.from) + quoteName(to) + code.slice(use.to),
+    text,
+  );
 }
 
 function isSame(one: unknown, other: unknown): boolean {
