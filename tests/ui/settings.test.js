@@ -164,3 +164,14 @@ test("a step's help lists its ports and settings, in either language", async (t)
   await button("EN").click();
   await page.getByRole("region", { name: "Help" }).getByText("Condition condition").waitFor();
 });
+
+test("a hop is disabled and enabled among a step's inputs, and the preview follows", async (t) => {
+  const { page, project, previewRows, save, setting, step } = await openDesigner(t, projectWith([ORDERS, LARGE]));
+  await step("large").click();
+  await setting("from").getByRole("button", { name: "Disable hop" }).click();
+  await page.getByRole("tabpanel").getByText("Does not run").waitFor();
+  await save();
+  assert.deepEqual(project.document(MAIN).steps[1], { ...LARGE, disabled: "orders" });
+  await setting("from").getByRole("button", { name: "Enable hop" }).click();
+  await settlesOn(async () => (await previewRows()).length, 2);
+});

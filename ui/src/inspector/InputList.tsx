@@ -1,12 +1,12 @@
-import { ArrowDownUp, ArrowUp, X } from "lucide-react";
+import { ArrowDownUp, ArrowUp, ToggleLeft, ToggleRight, X } from "lucide-react";
 import { useMemo } from "react";
 import { lookUp } from "../backend/records";
 import { findStepType, useCatalog } from "../catalog/store";
 import { IconButton } from "../controls/IconButton";
-import { addHop } from "../document/actions";
+import { addHop, toggleHops } from "../document/actions";
 import { INPUT_KEYS, type Step } from "../document/drawing";
 import { changeStep } from "../document/edits";
-import { distinctSteps, formatSource, MAIN_PORT, parseSource, type Source } from "../document/hops";
+import { distinctSteps, formatSource, hopId, hopsOf, MAIN_PORT, parseSource, type Source } from "../document/hops";
 import { edit, useDocument } from "../document/store";
 import { useKindText } from "../document/wording";
 import { movedUp } from "../form/RowList";
@@ -31,6 +31,8 @@ export function InputList({ step, type }: { step: Step; type: StepType | undefin
 
   const setInputs = (changed: Source[]) =>
     edit((drawing) => changeStep(drawing, step.name, (current) => ({ ...current, inputs: changed })));
+  const toggle = (index: number) =>
+    toggleHops(hopsOf(useDocument.getState().drawing.steps).filter(({ id }) => id === hopId(step.name, index)));
   return (
     <div className="setting" data-setting={INPUT_KEYS[kind]}>
       <div className="setting-title">
@@ -43,13 +45,19 @@ export function InputList({ step, type }: { step: Step; type: StepType | undefin
         )}
       </div>
       {inputs.map((source, index) => (
-        <div key={index} className="input-row">
+        <div key={index} className="input-row" data-off={source.disabled}>
           {ordered && max > 1 && <small>{(hasSides && text.inspector.sides[index]) || index + 1}</small>}
           <code>{ordered ? formatSource(source) : source.step}</code>
+          {source.disabled && <small>{text.canvas.hopOff}</small>}
           {!ordered && <small>{outcomeOf(source, text)}</small>}
           {ordered && inputs.length > 2 && index > 0 && (
             <IconButton icon={ArrowUp} label={text.form.moveUp} onClick={() => setInputs(movedUp(inputs, index))} />
           )}
+          <IconButton
+            icon={source.disabled ? ToggleLeft : ToggleRight}
+            label={source.disabled ? text.canvas.enableHop : text.canvas.disableHop}
+            onClick={() => toggle(index)}
+          />
           <IconButton
             icon={X}
             label={text.inspector.disconnect}

@@ -43,10 +43,12 @@ export function StepInspector({ step }: { step: Step }) {
     edit((drawing) => changeStep(drawing, step.name, changed), { group: focusedTextControl() });
   const scope: Scope = {
     step,
-    inputs: step.inputs.map((source) => ({
-      name: formatSource(source).replace(".", "_"),
-      fields: fieldsAt(outline, source),
-    })),
+    inputs: step.inputs
+      .filter(({ disabled }) => !disabled)
+      .map((source) => ({
+        name: formatSource(source).replace(".", "_"),
+        fields: fieldsAt(outline, source),
+      })),
     output: fieldsAt(outline, { step: step.name, port: MAIN_PORT }),
     problems,
     proposals: withOpenName(step, proposals),

@@ -33,7 +33,10 @@ export function MappingWidget(props: WidgetProps) {
   const { create } = scope.settings;
   const isNew = useDatabaseColumns(at, true) === undefined && isRecord(create) && create.ddl === undefined;
 
-  const before = usePortSample(inputs[0], { pane: "mapping-before", rows: SEARCHED_ROWS, entering: step }).answer;
+  const before = usePortSample(
+    inputs.find(({ disabled }) => !disabled),
+    { pane: "mapping-before", rows: SEARCHED_ROWS, entering: step },
+  ).answer;
   const after = usePortSample(planned && { step, port: MAIN_PORT }, { pane: "mapping-after", rows: 1 }).answer;
 
   const [filter, setFilter] = useState("");

@@ -1,4 +1,4 @@
-import { MousePointerClick } from "lucide-react";
+import { Ban, MousePointerClick } from "lucide-react";
 import { useCallback, useState } from "react";
 import { useConnections } from "../connections/roles";
 import { Placeholder } from "../controls/Placeholder";
@@ -6,6 +6,7 @@ import { selectedStep, useDocument } from "../document/store";
 import { useEnvironment } from "../environments/store";
 import { HIVE_INPUT } from "../hive/types";
 import { useText } from "../i18n/language";
+import { useOutline } from "../problems/outline";
 import { LIMITS, SampleView, type Limit } from "./SampleView";
 import { StepPreview } from "./StepPreview";
 import { databaseRows, TABLE_INPUT, useShownTable, warehouseRows } from "./table";
@@ -17,6 +18,8 @@ export function PreviewPane() {
   const step = useDocument(selectedStep);
   const { name: table, connection } = useShownTable();
   const [rows, set] = useState<number>(LIMITS[0]);
+  const isOff = useOutline(({ off }) => step !== undefined && off.includes(step.name));
+  if (isOff && kind === "pipeline") return <Placeholder icon={Ban} title={text.canvas.off} />;
   if (step && kind === "pipeline")
     return <StepPreview key={`${path ?? ""} ${step.name}`} step={step} limit={{ rows, set }} />;
   if (table !== undefined) return <TablePreview table={table} connection={connection} limit={{ rows, set }} />;

@@ -35,7 +35,9 @@ export function StepPreview({ step, limit }: { step: Step; limit: Limit }) {
   const ports = [...new Set([MAIN_PORT, ...(type?.ports ?? [])])];
   const [port, setPort] = useState(MAIN_PORT);
   const [chosenInput, setInput] = useState<string>();
-  const input = step.inputs.find((each) => formatSource(each) === chosenInput) ?? step.inputs[0];
+  const off = useOutline((outline) => outline.off);
+  const inputs = step.inputs.filter((each) => !each.disabled && !off.includes(each.step));
+  const input = inputs.find((each) => formatSource(each) === chosenInput) ?? inputs[0];
   const output = { step: step.name, port };
 
   const leaves = usePortSample(output, { pane: "leaving", rows: limit.rows });
@@ -67,14 +69,14 @@ export function StepPreview({ step, limit }: { step: Step; limit: Limit }) {
         <section className="sample-side" aria-label={words.entering} aria-busy={enters.loading}>
           <header>
             <h3>{words.entering}</h3>
-            {step.inputs.length > 1 ? (
+            {inputs.length > 1 ? (
               <select
                 className="input quiet mono"
                 aria-label={words.input}
                 value={formatSource(input)}
                 onChange={({ target }) => setInput(target.value)}
               >
-                {step.inputs.map((each, index) => (
+                {inputs.map((each, index) => (
                   <option key={index}>{formatSource(each)}</option>
                 ))}
               </select>
