@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { openDesigner, settlesOn } from "./designer.js";
+import { MAIN } from "./pipelines.js";
 import { TWO_PIPELINES } from "./tabs.js";
 
 async function pick(page, query, keys = "ControlOrMeta+k") {
@@ -68,4 +69,20 @@ test("a section of the tree folds, and a long list of files is cut short", async
   await settlesOn(shown, 7);
   await button("Data files").click();
   await settlesOn(shown, 0);
+});
+
+test("a data file in the tree becomes an input, by a drag or by Enter", async (t) => {
+  const { page, project, save, stepNames } = await openDesigner(t, {
+    ...TWO_PIPELINES,
+    "in/a.csv": "id\n1\n",
+    "in/b.csv": "id\n2\n",
+  });
+  await page.locator('[data-file="in/a.csv"]').dragTo(page.locator(".canvas"), { targetPosition: { x: 300, y: 80 } });
+  await page.locator('[data-file="in/b.csv"]').press("Enter");
+  await settlesOn(stepNames, ["orders", "a", "b"]);
+  await save();
+  assert.deepEqual(
+    project.document(MAIN).steps.map(({ path }) => path),
+    ["orders.csv", "in/a.csv", "in/b.csv"],
+  );
 });

@@ -1,14 +1,30 @@
 // What the project holds for a pipeline to read: data files and the warehouse's tables.
 
 import { FileSpreadsheet, Table2 } from "lucide-react";
-import { draggableFile, draggableTable } from "../canvas/dragged";
+import { draggableFile, draggableTable, FILE_DRAG_TYPE } from "../canvas/dragged";
+import { addDropped } from "../canvas/sources";
+import { defaultSpot } from "../canvas/viewport";
+import { notify } from "../controls/Notices";
+import { useDocument } from "../document/store";
 import type { Table } from "../generated/api";
-import { useText } from "../i18n/language";
+import { currentText, useText } from "../i18n/language";
 import { showTable, useShownTable } from "../preview/table";
+import { reportFailure } from "../problems/report";
 import { baseName, folderOf } from "./paths";
 import { TreeSection, useTreeShape } from "./TreeSection";
 
 const FILES_AT_FIRST = 5;
+
+/** Does what a drop on the canvas does. */
+function readInPipeline(path: string): void {
+  if (useDocument.getState().path === undefined) {
+    notify(currentText().canvas.needsPipeline);
+    return;
+  }
+  const dropped = new DataTransfer();
+  dropped.setData(FILE_DRAG_TYPE, path);
+  addDropped(dropped, defaultSpot()).catch(reportFailure);
+}
 
 export function FileList({ paths }: { paths: string[] }) {
   const text = useText().project;
@@ -18,11 +34,20 @@ export function FileList({ paths }: { paths: string[] }) {
     <TreeSection name="files" title={text.files}>
       {paths.length === 0 && <p>{text.noFiles}</p>}
       {shown.map((path) => (
-        <div key={path} className="side-item" data-file={path} title={text.dragHint(path)} {...draggableFile(path)}>
+        <button
+          key={path}
+          type="button"
+          className="side-item"
+          data-file={path}
+          onDoubleClick={() => readInPipeline(path)}
+          onKeyDown={(event) => event.key === "Enter" && readInPipeline(path)}
+          title={text.dragHint(path)}
+          {...draggableFile(path)}
+        >
           <FileSpreadsheet size={14} className="tree-icon" />
           <span>{baseName(path)}</span>
           <small>{folderOf(path)}</small>
-        </div>
+        </button>
       ))}
       {shown.length < paths.length && (
         <button type="button" className="side-item tree-more" onClick={() => useTreeShape.setState({ allFiles: true })}>
