@@ -80,9 +80,9 @@ function ParametersButton() {
   const text = useText().toolbar;
   const givenValues = Object.keys(useParameterValues()).length;
   return (
-    <button type="button" className="button" onClick={showRunValues}>
+    <button type="button" className="button parameters-button" title={text.parameters} onClick={showRunValues}>
       <Braces size={13} />
-      {text.parameters}
+      <span className="button-label">{text.parameters}</span>
       {givenValues > 0 && <span className="count">{givenValues}</span>}
     </button>
   );
