@@ -110,8 +110,10 @@ for (const [where, controls] of [
     const rows = page.locator(".reasons tbody tr[aria-rowindex]");
     await rows.waitFor();
     const [[position, field, value, reason]] = await cellsOf(rows);
-    assert.deepEqual([position, field, value], ["line 6 · orders.csv", "amount", "<b>lots</b>"]);
+    assert.deepEqual([position, field, value], ["line 6", "amount", "<b>lots</b>"]);
     assert.match(reason, /decimal/);
+    await rows.click();
+    await page.locator(".run-notes").getByText("orders.csv · line 6").waitFor();
 
     if (controls.dirty) await page.getByRole("heading", { name: "Saved files" }).waitFor();
     await button("Whole rows").click();

@@ -63,6 +63,7 @@ function Reasons({ rows }: { rows: Problem[] }) {
   const word = useProblemWording();
   const [picked, setPicked] = useState<number>();
   const { scroller, indexes, above, below } = useVirtualRows(rows.length);
+  const hasManyFiles = rows.some(({ file }) => file !== rows[0]?.file);
   return (
     <>
       <div ref={scroller} className="scroll run-table" tabIndex={0}>
@@ -82,8 +83,10 @@ function Reasons({ rows }: { rows: Problem[] }) {
               const row = rows[index];
               if (!row) return null;
               const place = { ...row, field: undefined, value: undefined, column: undefined };
-              // The file's name may be long, and it is the line that differs from row to row.
-              const position = [placeOf({ ...place, file: undefined }, text), row.file?.split(/[\\/]/).at(-1)];
+              const position = [
+                placeOf({ ...place, file: undefined }, text),
+                hasManyFiles && row.file?.split(/[\\/]/).at(-1),
+              ];
               return (
                 <tr
                   key={index}

@@ -100,9 +100,11 @@ function Differences({ record, base, now, before }: DifferencesProps) {
     ? { name: ledger.columns.name, time: ledger.columns.time, rows: ledger.columns.rows, bad: runs.columns.rows_bad }
     : { name: runs.columns.step, time: runs.columns.busy_ms, rows: runs.columns.rows_out, bad: runs.columns.rows_bad };
   const bad = (all: Map<string, Figures>) => [...all.values()].reduce((sum, figures) => sum + figures.bad, 0);
+  // A run that was cut short is not the better for having done less.
+  const isFair = record.status === "done" && base.status === "done";
   return (
     <div className="scroll">
-      <table className="metrics comparison" aria-label={text.compare}>
+      <table className="metrics comparison" aria-label={text.compare} data-fair={isFair}>
         <thead>
           <tr>
             <th>{titles.name}</th>

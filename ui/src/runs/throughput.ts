@@ -4,6 +4,8 @@
 import type { Report, StepMetrics } from "../generated/api";
 
 const MOST_MOMENTS = 240;
+/** Rows move in batches, so a rate over less time than this jumps between nothing and a spike. */
+const WINDOW_MS = 3000;
 
 /** `at` is in milliseconds since the start. */
 export interface Moment {
@@ -35,8 +37,8 @@ export function withReport(throughput: Throughput, { elapsed_ms: at, steps, hops
 /** Rows a second, over the time that ends at each moment. */
 export function ratesOf({ moments }: Throughput): Moment[] {
   return moments.flatMap((moment, index) => {
-    const before = moments[index - 1];
-    if (!before) return [];
+    const before = moments.findLast(({ at }) => at <= moment.at - WINDOW_MS) ?? moments[0];
+    if (!before || index === 0) return [];
     // A run that starts again counts from zero.
     const rate = (key: "read" | "written") => (Math.max(0, moment[key] - before[key]) * 1000) / (moment.at - before.at);
     return { at: moment.at, read: rate("read"), written: rate("written") };
