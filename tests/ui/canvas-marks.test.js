@@ -43,13 +43,13 @@ test("a click on a step's bad rows shows them", async (t) => {
 
 test("a pinned input has a pin, and a clicked field lights the steps and hops that it came through", async (t) => {
   const later = { name: "later", type: "sort", from: "large", by: ["id"] };
-  const { page, button, step } = await openDesigner(t, projectWith([ORDERS, LARGE, later]));
+  const { page, button, previewRows, step } = await openDesigner(t, projectWith([ORDERS, LARGE, later]));
   await step("orders").click();
   await button("Pin").click();
   await step("orders").getByRole("img", { name: "Its sample is pinned" }).waitFor();
 
   await step("large").click();
-  await page.locator(".data-grid").nth(1).waitFor();
+  await settlesOn(async () => (await previewRows()).length, 2);
   await page.locator(".data-grid .field-name", { hasText: "city" }).last().click();
   await settlesOn(() => page.locator(".step-traced").allTextContents(), ["city", "city"]);
   assert.equal(await page.getByLabel("Hop from orders to large").locator("[data-traced]").count(), 1);

@@ -136,6 +136,16 @@ function useAttachedView(): void {
 
 function useDropping() {
   const [isOver, setOver] = useState(false);
+  useEffect(() => {
+    // A file that misses the canvas would open in place of the designer.
+    const refuse = (event: globalThis.DragEvent) => {
+      if (event.defaultPrevented || !event.dataTransfer?.types.includes("Files")) return;
+      event.preventDefault();
+      event.dataTransfer.dropEffect = "none";
+    };
+    window.addEventListener("dragover", refuse);
+    return () => window.removeEventListener("dragover", refuse);
+  }, []);
   return {
     "data-dropping": isOver || undefined,
     onDragOver: (event: DragEvent) => {
