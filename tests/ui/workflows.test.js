@@ -90,7 +90,6 @@ test("problems show on the action, and the document that it names opens", async 
   await page.getByRole("option", { name: DAY }).click();
   await step("load").locator(".step-problems").waitFor({ state: "detached" });
   await button("Open this document").click();
-  await page.getByRole("dialog").getByRole("button", { name: "Save", exact: true }).click();
   await settlesOn(stepNames, ["orders", "copy"]);
 
   await button("flow").click();
