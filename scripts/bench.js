@@ -1,5 +1,5 @@
 // `npm run bench` times the contract's pipelines beside their peers; `-- --help` lists the options.
-// `npm run bench -- interfaces` times one of them through the window and the browser.
+// `npm run bench -- interfaces` times the designer, in the window and in a browser.
 import path from "node:path";
 import { run } from "./shell.js";
 import { requireSystem } from "./system.js";

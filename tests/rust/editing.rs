@@ -180,7 +180,7 @@ fn a_wrong_mapping_still_lists_the_columns() {
             outline["mappings"]["t"].as_array().unwrap().iter().map(|each| json!([each["field"], each["lossy"]]))
         ))
     };
-    assert_eq!(shown(load("{ x: int, z: bigint }", "by-name")), json!([["x", false], [null, false]]));
+    assert_eq!(shown(load("{ x: bigint, z: bigint }", "by-name")), json!([["x", true], [null, false]]));
     assert_eq!(shown(load("{ x: int, z: bigint }", "{ y: z }")), json!([["x", false], ["z", true]]));
     assert_eq!(shown(load("{ z: int }", "by-position")), json!([["z", false], [null, false]]));
 }

@@ -2,12 +2,13 @@
 
 use std::borrow::Cow;
 
+use arrow::datatypes::DataType;
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result, names};
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Serialize};
 
-use crate::{PlanContext, Rows, codes};
+use crate::{PlanContext, Rows, codes, types};
 
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(rename_all = "kebab-case", expecting = "expected by-name, by-position, or a map of `column: field`")]
@@ -25,6 +26,8 @@ pub struct Column<'a> {
     pub name: &'a str,
     /// Its type, as the target spells it.
     pub declared: String,
+    /// What a field is converted to, unless the column takes it as it is.
+    pub holds: Option<DataType>,
     pub is_required: bool,
 }
 
@@ -140,7 +143,9 @@ pub fn show<'a>(rows: &Rows, pairs: impl Iterator<Item = (&'a Column<'a>, Option
         kind: column.declared.clone(),
         field: field.map(|field| rows.field(field).name().clone()),
         required: column.is_required,
-        lossy: false,
+        lossy: field
+            .zip(column.holds.as_ref())
+            .is_some_and(|(field, to)| types::may_not_fit(rows.field(field).data_type(), to)),
     };
     cx.note_mapping(pairs.map(mapped).collect());
 }

@@ -202,7 +202,7 @@ impl<'a> PlanContext<'a> {
     pub fn into_notes(self) -> Notes {
         let mut notes = self.notes.into_inner();
         for mapped in &mut notes.mapping {
-            mapped.lossy = notes
+            mapped.lossy |= notes
                 .warnings
                 .iter()
                 .any(|problem| problem.code == crate::codes::MAY_NOT_FIT && problem.field == mapped.field);

@@ -54,10 +54,14 @@ export function toScreen(at: Point): Point {
   return view?.flowToScreenPosition(at) ?? at;
 }
 
-/** The position of a step whose centre is at this point of the screen. */
+/** The position of a step whose centre is at this point of the screen, or as near as leaves its name in view. */
 export function stepAt(screen: Point): Point {
-  const { x, y } = toDrawing(screen);
-  return { x: x - STEP_SIZE.width / 2, y: y - STEP_SIZE.height / 2 };
+  const [{ x, y }, corner] = [toDrawing(screen), toDrawing(bounds())];
+  const least = (edge: number) => edge + VIEW_MARGIN / 2;
+  return {
+    x: Math.max(x - STEP_SIZE.width / 2, least(corner.x)),
+    y: Math.max(y - STEP_SIZE.height / 2, least(corner.y)),
+  };
 }
 
 /** Where a step goes when nothing else says: at the left, with room for those that follow. */

@@ -48,17 +48,17 @@ function listingsOf<Query, Answer>(ask: (query: Query) => Promise<Answer>) {
     return (query) => lookUp(all, keyOf(query)) ?? {};
   }
 
-  return { useListings, forget: () => useAll.setState({}, true) };
+  return useListings;
 }
 
-const tables = listingsOf((query: Commands["tables"]["arguments"]) => call("tables", query));
-const columns = listingsOf((query: Commands["columns"]["arguments"]) => call("columns", query));
-const statuses = listingsOf((query: Commands["table_status"]["arguments"]) => call("table_status", query));
+const useTableListings = listingsOf((query: Commands["tables"]["arguments"]) => call("tables", query));
+const useColumnListings = listingsOf((query: Commands["columns"]["arguments"]) => call("columns", query));
+const useStatusListings = listingsOf((query: Commands["table_status"]["arguments"]) => call("table_status", query));
 
 export function useTables(connections: string[], options?: { typed: boolean }) {
   const environment = useEnvironment();
   const query = (connection: string) => ({ connection, environment });
-  const find = tables.useListings(connections.map(query), options);
+  const find = useTableListings(connections.map(query), options);
   return (connection: string) => find(query(connection));
 }
 
@@ -71,7 +71,7 @@ export interface TablePlace {
 export function useColumns(places: TablePlace[], options?: { typed: boolean }) {
   const environment = useEnvironment();
   const query = ({ connection, table }: TablePlace) => ({ connection, table, environment });
-  const find = columns.useListings(places.map(query), options);
+  const find = useColumnListings(places.map(query), options);
   return (place: TablePlace) => find(query(place));
 }
 
@@ -79,12 +79,6 @@ export function useColumns(places: TablePlace[], options?: { typed: boolean }) {
 export function useTableStatuses(places: { connection?: string; table: string }[]) {
   const environment = useEnvironment();
   const query = ({ connection, table }: (typeof places)[number]) => ({ connection, table, environment });
-  const find = statuses.useListings(places.map(query), { typed: true });
+  const find = useStatusListings(places.map(query), { typed: true });
   return (place: (typeof places)[number]) => find(query(place));
-}
-
-export function forgetListings(): void {
-  tables.forget();
-  columns.forget();
-  statuses.forget();
 }

@@ -15,7 +15,7 @@ export interface Drawn extends Omit<Subject, "pipeline"> {
 
 /** Leaves out what has no bearing on a run, so that moving a step asks for nothing. */
 export function essenceOf(drawing: Drawing): Drawing {
-  return { ...drawing, layout: undefined, description: undefined };
+  return { ...drawing, layout: undefined, notes: undefined, description: undefined };
 }
 
 export function useDrawn(): Drawn {

@@ -18,7 +18,3 @@ export function showRunsOf(schedule: string): void {
   useHistory.setState({ scope: "schedule", schedule }, true);
   showPane("history");
 }
-
-export function resetHistory(): void {
-  useHistory.setState({ scope: "project" }, true);
-}

@@ -13,7 +13,7 @@ import type { Field, Outline, Problem } from "../generated/api";
 import { useProject } from "../project/store";
 import { useCurrentReport } from "../runs/store";
 
-const PAUSE_MS = 150;
+const PATIENCE_MS = 500;
 const UNCHECKED: Outline = { problems: [], steps: {}, proposals: {}, mappings: {}, pinned: [], off: [] };
 
 export const useOutline = create<Outline>(() => UNCHECKED);
@@ -25,12 +25,15 @@ export function checkAgain(): void {
   useRechecks.setState((count) => count + 1, true);
 }
 
+/** One at a time, since a check may wait for a database. Of the edits made meanwhile, only the last is checked. */
+let lastCheck = Promise.resolve();
+
 async function check(drawn: Drawn): Promise<Outline> {
   if (drawn.kind === "pipeline") return call("check", { subject: pipelineSubject(drawn) });
   return { ...UNCHECKED, ...(await call("check_workflow", { subject: workflowSubject(drawn) })) };
 }
 
-/** Checks the document again after each pause in editing, and when the project's files or tables may have changed. */
+/** Checks the document again after each edit, and when the project's files or tables may have changed. */
 export function useContinuousCheck(): void {
   const path = useDocument((state) => state.path);
   const drawn = useDrawn();
@@ -45,17 +48,16 @@ export function useContinuousCheck(): void {
       return;
     }
     let current = true;
-    const timer = setTimeout(() => {
-      void check(drawn)
-        .catch((thrown: unknown) => ({ ...UNCHECKED, problems: problemsOf(thrown) }))
-        .then((outline) => {
-          if (!current) return;
-          useOutline.setState((last) => ({ ...outline, steps: { ...last.steps, ...outline.steps } }));
-        });
-    }, PAUSE_MS);
+    const isCurrent = () => current;
+    // A server that does not answer must not hold up the edit that corrects its address.
+    const turn = Promise.race([lastCheck, new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+    lastCheck = turn.then(async () => {
+      if (!isCurrent()) return;
+      const outline = await check(drawn).catch((thrown: unknown) => ({ ...UNCHECKED, problems: problemsOf(thrown) }));
+      if (isCurrent()) useOutline.setState((last) => ({ ...outline, steps: { ...last.steps, ...outline.steps } }));
+    });
     return () => {
       current = false;
-      clearTimeout(timer);
     };
   }, [path, drawn, tree, rechecks]);
 }

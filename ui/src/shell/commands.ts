@@ -13,6 +13,7 @@ import { mayLeaveProject, switchProject, switchToSamples } from "../project/proj
 import { setNaming, useProject } from "../project/store";
 import { bringToFront, frontTab, hasEdits, turnTab, useTabs } from "../project/tabs";
 import { isRehearsing, rehearse, stopRehearsal, useRehearsal } from "../rehearsal/store";
+import { runCommands } from "../runs/commands";
 import { isRunning, stopRun, useRun } from "../runs/store";
 import { setTheme, THEMES } from "../theme/choice";
 import type { Command } from "./command";
@@ -271,6 +272,7 @@ function runGroups(): Command[][] {
       ),
     ],
     [command("run-values", (text) => text.toolbar.parameters, showRunValues, undefined, hasDocument)],
+    runCommands,
   ];
 }
 

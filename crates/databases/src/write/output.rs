@@ -244,6 +244,7 @@ impl TableOutput {
         let target = |place| mapping::Column {
             name: names[place],
             declared: column(place).declared.clone(),
+            holds: Some(column(place).kind(&DataType::Null)).filter(|kind| *kind != DataType::Null),
             is_required: required(place),
         };
         let fields = self.mapping.fields_for(input, &Vec::from_iter((0..names.len()).map(target)), 0, cx)?;
@@ -288,7 +289,7 @@ impl TableOutput {
         let targets = columns.iter().enumerate().map(|(index, (name, field))| {
             let kind = input.field(*field).data_type();
             let declared = dialect.column_type(kind, keys.contains(&index)).unwrap_or_else(|| types::name(kind));
-            mapping::Column { name, declared, is_required: true }
+            mapping::Column { name, declared, holds: None, is_required: true }
         });
         mapping::show(input, Vec::from_iter(targets).iter().zip(columns.iter().map(|(_, field)| Some(*field))), cx);
         let line = |(index, (name, field)): (usize, &(String, usize))| {

@@ -202,6 +202,7 @@ impl HiveOutput {
         let targets = filled.iter().map(|column| mapping::Column {
             name: column.name(),
             declared: column.declared(),
+            holds: Some(declared::plain(column.field.data_type())),
             is_required: true,
         });
         let fields =
