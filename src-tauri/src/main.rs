@@ -21,6 +21,10 @@ fn main() -> anyhow::Result<()> {
     samovar_app::set_up_process(false);
     let current = tauri::async_runtime::block_on(async { Current::first(std::env::args_os().nth(1).map(Into::into)) })?;
 
+    let mut context = tauri::generate_context!();
+    // Elsewhere, catching dropped files would end all dragging inside the page.
+    context.config_mut().app.windows.iter_mut().for_each(|window| window.drag_drop_enabled = cfg!(target_os = "linux"));
+
     let status = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())
         .manage(current.clone())
@@ -34,7 +38,7 @@ fn main() -> anyhow::Result<()> {
             native::set_menu,
             native::ask,
         ])
-        .build(tauri::generate_context!())?
+        .build(context)?
         .run_return(|_, _| {});
 
     tauri::async_runtime::block_on(async { current.app().await.shut_down().await });

@@ -66,17 +66,20 @@ struct Item {
     keys: Option<String>,
 }
 
+fn with_keys(title: &str, keys: &str) -> String {
+    let keys = keys.replace("Mod", if cfg!(target_os = "macos") { "⌘" } else { "Ctrl" });
+    // Only Windows lines up what follows a tab.
+    if cfg!(windows) { format!("{title}\t{keys}") } else { format!("{title}  ({keys})") }
+}
+
 #[tauri::command]
 pub async fn set_menu(app: AppHandle, menus: Vec<Submenu>) -> Result<(), Problems> {
-    let modifier = if cfg!(target_os = "macos") { "⌘" } else { "Ctrl" };
     let build = || {
         // On macOS, copy and paste work only through the default menu.
         let bar = if cfg!(target_os = "macos") { Menu::default(&app) } else { Menu::new(&app) }?;
         for Submenu { title, items } in menus {
             let menu = items.into_iter().fold(SubmenuBuilder::new(&app, title), |menu, item| match item {
-                Some(Item { id, title, keys: Some(keys) }) => {
-                    menu.text(id, format!("{title}\t{}", keys.replace("Mod", modifier)))
-                }
+                Some(Item { id, title, keys: Some(keys) }) => menu.text(id, with_keys(&title, &keys)),
                 Some(Item { id, title, .. }) => menu.text(id, title),
                 None => menu.separator(),
             });

@@ -37,6 +37,13 @@ export async function onMenuClick(handle: (id: string) => void): Promise<void> {
   await listen<string>("menu", ({ payload }) => handle(payload));
 }
 
+/** Only on Linux, whose webview tells the page nothing of a dropped file. */
+export async function onFilesDropped(handle: (paths: string[], at: { x: number; y: number }) => void): Promise<void> {
+  await listen<{ paths: string[]; position: { x: number; y: number } }>("tauri://drag-drop", ({ payload }) =>
+    handle(payload.paths, payload.position),
+  );
+}
+
 export async function guardWindowClose(mayClose: () => Promise<boolean>): Promise<void> {
   await getCurrentWindow().onCloseRequested(async (event) => {
     if (!(await mayClose())) event.preventDefault();

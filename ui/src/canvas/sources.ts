@@ -13,6 +13,7 @@ import { placeStep, type Preset } from "../palette/adding";
 import { TABLE_INPUT } from "../preview/table";
 import { useProject } from "../project/store";
 import { FILE_DRAG_TYPE, TABLE_DRAG_TYPE, type DraggedTable } from "./dragged";
+import { focusCanvas, isOnCanvas, stepAt } from "./viewport";
 
 const URI_LIST = "text/uri-list";
 
@@ -47,14 +48,26 @@ function addFile(path: string, at: Point): void {
   else addInput(type, at, { name: file.replace(suffix, "") || type, settings: { path: asLiteral(path) } });
 }
 
-/** The paths in a list of `file:` addresses, relative where they are inside the project. */
-function pathsIn(list: string): string[] {
+/** Relative if it is inside the project. */
+function fromProject(path: string): string {
   const root = `${useProject.getState().tree?.root.replaceAll("\\", "/") ?? ""}/`;
+  return path.startsWith(root) ? path.slice(root.length) : path;
+}
+
+/** The paths in a list of `file:` addresses. */
+function pathsIn(list: string): string[] {
   return list
     .split(/\r?\n/)
     .filter((line) => line.startsWith("file:///"))
     .map((line) => decodeURIComponent(line.slice("file://".length)).replace(/^\/(?=[a-z]:)/i, ""))
-    .map((path) => (path.startsWith(root) ? path.slice(root.length) : path));
+    .map(fromProject);
+}
+
+/** For files that the window has caught at this point of the screen. */
+export function addCaught(paths: string[], screen: Point): void {
+  if (!isOnCanvas(screen)) return;
+  for (const path of paths) addFile(fromProject(path), stepAt(screen));
+  focusCanvas();
 }
 
 export function carriesSource({ types }: DataTransfer): boolean {

@@ -1,6 +1,7 @@
 // Ties the designer to the window that holds it, for as long as the page lives.
 
-import { guardWindowClose, isDesktop } from "../backend/desktop";
+import { guardWindowClose, isDesktop, onFilesDropped } from "../backend/desktop";
+import { addCaught } from "../canvas/sources";
 import { loadCatalog } from "../catalog/store";
 import { applyPendingText } from "../controls/focus";
 import { isDirty, useDocument } from "../document/store";
@@ -39,6 +40,7 @@ export function attachToWindow(): void {
 
   if (!isDesktop) return;
   bindNativeMenus();
+  onFilesDropped(addCaught).catch(reportFailure);
   guardWindowClose(mayLeaveProject).catch(reportFailure);
   // The webview's own menu offers Back and Reload. Keep it only where it offers Copy and Paste.
   window.addEventListener("contextmenu", (event) => {
