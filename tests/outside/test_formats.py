@@ -92,7 +92,7 @@ def test_a_file_that_is_cut_short_is_never_a_short_result(project):
 
     (project / "in.csv.gz").write_bytes(gzip.compress(("n\n" + "".join(f"{n}\n" for n in range(300_000))).encode())[:-100])
     rows, problem = jsonl(project, {"type": "csv-input", "path": "in.csv.gz"}, status=1)
-    assert rows == [] and "not a whole gzip file" in problem
+    assert rows == [] and "not a whole compressed file" in problem
 
 
 @pytest.mark.parametrize(

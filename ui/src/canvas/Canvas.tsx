@@ -1,4 +1,4 @@
-import { Background, ReactFlow, useReactFlow, type Viewport } from "@xyflow/react";
+import { Background, ReactFlow, useReactFlow, useViewportStore, type Viewport } from "@xyflow/react";
 import { useEffect, useMemo, useState, type DragEvent } from "react";
 import { GRID, positionOf } from "../document/layout";
 import { useDocument } from "../document/store";
@@ -23,6 +23,9 @@ import { ViewTools } from "./ViewTools";
 import "@xyflow/react/dist/base.css";
 import "./canvas.css";
 import "./hops.css";
+
+/** Below it, steps are plain boxes. Drawing hundreds in full makes dragging slow where there is no graphics card. */
+const LEGIBLE_ZOOM = 0.3;
 
 const NODE_TYPES = { step: StepCard, note: NoteCard };
 const EDGE_TYPES = { hop: HopLine };
@@ -66,6 +69,7 @@ export function Canvas() {
 function Flow() {
   const text = useText().canvas;
   const graph = useGraph();
+  const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < LEGIBLE_ZOOM);
   const [opening] = useState(() => {
     const key = documentKey();
     const defaultViewport = viewports.get(key);
@@ -89,6 +93,7 @@ function Flow() {
       {...graph}
       {...opening}
       {...GESTURES}
+      className={isFar ? "far" : undefined}
       nodeTypes={NODE_TYPES}
       edgeTypes={EDGE_TYPES}
       ariaLabelConfig={ariaLabels}
@@ -103,7 +108,7 @@ function Flow() {
       connectOnClick={false}
       zoomOnDoubleClick={false}
     >
-      <Background gap={GRID * 2} />
+      {!isFar && <Background gap={GRID * 2} />}
       <ViewTools />
     </ReactFlow>
   );
