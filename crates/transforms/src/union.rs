@@ -64,8 +64,11 @@ impl Step for Union {
             let fields = Problems::gather(columns.iter().map(|column| Ok((column.name.clone(), value(column)?))))?;
             Ok(Arc::new(input.clone().project(fields)?.0))
         };
-        let union = logical_expr::Union::try_new(Problems::gather(inputs.iter().enumerate().map(lined_up))?)
-            .map_err(planning)?;
+        let parts = Problems::gather(inputs.iter().enumerate().map(lined_up))?;
+        if let [only] = parts.as_slice() {
+            return Ok(Plan::Rows(Rows(LogicalPlan::clone(only))));
+        }
+        let union = logical_expr::Union::try_new(parts).map_err(planning)?;
         Ok(Plan::Rows(Rows(LogicalPlan::Union(union))))
     }
 }
