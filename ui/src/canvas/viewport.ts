@@ -24,11 +24,6 @@ export function trackPointer(screen: Point | undefined): void {
   pointer = screen;
 }
 
-/** Where the pointer is on the screen, while it is over the canvas. */
-export function pointerOnCanvas(): Point | undefined {
-  return pointer;
-}
-
 export function pointOf({ clientX, clientY }: { clientX: number; clientY: number }): Point {
   return { x: clientX, y: clientY };
 }

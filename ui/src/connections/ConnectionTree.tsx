@@ -1,7 +1,7 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { RefreshCw } from "lucide-react";
-import { useCallback, useLayoutEffect, useRef, useState } from "react";
+import { useState } from "react";
 import { IconButton } from "../controls/IconButton";
+import { useVirtualLines } from "../controls/useVirtualLines";
 import type { Connection, ProjectTree } from "../generated/api";
 import { useText } from "../i18n/language";
 import { reportFailure } from "../problems/report";
@@ -61,25 +61,13 @@ interface RowsProps {
 
 /** Its own component, so that scrolling does not build the rows again. */
 function RowsInView({ rows, scroller, onEdit }: RowsProps) {
-  const list = useRef<HTMLDivElement>(null);
-  const [top, setTop] = useState(0);
-  // Whatever moves the list, such as a new pipeline above it, also gives it new rows.
-  useLayoutEffect(() => setTop(list.current?.offsetTop ?? 0), [rows]);
-  const virtual = useVirtualizer({
-    count: rows.length,
-    getScrollElement: () => scroller,
-    getItemKey: useCallback((index: number) => rows[index]?.key ?? index, [rows]),
-    estimateSize: () => ROW_HEIGHT,
-    scrollMargin: top,
-    overscan: 20,
-  });
-  const items = virtual.getVirtualItems();
+  const { items, measure, list } = useVirtualLines(rows, scroller, ROW_HEIGHT);
   return (
-    <div ref={list} style={{ height: virtual.getTotalSize(), paddingTop: (items[0]?.start ?? top) - top }}>
+    <div {...list}>
       {items.map(({ key, index }) => {
         const row = rows[index];
         return (
-          <div key={key} ref={virtual.measureElement} data-index={index}>
+          <div key={key} ref={measure} data-index={index}>
             {row && <TreeRow row={row} onEdit={onEdit} />}
           </div>
         );

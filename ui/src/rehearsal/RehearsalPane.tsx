@@ -1,10 +1,10 @@
-import { useVirtualizer } from "@tanstack/react-virtual";
 import { ChevronDown, ChevronRight, ClipboardCheck } from "lucide-react";
-import { useCallback, useLayoutEffect, useMemo, useRef, useState } from "react";
+import { useMemo, useState } from "react";
 import { shallow } from "zustand/shallow";
 import { revealStep } from "../canvas/reveal";
 import { Placeholder } from "../controls/Placeholder";
 import { ROW_HEIGHT } from "../controls/useVirtualRows";
+import { useVirtualLines } from "../controls/useVirtualLines";
 import { useDrawn, type Drawn } from "../document/subject";
 import type { Intent, Report } from "../generated/api";
 import { useText } from "../i18n/language";
@@ -80,29 +80,14 @@ interface LinesProps {
 function Lines({ report, intents, filter, scroller }: LinesProps) {
   const [toggled, setToggled] = useState(new Map<string, boolean>());
   const lines = useMemo(() => linesOf(intents, filter, toggled), [intents, filter, toggled]);
-  const list = useRef<HTMLDivElement>(null);
-  const [top, setTop] = useState(0);
-  useLayoutEffect(() => setTop(list.current?.offsetTop ?? 0), [lines]);
-  const virtual = useVirtualizer({
-    count: lines.length,
-    getScrollElement: () => scroller,
-    getItemKey: useCallback((index: number) => lines[index]?.key ?? index, [lines]),
-    estimateSize: () => ROW_HEIGHT,
-    scrollMargin: top,
-    overscan: 20,
-  });
-  const items = virtual.getVirtualItems();
+  const { items, measure, list } = useVirtualLines(lines, scroller, ROW_HEIGHT);
   const toggle = ({ key, open }: Fold) => setToggled(new Map(toggled).set(key, !open));
   return (
-    <div
-      ref={list}
-      className="rehearsal-lines"
-      style={{ height: virtual.getTotalSize(), paddingTop: (items[0]?.start ?? top) - top }}
-    >
+    <div {...list} className="rehearsal-lines">
       {items.map(({ key, index }) => {
         const line = lines[index];
         return (
-          <div key={key} ref={virtual.measureElement} data-index={index}>
+          <div key={key} ref={measure} data-index={index}>
             {line && <LineView line={line} report={report} onToggle={toggle} />}
           </div>
         );
