@@ -1,4 +1,4 @@
-"""These tests use Samovar as a program, against real HDFS, Hive, Spark and S3 on loopback."""
+"""These tests use Samovar as a program, against real HDFS, Hive, Spark, Kafka and S3 on loopback."""
 
 import importlib.util
 import sys
@@ -11,6 +11,7 @@ sys.path.insert(0, str(TESTS))
 
 from services import hdfs as hdfs_server  # noqa: E402
 from services import hiveserver, metastore  # noqa: E402
+from services import kafka as kafka_server  # noqa: E402
 from services import s3 as s3_server  # noqa: E402
 from services import spark as spark_server  # noqa: E402
 
@@ -41,4 +42,10 @@ def hive(hdfs, s3):
 @pytest.fixture(scope="session")
 def spark(hive):
     with spark_server.started(hive.metastore) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def kafka():
+    with kafka_server.started() as server:
         yield server

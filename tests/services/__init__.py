@@ -1,4 +1,4 @@
-"""Real Hadoop, Hive, Spark and S3 servers for tests. Each is a context manager that listens on free loopback ports,
+"""Real Hadoop, Hive, Spark, Kafka and S3 servers for tests. Each is a context manager that listens on free loopback ports,
 keeps its data in a temporary folder, and installs its programs the first time that they are needed."""
 
 import sys

@@ -9,7 +9,7 @@ from typing import Literal
 from servers import free_port
 
 from . import directories, jdbc
-from .downloads import output
+from .downloads import maven, output
 from .jvm import Settings, jdk, listening, workspace
 from .kerberos import Realm
 from .metastore import Metastore, hive_jvm
@@ -106,7 +106,10 @@ def started(
             if quorum and f"/{NAMESPACE}/serverUri" not in directories.ephemeral_nodes(quorum):
                 raise ConnectionError("not yet registered in ZooKeeper")
 
-        stack.enter_context(hive_jvm(folder, settings, realm, memory="1g").serving(has_started, "org.apache.hive.service.server.HiveServer2"))
+        java = hive_jvm(folder, settings, realm, memory="1g")
+        # Tez's tasks in this JVM do not see what `add jar` adds.
+        java.classpath = [*java.classpath, maven("hudi") / "*"]
+        stack.enter_context(java.serving(has_started, "org.apache.hive.service.server.HiveServer2"))
         both = (f";principal={realm.service('hive')}" if realm else "") + (";ssl=true" if tls else "")
         binary = f";saslQop={qop}" if realm else ";auth=noSasl" if authentication == "NOSASL" else ""
         yield HiveServer(

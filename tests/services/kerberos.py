@@ -43,7 +43,7 @@ class Realm:
         return [f"-Djava.security.krb5.conf={self.krb5_conf}"]
 
     def service(self, name: str) -> str:
-        """The principal of `hdfs`, `hive` or `HTTP`."""
+        """The principal of `hdfs`, `hive`, `kafka` or `HTTP`."""
         return f"{name}/localhost@{REALM}"
 
 
@@ -85,7 +85,7 @@ def started() -> Iterator[Realm]:
             output(servers.program(name), *arguments, env=env)
 
         run("kdb5_util", "create", "-s", "-P", servers.PASSWORD)
-        keytabs = {realm.principal: realm.keytab, **{realm.service(name): realm.service_keytab for name in ["hdfs", "hive", "HTTP"]}}
+        keytabs = {realm.principal: realm.keytab, **{realm.service(name): realm.service_keytab for name in ["hdfs", "hive", "kafka", "HTTP"]}}
         for principal, keytab in keytabs.items():
             run("kadmin.local", "-p", "admin", "add_principal", "-pw", servers.PASSWORD, principal)
             run("kadmin.local", "-p", "admin", "ktadd", "-norandkey", "-k", keytab, principal)
