@@ -14,7 +14,14 @@ const hasDebianPostgres = () => Boolean(ask("find", "/usr/lib/postgresql", "-nam
 
 /** @type {Record<"cli" | "desktop" | "python" | "databases" | "cluster" | "windowTests", Need[]>} */
 const NEEDS = {
-  cli: [{ what: "a C compiler", debian: ["build-essential"], found: () => WINDOWS || onPath("cc") }],
+  cli: [
+    { what: "a C compiler and make", debian: ["build-essential"], found: () => WINDOWS || ["cc", "make"].every(onPath) },
+    {
+      what: "OpenSSL, Cyrus SASL and zlib with their headers, for Kafka",
+      debian: ["pkg-config", "libssl-dev", "libsasl2-dev", "zlib1g-dev"],
+      found: () => !LINUX || ask("pkg-config", "--exists", "openssl", "libsasl2", "zlib") !== undefined,
+    },
+  ],
   desktop: [
     {
       what: "WebKitGTK 4.1 with its headers (Fedora: webkit2gtk4.1-devel; Arch: webkit2gtk-4.1)",
@@ -60,6 +67,11 @@ const NEEDS = {
       what: "JDK 17",
       debian: ["openjdk-17-jdk-headless"],
       found: () => Boolean(ask("find", "/usr/lib/jvm", "-path", "*17*/bin/javac") || process.env.JAVA_HOME),
+    },
+    {
+      what: "Cyrus SASL's GSSAPI module",
+      debian: ["libsasl2-modules-gssapi-mit"],
+      found: () => Boolean(ask("find", "/usr/lib", "/usr/lib64", "-path", "*/sasl2/libgssapiv2*")),
     },
     { what: "Maven", debian: ["maven"], found: () => onPath("mvn") },
     {

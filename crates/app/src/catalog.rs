@@ -90,12 +90,15 @@ fn word(schema: &mut Value, english: &str, path: &str, texts: &Value) {
     }
 }
 
-/// `null-text` as `NULL text`.
+/// `null-text` as `NULL text`. A name in another style is one that users know as it is.
 fn title(key: &str) -> String {
+    if key.contains(char::is_uppercase) {
+        return key.to_owned();
+    }
     let words: Vec<_> = key
         .split(['-', '_'])
         .map(|word| {
-            if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo"].contains(&word) {
+            if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo", "csv"].contains(&word) {
                 word.to_uppercase()
             } else {
                 word.to_owned()

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use samovar_databases::browse::{self, DatabaseColumn};
+use samovar_kafka::Brokers;
 use samovar_model::hadoop::Hadoop;
 use samovar_model::parameters::Parameters;
 use samovar_model::project::{self, Environment, Project};
@@ -61,6 +62,10 @@ impl Connection {
             let mut cluster = Cluster::named(&self.name, &stored, project, &parameters)?;
             cluster.password = password;
             return samovar_warehouse::browse::test(cluster, project);
+        } else if Brokers::is(&stored, &parameters) {
+            let mut brokers = Brokers::named(&self.name, &stored, project, &parameters)?;
+            brokers.password = password;
+            return brokers.test();
         }
         match store(&stored, project)? {
             Some(root) => root.list().map(|_| root.to_string()).map_err(|cause| root.cannot_read(cause).into()),
@@ -105,6 +110,9 @@ fn register(name: &str, connection: &project::Connection, password: Option<&str>
         Some(root) => Ok(root.to_string()),
         None if Cluster::is(connection, &parameters) => {
             Cluster::named(name, connection, project, &parameters)?.account()
+        }
+        None if Brokers::is(connection, &parameters) => {
+            Ok(Brokers::named(name, connection, project, &parameters)?.account())
         }
         None => browse::account(name, connection, project),
     });

@@ -40,12 +40,14 @@ fn metrics(report: &Report) -> Vec<Metric<'_>> {
             ("rows_bad", "nErrors", step.rows_bad),
             ("bytes", "bytes", step.bytes),
         ];
-        all.extend(counts.map(|(name, alias, count)| Metric {
-            name,
-            alias,
-            step: Some(&step.name),
-            value: count.to_string(),
-        }));
+        all.extend(
+            counts.into_iter().chain(step.lag.map(|lag| ("lag", "lag", lag))).map(|(name, alias, count)| Metric {
+                name,
+                alias,
+                step: Some(&step.name),
+                value: count.to_string(),
+            }),
+        );
     }
     for location in &report.locations {
         let ends =

@@ -34,8 +34,58 @@ orc-input:
   .: [ORC 输入, 读取 ORC 文件。]
   path: [文件, "单个文件，或 `hdfs://namenode/data/*.orc` 这样的通配符。类型以第一个文件为准，所有文件的字段必须一致。"]
   cut-nanoseconds: *nanoseconds
+json-input:
+  .: [JSON 输入, 读取 JSON：每行一个对象，或由对象组成的数组。嵌套的值按 JSON 文本读取，除非指定了类型。]
+  path: [文件, "单个文件，或 `in/**/*.json` 这样的通配符。`.gz` 等压缩文件自动解压。"]
+  rows: [行所在路径, "各行所在数组的路径，例如 `data.items`。不设置时为文件最外层。"]
+  fields: [字段, 要读取的字段及其类型。不设置时每个键都是一个字段，类型根据取值推断。]
+  paths: &json-paths [字段路径, "位于嵌套值中的字段及其路径，例如 `address.city`、`tags[0]`。"]
+  other-fields: &other-fields [读取其他键, 未在“字段”中列出的 JSON 键是否也作为字段。不设置时，仅在没有列出任何字段时读取。]
+  encoding: [编码, 例如 utf-8、gbk、utf-16le。文件带 BOM 时以 BOM 为准。]
+  file-field: [文件名字段, 新增一个字段，记录每行来自哪个文件。]
+json-output:
+  .: [JSON 输出, 以 UTF-8 写出 JSON，每行数据是一个对象。整个运行成功后文件才会被替换。]
+  path: [文件, "要写入的文件，所在文件夹会自动创建。文件名以 `.gz`、`.bz2` 或 `.zst` 结尾时自动压缩。"]
+  form: [文件形式, 各行在文件中的排列方式。]
+  form/lines: [每行一个对象, Spark 和 Hive 可以直接读取。]
+  form/array: [数组, 所有对象放在一个数组中。]
+  paths: &nested-paths [字段路径, "要放入嵌套 JSON 对象的字段及其路径，例如 `address.city`。"]
+kafka-input:
+  .: [Kafka 输入, 从上次提交的位置读取 Kafka 主题：读到当前末尾，或持续读取。]
+  connection: &kafka [连接, "`samovar.yaml` 中的连接名，或 `kafka://主机:9092` 这样的 URL。"]
+  topics: [主题, 一个或多个主题，用逗号分隔。]
+  group: [消费者组, 每次提交后把偏移量告知该组，便于其他工具查看积压。换一个组会重新读取。]
+  start: [起始位置, "首次运行从哪里开始：`earliest`（最早）、`latest`（最新）、`group`（消费者组的偏移量），或 `2024-01-31 08:00:00` 这样的时间。"]
+  continuous: [持续读取, 一直运行到被停止，每批提交一次。]
+  min-sync-seconds: [最小同步间隔（秒）, 追上进度后，两批之间至少间隔的时间。]
+  format: &message-format [消息格式, 每条消息的内容。]
+  format/json: &message-json [JSON, 一个对象。]
+  format/csv: &message-csv [CSV, 一行 CSV。]
+  format/raw: &message-raw [原始内容, 一个字段，文本或字节。]
+  fields: [字段, 各字段及其类型；CSV 按顺序对应。不设置时根据最早的消息推断。]
+  paths: *json-paths
+  other-fields: *other-fields
+  delimiter: &message-delimiter [分隔符, '适用于 CSV，单个字符；`\t`、`\u0001` 表示对应的字符。']
+  encoding: [编码, 例如 utf-8、gbk。]
+  key-field: [消息键字段, 新增一个字段，记录消息的键。此时没有内容的消息读为各字段都是 NULL 的一行，而不是错误行。]
+  topic-field: [主题字段, 新增一个字段，记录消息的主题。]
+  partition-field: [分区字段, 新增一个字段，记录消息的分区。]
+  offset-field: [偏移量字段, 新增一个字段，记录消息的偏移量。]
+  timestamp-field: [时间戳字段, 新增一个字段，记录消息的时间戳。]
+kafka-output:
+  .: [Kafka 输出, 把每行作为一条消息发送到 Kafka 主题。整个运行成功后事务才会提交。]
+  connection: *kafka
+  topic: [主题, 必须已经存在。]
+  format: *message-format
+  format/json: *message-json
+  format/csv: *message-csv
+  format/raw: *message-raw
+  key-field: [消息键字段, 作为消息键的字段。键相同的消息按顺序进入同一个分区。]
+  value-field: [消息内容字段, 格式为原始内容时要发送的字段。不设置时为键以外唯一的字段。NULL 发送为没有内容的消息。]
+  paths: *nested-paths
+  delimiter: *message-delimiter
 hive-input:
-  .: [Hive 输入, 直接读取 Hive 表的文件，或在 HiveServer2 上执行查询。表的分区键排在字段最后。]
+  .: [Hive 输入, 直接读取 Hive、Iceberg、Hudi 表的文件，或在 HiveServer2 上执行查询。表的分区键排在字段最后。]
   connection: &hive [连接, "`samovar.yaml` 中的连接名，或 `jdbc:hive2://`、`thrift://` 地址。不设置时使用项目自己的数仓。"]
   table: [表, "格式为 `库名.表名`。"]
   partition: [分区, "只读取指定的分区，例如 `dt=${bizdate}`。留空则读取全部。"]
@@ -86,7 +136,7 @@ union:
   mapping/by-name: [按名称, 同名字段相互对应；缺少该字段的输入取 NULL。]
   mapping/by-position: [按位置, 按先后顺序对应，字段名取自第一个输入。]
 hive-output:
-  .: [Hive 输出, 写入集群或项目数仓中的 Hive 表、Iceberg 表。整个运行成功后表才会改变。]
+  .: [Hive 输出, 写入集群或项目数仓中的 Hive 表、Iceberg 表、Hudi 表。整个运行成功后表才会改变。]
   connection: *hive
   table: [表, "格式为 `库名.表名`。"]
   create: [自动建表, 表不存在时创建它。]
@@ -95,10 +145,17 @@ hive-output:
   create/format/orc: [ORC, ORC 文件。]
   create/format/text: [文本, 带分隔符的文本，即 Hive 的 TEXTFILE。]
   create/format/iceberg: [Iceberg, 由 Parquet 文件组成的 Iceberg 数据湖表。]
+  create/format/hudi: [Hudi, 可按主键更新的 Hudi 数据湖表。]
+  create/kind: [Hudi 表类型, 更新的存储方式。不设置时为 MOR。]
+  create/kind/merge-on-read: [MOR（读时合并）, 更新写入日志文件，读取时合并。写入更快。]
+  create/kind/copy-on-write: [COW（写时复制）, 更新时重写所在的文件。读取更快。]
+  create/keys: [主键字段, 用于区分各行的字段，仅适用于 Hudi。更新数据时必须有主键。]
+  create/ordering: [排序字段, 主键相同的两行中保留该字段较大的一行，仅适用于 Hudi。不设置时保留后写入的一行。]
+  create/properties: [扩展属性, "Hudi 的其他表属性，例如 `hoodie.cleaner.commits.retained`，对每次写入都生效。"]
   create/compression: [压缩格式, 文件的压缩方式。不设置时使用 Snappy，文本则不压缩。]
   create/compression/snappy: &snappy [Snappy, 速度快，适用于所有格式。]
   create/compression/zstd: &zstd [Zstd, 体积小，速度快，适用于所有格式，但旧集群无法读取。]
-  create/compression/gzip: &gzip [Gzip, 体积小，速度慢。适用于 Parquet、Iceberg 和文本。]
+  create/compression/gzip: &gzip [Gzip, 体积小，速度慢。适用于 Parquet、Iceberg、Hudi 和文本。]
   create/compression/zlib: &zlib [Zlib, 体积小，速度慢。适用于 ORC 和文本。]
   create/compression/bzip2: &bzip2 [Bzip2, 体积最小，速度最慢。适用于文本。]
   create/compression/lzo: &lzo [LZO, 适用于文本，与 lzop 的格式相同。集群需安装 LZO 编解码器。]
@@ -115,6 +172,12 @@ hive-output:
   load/append: [追加数据, 保留已有数据。]
   load/overwrite: [覆盖所有数据, 替换整表或静态分区的数据；动态分区只替换有新数据写入的分区。]
   load/overwrite-own: [仅覆盖集成任务写入的数据, 范围与覆盖相同，但只删除以表名开头的文件；通过 SQL 等方式写入的数据会保留。]
+  load/update: [更新数据, 按主键更新，不存在时插入。仅适用于 Hudi。]
+  index: [索引类型, 更新时在哪个范围内查找主键，仅适用于 Hudi。不设置时为 BLOOM。]
+  index/bloom: &bloom [BLOOM, 主键在分区内唯一。]
+  index/global-bloom: &global-bloom [GLOBAL_BLOOM, 主键在全表唯一；分区值变化时，该行移到新的分区。]
+  index/hbase: &hbase-index [HBASE, 结果与 GLOBAL_BLOOM 相同，也由它实现，不会使用 HBase。]
+  bulk-insert: [BulkInsert, 追加或覆盖时只写新文件，不填充已有的小文件，仅适用于 Hudi。不设置时开启，分批提交时除外。]
   mapping: [字段映射, 每一列由哪个字段填充：同名映射、同行映射或手动指定（未指定的列按同名映射）。写入会改变取值的行将成为错误行。]
   compression: [压缩格式, 本次写入的文件的压缩方式。不设置时以表的设置为准。]
   compression/snappy: *snappy
@@ -398,3 +461,32 @@ actions:
     .: [写日志, 在运行日志中写一条消息。]
     message: [消息, 消息的文本。]
     warning: [作为警告, 把它标记为警告。]
+  HudiIngestionOfflineJob:
+    .: [文件写入 Hudi, 把 JSON、CSV、Parquet 或 ORC 文件写入 Hudi 表，并同步到 Hive。]
+    tableName: [Hudi 表名, "写成 `数据源.表名` 或 `数据源.库名.表名`；`warehouse` 表示项目自己的数仓。表不存在时，按 Hudi 参数中的主键创建。"]
+    srcDataDir: [源数据路径, "一个文件，或只含一种格式文件的目录。目标表在集群上时，以 `/` 开头的路径指该集群的文件系统。"]
+    opType: &op-type [写操作类型, 数据如何写入。]
+    opType/UPSERT: &upsert [UPSERT, 主键已存在的行被更新，其余的插入。]
+    opType/INSERT: &insert [INSERT, 只插入，优先填充小文件。]
+    opType/BULK_INSERT: &bulk [BULK_INSERT, 只插入，全部写成新文件，速度最快。]
+    hudiConfig: &hudi-config [Hudi 参数, "写成 `键=值;键=值`。不起作用的参数会给出警告。"]
+  HudiIngestOnlineJob:
+    .: [Kafka 写入 Hudi, 把 Kafka 主题中的 JSON 持续写入 Hudi 表，直到被停止。每条消息恰好写入一次。]
+    kafkaSrc: [Kafka 主题, "写成 `数据源.主题名`。"]
+    hiveSrc: [Hudi 表名, "写成 `数据源.表名` 或 `数据源.库名.表名`；`warehouse` 表示项目自己的数仓。只读取与表的列同名的键。"]
+    opType: *op-type
+    opType/UPSERT: *upsert
+    opType/INSERT: *insert
+    opType/BULK_INSERT: *bulk
+    indexType: [索引类型, 更新时在哪个范围内查找主键。]
+    indexType/BLOOM: *bloom
+    indexType/GLOBAL_BLOOM: *global-bloom
+    indexType/HBASE: *hbase-index
+    offsetConf: [起始位置, 表中还没有偏移量时从哪里开始。]
+    offsetConf/earliest: [earliest, 从最早的消息开始。]
+    offsetConf/latest: [latest, 从最新的消息之后开始。]
+    groupId: [消费者组, 每次提交后把偏移量告知该组。换一个组会重新读取。]
+    minSyncSec: [最小同步间隔（秒）, 追上进度后，两次提交之间至少间隔的时间。]
+    hudiConfig: *hudi-config
+    sparkOpts: [资源配置, "写成 `--driver-memory=1g;--executor-cores=1;--num-executors=2`。内存与核数各自的总和就是本任务的上限。"]
+    isDebug: [Debug 模式, 在日志中记录所运行的管道。]

@@ -4,14 +4,13 @@ use std::io::{ErrorKind, Write};
 use std::path::Path;
 
 use arrow::array::RecordBatch;
-use arrow::datatypes::{DataType, SchemaRef};
+use arrow::datatypes::SchemaRef;
 use chrono_tz::Tz;
 use comfy_table::{CellAlignment, Table, presets};
-use samovar_files::CsvEncoder;
+use samovar_files::{CsvEncoder, JsonEncoder};
 use samovar_model::{Problem, Result};
 use samovar_step::convert::text::{self, Style};
 use samovar_step::types;
-use serde_json::Value;
 
 use crate::arguments::Format;
 
@@ -39,7 +38,11 @@ pub fn rows(
 ) -> Result<()> {
     match format {
         Format::Table => table(schema, batches, zone),
-        Format::Jsonl => batches.try_for_each(|batch| text(&json_lines(schema, &batch?, zone)?)),
+        Format::Jsonl => {
+            let encoder =
+                JsonEncoder::new(schema.fields().iter().map(|field| field.name().as_str()), &Default::default(), zone)?;
+            batches.try_for_each(|batch| text(&encoder.rows(&batch?, "", "\n")?))
+        }
         Format::Csv => {
             let encoder = CsvEncoder::plain(zone);
             text(&encoder.header(schema.fields().iter().map(|field| field.name().as_str())))?;
@@ -74,27 +77,4 @@ fn table(schema: &SchemaRef, batches: impl Iterator<Item = Result<RecordBatch>>,
         }));
     }
     text(&format!("{table}\n"))
-}
-
-/// Numbers keep all their digits, and dates are ISO text.
-fn json_lines(schema: &SchemaRef, batch: &RecordBatch, zone: Tz) -> Result<String> {
-    let columns = text::columns(batch, zone, Style::Iso)?;
-    let keys: Vec<_> = schema.fields().iter().map(|field| Value::from(field.name().as_str()).to_string()).collect();
-    let mut lines = String::new();
-    for row in 0..batch.num_rows() {
-        for (index, (column, field)) in columns.iter().zip(schema.fields()).enumerate() {
-            lines.extend([if index == 0 { "{" } else { "," }, &keys[index], ":"]);
-            // JSON has no number for NaN and the infinities.
-            let is_bare = |cell: &str| {
-                *field.data_type() == DataType::Boolean
-                    || (field.data_type().is_numeric() && cell.ends_with(|c: char| c.is_ascii_digit()))
-            };
-            match column[row].as_deref() {
-                Some(cell) if is_bare(cell) => lines.push_str(cell),
-                cell => lines.push_str(&Value::from(cell).to_string()),
-            }
-        }
-        lines.push_str("}\n");
-    }
-    Ok(lines)
 }

@@ -72,9 +72,13 @@ fn table(report: &Report, language: Language) -> String {
     let shown = |value: &Option<String>| crate::print::harmless(value.as_deref().unwrap_or("-")).to_string();
     let locations = report.locations.iter().map(|Location { step, start, end }| {
         let (start, end) = (shown(start), shown(end));
+        let lag = report.steps.iter().find(|own| own.name == *step).and_then(|own| own.lag);
+        let lag = lag
+            .map(|lag| language.pick(format!(", lag {}", HumanCount(lag)), format!("，积压 {}", HumanCount(lag))))
+            .unwrap_or_default();
         language.pick(
-            format!("\n{step}: from {start}, committed up to {end}"),
-            format!("\n{step}：起始位置 {start}，已提交至 {end}"),
+            format!("\n{step}: from {start}, committed up to {end}{lag}"),
+            format!("\n{step}：起始位置 {start}，已提交至 {end}{lag}"),
         )
     });
     let files = report.bad_row_files.iter().map(|file| format!("\n{}{file}", language.pick("Bad rows: ", "错误行：")));

@@ -9,8 +9,8 @@ samovar_model::codes! {
     WRITE_FAILED: "Writing to {database} failed: {cause}.", "写入 {database} 失败：{cause}。";
     COMMIT_FAILED: "{database} did not confirm the commit: {cause}. It holds either all of the commit's rows or none.",
         "{database} 未确认本次提交：{cause}。本次提交的数据要么已全部写入，要么完全没有写入。";
-    NO_RECEIPTS: "To load each row exactly once, progress is recorded in the table samovar_commits of {database}, which failed: {cause}. Allow that table, or use `mode: upsert`.",
-        "为保证每行恰好写入一次，进度需要记录在 {database} 的 samovar_commits 表中，但操作失败：{cause}。请授予该表的权限，或改用 `mode: upsert`。";
+    NO_RECEIPTS: "To load each row exactly once, progress is recorded in the table {table} of {database}, which failed: {cause}. Allow that table, or use `mode: upsert`.",
+        "为保证每行恰好写入一次，进度需要记录在 {database} 的 {table} 表中，但操作失败：{cause}。请授予该表的权限，或改用 `mode: upsert`。";
     NO_SUCH_TARGET: "There is no table `{name}`. Set `create` to have it made. The tables are: {known}.", "表 `{name}` 不存在。可设置 `create` 自动建表。现有的表：{known}。";
     NO_TRANSACTIONS: "This table uses {engine}, which cannot roll back, so a failed run would leave half a load. Convert it to InnoDB.",
         "该表使用 {engine} 引擎，无法回滚，运行失败时会留下不完整的数据。请把它转换为 InnoDB。";

@@ -34,7 +34,10 @@ pub fn row_width(errors: &Schema) -> usize {
 pub fn column(index: usize, problems: &[Problem]) -> ArrayRef {
     if index == TEXT_FIELDS.len() {
         return Arc::new(
-            problems.iter().map(|problem| problem.line.or(problem.row).map(|line| line as i64)).collect::<Int64Array>(),
+            problems
+                .iter()
+                .map(|problem| problem.line.or(problem.row).or(problem.offset).map(|line| line as i64))
+                .collect::<Int64Array>(),
         );
     }
     let text = |problem: &Problem| match index {

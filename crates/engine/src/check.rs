@@ -243,6 +243,11 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         }
         problems.add(found.step(&entry.name));
     }
+    let streams = steps.iter().flatten().filter_map(|step| match &step.plan {
+        Plan::Source(source) => source.tracked()?.stream_seconds,
+        _ => None,
+    });
+    streams.for_each(|seconds| controls.make_stream(seconds));
     problems.add(shared_targets(entries, &steps, cx));
     problems.problems.sort_by_key(index_of);
     Ok(Checked { graph, steps, off, mappings, problems, controls })

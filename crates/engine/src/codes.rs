@@ -65,4 +65,8 @@ samovar_model::codes! {
     STEP_IS_OFF: "No enabled hop leads to this step, so it has no rows.", "没有已启用的连线通向此步骤，因此它没有数据。";
     DISABLED_WITH_PROGRESS: "This run would count rows as loaded that the disabled hop keeps from their target. Enable the hop or delete it.",
         "被禁用的连线会使部分行到不了目标，而本次运行会把它们记为已加载。请启用或删除该连线。";
+    CHECKPOINTS_DIFFER: "{target} has the rows up to `{position}`, but another output only up to `{other}`, so one would miss rows or get them twice. Set the watermark to where reading should go on.",
+        "{target} 已有截至 `{position}` 的数据，而另一个输出只到 `{other}`，继续运行会漏写或重复写入。请把水位设为要继续读取的位置。";
+    CHECKPOINT_TWICE: "Another step reads the same topic in the same group, and their offsets would be mixed up. Draw two hops from one step, or give each its own `group`.",
+        "另一个步骤以同一个消费者组读取同一个主题，两者的偏移量会混淆。请从一个步骤连出两条线，或为它们设置不同的 `group`。";
 }

@@ -19,6 +19,7 @@ use samovar_step::progress::Cursor;
 use samovar_step::sink::{Prepared, WriteContext};
 use samovar_step::source::{Chunk, Chunks, Decoded, Origin, Origins, ReadContext, Source};
 use samovar_step::target::{Part, Remotes};
+use samovar_step::turns::Turns;
 use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
@@ -55,7 +56,12 @@ pub struct Attempt {
     /// By step.
     pub cursors: HashMap<String, Arc<Cursor>>,
     pub remotes: Arc<Remotes>,
-    pub has_receipt: bool,
+    /// That of the receipt, if there is one.
+    pub job: Option<String>,
+    pub has_checkpoints: bool,
+    pub is_stream: bool,
+    pub turns: Arc<Turns>,
+    pub memory: usize,
     pub throttle: Option<Arc<Throttle>>,
     /// Whether rows should go on at once, however few: in a preview, or under a speed limit.
     pub is_trickling: bool,
@@ -114,7 +120,9 @@ impl Attempt {
         let cx = WorkContext {
             part: self.part,
             remotes: self.remotes.clone(),
-            has_receipt: self.has_receipt,
+            job: self.job.clone(),
+            has_checkpoints: self.has_checkpoints,
+            is_stream: self.is_stream,
             bytes: ports.meter.bytes.clone(),
             busy_nanos: ports.meter.busy_nanos.clone(),
             handover: self.handover.clone(),
@@ -240,8 +248,16 @@ impl Attempt {
         let pop = || futures::executor::block_on(self.resources.queues.pop(output.queue)).transpose();
         let mut batches = std::iter::from_fn(pop).fuse();
         if let Some(staging) = staging {
-            let (busy_nanos, bytes) = (meter.busy_nanos.clone(), meter.bytes.clone());
-            let mut writer = output.sink.open(WriteContext { staging, part: self.part, busy_nanos, bytes })?;
+            let mut writer = output.sink.open(WriteContext {
+                staging,
+                part: self.part,
+                busy_nanos: meter.busy_nanos.clone(),
+                bytes: meter.bytes.clone(),
+                scratch: self.spill.folder.clone(),
+                memory: self.memory,
+                turns: self.turns.clone(),
+                stop: self.stop.clone(),
+            })?;
             for rows in batches {
                 let (count, rows) = rows.map(|rows| (rows.num_rows(), rows))?;
                 writer.write(rows)?;

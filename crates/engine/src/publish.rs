@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 use samovar_model::controls::Level;
 use samovar_model::dirty::State;
+use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Status, Yield};
 use samovar_model::{Problem, Problems, Result, secrets};
 use samovar_step::Plan;
@@ -14,11 +15,11 @@ use samovar_step::codes::{STOPPED, WIDENED};
 use samovar_step::sink::{Change, Prepared};
 
 use crate::bad_rows::ErrorLimit;
-use crate::check::{Checked, Context, Mode, Widened};
+use crate::check::{Checked, Context, Mode, Widened, check};
 use crate::commit::{self, Commit, Transaction};
 use crate::dirty::Saver;
 use crate::execute::Attempt;
-use crate::progress::{self, Claim};
+use crate::progress::{self, Claim, Record};
 use crate::run::{Failure, Run};
 use crate::throttle::Throttle;
 use crate::wiring::Purpose;
@@ -46,10 +47,14 @@ impl Run {
         // First, so that the sources see a commit that a crash cut short as finished.
         let recovered = commit::recover(&self.cx.project)?;
         self.tally.lock().notes.extend(recovered);
-        let is_stream =
-            self.pipeline.restore.as_ref().is_some_and(|restore| restore.get("stream") == Some(&true.into()));
+        let is_stream = || {
+            let checked = check(&self.pipeline, &self.cx, None, &Widened::new());
+            let is_set = |restore: &serde_json::Map<_, _>| restore.get("stream") == Some(&true.into());
+            self.pipeline.restore.as_ref().is_some_and(is_set)
+                || checked.is_ok_and(|checked| checked.controls.is_stream())
+        };
         let (mut cx, resumed) = match self.cx.mode {
-            Mode::Resume if !is_stream => progress::resumed(&self.cx).map_err(Failure::Invalid)?,
+            Mode::Resume if !is_stream() => progress::resumed(&self.cx).map_err(Failure::Invalid)?,
             _ => (self.cx.clone(), None),
         };
         let (mut series, mut widened) = (Series { resumed, ..Series::default() }, Widened::new());
@@ -57,6 +62,11 @@ impl Run {
         loop {
             let warnings = self.widening(&cx, None, &mut widened, |checked| self.epoch(checked, &cx, &mut series))?;
             let Some(wait) = series.next.take() else { return Ok(warnings) };
+            let before = std::mem::replace(&mut self.tally.lock().standing, warnings.clone());
+            warnings
+                .iter()
+                .filter(|warning| !before.contains(warning))
+                .for_each(|warning| self.logs.lock().problem(warning));
             if told.is_none_or(|told| told.elapsed() > METRICS_PERIOD) {
                 self.send_metrics(&self.report_as(Status::Running, Vec::new()))
                     .iter()
@@ -89,7 +99,8 @@ impl Run {
             error_limit: series.bad_rows.clone().unwrap_or(fresh.error_limit.clone()),
             part: claim.part(cx),
             cursors: claim.cursors(checked),
-            has_receipt: claim.witness.is_some(),
+            job: claim.job(),
+            has_checkpoints: claim.has_checkpoints(),
             is_trickling: throttle.is_some(),
             throttle,
             ..fresh
@@ -105,7 +116,7 @@ impl Run {
                 restore.map(|restore| Duration::from_secs_f64(if is_end { restore.poll_seconds } else { 0.0 }));
         }
         if series.is_stream && rows_read == series.rows_read && claim.stands_still(&records) {
-            return Ok(Vec::new());
+            return Ok(attempt.error_limit.warnings());
         }
 
         let saved = attempt.saver.get().map_or(Ok(Vec::new()), |saver| saver.prepare(State::Pending))?;
@@ -114,6 +125,7 @@ impl Run {
             let to = file.with_name(&State::Replayed.rename(&file.name()));
             changes.changes.push(Change { from: file.clone(), to, replace: true });
         }
+        changes.checkpoints = records.iter().flat_map(Record::parts).collect();
         let before = self.commits.load(Relaxed);
         let committed = transaction.commit(Commit {
             prepared: changes,
@@ -126,13 +138,14 @@ impl Run {
             stop: &self.stop,
             count: &self.commits,
         });
-        if let Err(problems) = committed {
+        attempt.turns.give_up();
+        let mut warnings = committed.inspect_err(|_| {
             // If the witness is out of reach too, the next run asks it.
             if claim.witness.is_some() && claim.settle(&cx.project).is_ok() {
                 self.tally.lock().locations = claim.locations();
             }
-            return Err(problems.into());
-        }
+        })?;
+        warnings.extend(tell_sources(checked, &self.pipeline, &records));
         claim.committed(records);
         (series.rows_read, series.bad_rows) = (rows_read, Some(attempt.error_limit.clone()));
         let mut tally = self.tally.lock();
@@ -143,7 +156,7 @@ impl Run {
             .iter()
             .filter_map(|location| Some(format!(", {} up to {}", location.step, location.end.as_ref()?)));
         self.note(Level::Info, None, format_args!("commit {}{}", before + 1, ends.collect::<String>()));
-        Ok(attempt.error_limit.warnings())
+        Ok(attempt.error_limit.warnings().into_iter().chain(warnings).collect())
     }
 
     /// Whether any sink had statements to run.
@@ -237,4 +250,14 @@ impl Run {
             Err(problems) => tally.notes.extend(problems.map(Problem::warning)),
         }
     }
+}
+
+/// Gives what went wrong, as warnings.
+fn tell_sources(checked: &Checked, pipeline: &Pipeline, records: &[Record]) -> Vec<Problem> {
+    let told = checked.plans().filter_map(|(step, plan)| {
+        let (Plan::Source(source), name) = (plan, &pipeline.steps[step].name) else { return None };
+        let mark = records.iter().find(|record| record.step == *name)?.mark.as_ref()?;
+        Some(source.committed(mark).err()?.step(name))
+    });
+    told.flatten().map(Problem::warning).collect()
 }

@@ -13,6 +13,7 @@ use samovar_model::report::{Report, Status};
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::{STOPPED, WIDENED};
 use samovar_step::target::Part;
+use samovar_step::turns::Turns;
 use samovar_step::types::FieldType;
 use tokio_util::sync::CancellationToken;
 
@@ -185,17 +186,22 @@ impl Run {
 
     /// One that reads everything from the beginning, as fast as it can.
     pub(crate) fn attempt(&self, checked: &Checked, scratch: &Path) -> Attempt {
+        let stop = self.stop.child_token();
         Attempt {
             resources: Arc::new(Resources::new(self.options, scratch)),
             origins: Arc::default(),
             spill: Spill::new(scratch),
             error_limit: ErrorLimit::new(&checked.controls),
             gathered: Mutex::default(),
-            stop: self.stop.child_token(),
             part: Part::Whole,
             cursors: Default::default(),
             remotes: Arc::default(),
-            has_receipt: false,
+            job: None,
+            has_checkpoints: false,
+            is_stream: checked.controls.is_stream(),
+            turns: Turns::new(self.cx.project.state_folder().join("locks"), stop.clone()).into(),
+            memory: self.options.memory,
+            stop,
             throttle: None,
             is_trickling: false,
             saver: OnceLock::new(),

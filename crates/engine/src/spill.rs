@@ -21,7 +21,7 @@ const FILE_BYTES: u64 = 2 << 30;
 
 #[derive(Debug)]
 pub struct Spill {
-    folder: PathBuf,
+    pub folder: PathBuf,
     /// Weak, so that the file closes when no parked batch is in it.
     current: Mutex<std::sync::Weak<Mutex<File>>>,
 }

@@ -22,6 +22,8 @@ pub struct Tally {
     carried_bad: Vec<Problem>,
     /// Warnings that outlast an attempt.
     pub notes: Vec<Problem>,
+    /// Those of the last epoch, while more are to follow.
+    pub standing: Vec<Problem>,
     pub locations: Vec<Location>,
     pub bad_row_files: Vec<String>,
     pub rehearsal: Option<Vec<Intent>>,
@@ -57,7 +59,9 @@ impl Tally {
         for meter in &self.steps {
             let mut first = meter.first_bad.lock().clone();
             // Chunks are decoded side by side.
-            first.sort_by(|left, right| (&left.file, left.line, left.row).cmp(&(&right.file, right.line, right.row)));
+            first.sort_by(|left, right| {
+                (&left.file, left.line, left.row, left.offset).cmp(&(&right.file, right.line, right.row, right.offset))
+            });
             rows.extend(first);
         }
         rows.retain(|row| *counts.entry(row.step.clone()).and_modify(|count| *count += 1).or_default() < KEPT_BAD_ROWS);
@@ -87,12 +91,13 @@ impl Tally {
                 step.state = StepState::Running;
             }
         }
+        let standing = self.standing.iter().filter(|_| matches!(status, Status::Running | Status::Cancelled));
         Report {
             status,
             elapsed_ms: elapsed.as_millis() as u64,
             steps,
             hops,
-            problems: self.notes.iter().cloned().chain(problems).collect(),
+            problems: self.notes.iter().chain(standing).cloned().chain(problems).collect(),
             commits,
             locations: self.locations.clone(),
             bad_row_files: self.bad_row_files.clone(),

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use samovar_model::{Problem, Result};
 use samovar_step::codes::stopped;
-use samovar_step::jobs::{STACK_BYTES, guarded};
+use samovar_step::jobs::{STACK_BYTES, guarded, on_same_cores};
 use tokio::runtime::{Builder, Runtime};
 use tokio_util::sync::CancellationToken;
 
@@ -30,13 +30,13 @@ fn builder() -> thread::Builder {
 }
 
 pub fn spawn(work: impl FnOnce() + Send + 'static) -> Result<JoinHandle<()>> {
-    builder().spawn(work).map_err(|cause| Problem::internal(cause).into())
+    builder().spawn(on_same_cores(work)).map_err(|cause| Problem::internal(cause).into())
 }
 
 /// Runs `work` on a thread with a deep stack, whatever the caller's is, and waits for it.
 pub fn apart<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<T> {
     thread::scope(|scope| {
-        let thread = builder().spawn_scoped(scope, || guarded(work)).map_err(Problem::internal)?;
+        let thread = builder().spawn_scoped(scope, on_same_cores(|| guarded(work))).map_err(Problem::internal)?;
         thread.join().map_err(|_| Problem::internal("a thread was lost"))?
     })
 }

@@ -53,4 +53,17 @@ samovar_model::codes! {
     LAST_SECOND: "ORC cannot hold a fraction of the last second of 1969: it would be read a second later.", "ORC 无法保存 1969 年最后一秒内带小数的时间，读出时会晚一秒。";
     SKIPPED_TIME: "Clocks in {zone} skipped this time, so Hive would read another from Parquet. Use ORC, or connect the `errors` port.",
         "{zone} 时区因夏令时跳过了该时刻，Hive 从 Parquet 中读出的将是另一个时间。请改用 ORC，或连接 `errors` 端口。";
+    BAD_JSON: "This is not a JSON object: {cause}.", "这不是有效的 JSON 对象：{cause}。";
+    JSON_TOO_LONG: "A value here has more than {limit} MB. If the rows lie inside it, give their path in `rows`.", "此处有一个值超过 {limit} MB。如果各行位于其中，请在 `rows` 中填写路径。";
+    BAD_JSON_PATH: "`{path}` is not a path to one value. Write it as `a.b[0]` or `$['a.b']`.", "`{path}` 不是指向单个值的路径。请写成 `a.b[0]` 或 `$['a.b']`。";
+    BAD_JSON_TARGET: "`{path}` is not a place for a field. Write it as `a.b`, and give each field its own.", "`{path}` 不能用来存放字段。请写成 `a.b`，且每个字段的位置不能相同。";
+    NO_SUCH_JSON_PATH: "There is nothing at `{path}`. Check the path.", "`{path}` 处没有内容，请检查路径。";
+    KEY_TWICE: "The object has this key twice, with two values.", "该对象中这个键出现了两次，且取值不同。";
+    NEVER_FOUND: "None of the first {count} rows has this field, so it is NULL there. Check its name or its path.", "前 {count} 行都没有该字段，其值为 NULL。请检查名称或路径。";
+    NO_MESSAGE_FIELDS: "There is no row to take the fields from. List them in `fields`.", "没有可用来推断字段的数据。请在 `fields` 中列出字段。";
+    TOO_MANY_KEYS: "The objects have more than {limit} different keys. List those that are wanted in `fields`.", "这些对象的不同键超过 {limit} 个。请在 `fields` 中列出需要的字段。";
+    ONLY_FOR_JSON: "Only JSON has paths, and a raw message is one field.", "只有 JSON 才有路径；原始消息只有一个字段。";
+    NOT_ONE_LINE: "The message is not one line of CSV: it has several, or a quote that is never closed.", "该消息不是一行 CSV：它有多行，或引号没有闭合。";
+    OTHER_CELL_COUNT: "The message has {found} values, and not {expected}. Check the delimiter and the fields.", "该消息有 {found} 个值，而不是 {expected} 个。请检查分隔符和字段。";
+    NO_VALUE: "The message has no value, as one that deletes its key. Set `key-field` to read it as a row.", "该消息没有内容（通常表示删除其键）。设置 `key-field` 后可将它读为一行。";
 }

@@ -17,7 +17,7 @@ pub struct Controls {
     pub error_limit: Option<ErrorLimit>,
     /// Saves the bad rows that reach no `errors` port, with their reasons, to be replayed after a fix.
     pub dirty: Option<Dirty>,
-    /// Commits a long copy from a table in epochs, so that it can resume after a crash.
+    /// Commits a long copy from a table or a topic in epochs, so that it can resume after a crash.
     pub restore: Option<Restore>,
     /// Writes a log file for each run.
     pub log: Option<Log>,
@@ -177,6 +177,13 @@ impl Controls {
 
     pub fn speed(&self) -> Speed {
         self.speed.unwrap_or_default()
+    }
+
+    /// Makes it a stream, as a source may. Its epochs are large unless `restore` says otherwise, since one ends early
+    /// only while it catches up.
+    pub fn make_stream(&mut self, poll_seconds: f64) {
+        let rows = self.restore.as_ref().map_or(5_000_000, |restore| restore.rows);
+        self.restore = Some(Restore { column: None, rows, stream: true, poll_seconds: poll_seconds.max(0.01) });
     }
 
     pub fn is_stream(&self) -> bool {

@@ -84,6 +84,9 @@ pub struct Problem {
     /// The number of the row, where its source has no lines.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub row: Option<u64>,
+    /// That of a message, whose topic and partition are then the `file`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub offset: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -116,6 +119,7 @@ impl Problem {
             line: None,
             column: None,
             row: None,
+            offset: None,
             field: None,
             value: None,
         }
@@ -203,6 +207,7 @@ impl Problem {
         let labelled = [
             (("", ""), position),
             (("row ", "行 "), self.row.map(|row| row.to_string())),
+            (("offset ", "偏移量 "), self.offset.map(|offset| offset.to_string())),
             (("step ", "步骤 "), self.step.clone()),
             (("setting ", "设置 "), self.at.clone()),
             (("field ", "字段 "), self.field.clone()),

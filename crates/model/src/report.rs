@@ -127,6 +127,9 @@ pub struct StepMetrics {
     pub wait_input_ms: u64,
     pub wait_output_ms: u64,
     pub spilled_bytes: u64,
+    /// Of a Kafka input, how many messages it has yet to read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub lag: Option<u64>,
     pub state: StepState,
 }
 
@@ -147,7 +150,7 @@ impl StepMetrics {
         self.wait_input_ms += later.wait_input_ms;
         self.wait_output_ms += later.wait_output_ms;
         self.spilled_bytes += later.spilled_bytes;
-        self.state = later.state;
+        (self.state, self.lag) = (later.state, later.lag.or(self.lag));
     }
 
     pub fn balance(&self) -> String {

@@ -1,5 +1,6 @@
 //! Work that runs on all cores and comes back in the order that it was given.
 
+use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -7,6 +8,7 @@ use std::sync::mpsc::{Receiver, TryRecvError, sync_channel};
 use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
+use rayon_core::{ThreadPool, ThreadPoolBuilder};
 use samovar_model::{Problem, Result};
 
 /// Planning and evaluating recurse once per operator of a formula. Only the pages that are used cost memory.
@@ -14,15 +16,39 @@ pub const STACK_BYTES: usize = 64 << 20;
 
 static CORES: LazyLock<usize> = LazyLock::new(|| {
     // This fails only if no thread can be started, which the first job then reports.
-    let _ = rayon_core::ThreadPoolBuilder::new()
-        .stack_size(STACK_BYTES)
-        .thread_name(|_| "samovar-job".into())
-        .build_global();
+    let _ = pool().build_global();
     rayon_core::current_num_threads()
 });
 
+thread_local! {
+    /// Set on the threads of a run that may not use all cores.
+    static OWN_POOL: RefCell<Option<Arc<ThreadPool>>> = const { RefCell::new(None) };
+}
+
+fn pool() -> ThreadPoolBuilder {
+    ThreadPoolBuilder::new().stack_size(STACK_BYTES).thread_name(|_| "samovar-job".into())
+}
+
 pub fn cores() -> usize {
-    *CORES
+    OWN_POOL.with_borrow(|own| own.as_ref().map_or(*CORES, |own| own.current_num_threads()))
+}
+
+/// The jobs that `work` starts use at most `count` cores.
+pub fn with_cores<T>(count: usize, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let own = (count < cores()).then(|| pool().num_threads(count).build()).transpose().map_err(Problem::internal)?;
+    let before = OWN_POOL.replace(own.map(Arc::new).or_else(|| OWN_POOL.with_borrow(Clone::clone)));
+    let result = guarded(work);
+    OWN_POOL.set(before);
+    result
+}
+
+/// For a new thread, which then has the cores of this one.
+pub fn on_same_cores<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
+    let own = OWN_POOL.with_borrow(Clone::clone);
+    move || {
+        OWN_POOL.set(own);
+        work()
+    }
 }
 
 /// Runs `work`, and adds the time that it took to `nanos`.
@@ -62,7 +88,11 @@ impl<T: Send + 'static> Jobs<T> {
         let (sender, receiver) = sync_channel(1);
         let busy_nanos = self.busy_nanos.clone();
         // Nobody receives if the run has failed meanwhile.
-        rayon_core::spawn_fifo(move || drop(sender.send(timed(&busy_nanos, || guarded(job)))));
+        let job = move || drop(sender.send(timed(&busy_nanos, || guarded(job))));
+        OWN_POOL.with_borrow(|own| match own {
+            Some(own) => own.spawn_fifo(job),
+            None => rayon_core::spawn_fifo(job),
+        });
         self.running.push_back(receiver);
     }
 

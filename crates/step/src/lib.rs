@@ -14,6 +14,7 @@ pub mod rows;
 pub mod sink;
 pub mod source;
 pub mod target;
+pub mod turns;
 pub mod types;
 
 pub use formula::Formula;

@@ -44,8 +44,11 @@ pub trait Operator: Send + Sync {
 pub struct WorkContext {
     pub part: Part,
     pub remotes: Arc<Remotes>,
-    /// Whether one of the remotes gets a receipt, and so must hold all of its system's rows in one transaction.
-    pub has_receipt: bool,
+    /// Set if one of the remotes gets a receipt for this job, and so must hold all of its system's rows in one transaction.
+    pub job: Option<String>,
+    /// Whether the commit has checkpoints, which speak for all the rows of a target.
+    pub has_checkpoints: bool,
+    pub is_stream: bool,
     pub bytes: Arc<AtomicU64>,
     pub busy_nanos: Arc<AtomicU64>,
     /// What the run passes on to its workflow.

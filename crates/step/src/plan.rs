@@ -155,6 +155,11 @@ impl<'a> PlanContext<'a> {
         self.widened?.get(field)
     }
 
+    /// Those of the fields that [`Self::widened`] knows, in the order of their names. Later rows may have brought new ones.
+    pub fn widened_fields(&self) -> impl Iterator<Item = &String> {
+        std::collections::BTreeSet::from_iter(self.widened.into_iter().flat_map(HashMap::keys)).into_iter()
+    }
+
     pub fn conversion(&self, cast: &Cast) -> Result<Conversion> {
         Conversion::new(cast.to.0.clone(), Rules::Exact, self.project.zone).with_mask(cast.mask.as_deref())
     }

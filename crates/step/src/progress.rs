@@ -1,5 +1,6 @@
 //! A source that can go on from where an earlier commit left it. The engine stores the place, with the commit.
 
+use std::collections::BTreeMap;
 use std::sync::OnceLock;
 
 use arrow::datatypes::DataType;
@@ -12,6 +13,29 @@ pub struct Tracked {
     pub kind: DataType,
     /// Whether the place outlasts the copy, as a watermark.
     pub is_watermark: bool,
+    /// If targets are to keep the place too, a name for each of its parts.
+    pub checkpoints: Vec<String>,
+    /// Set if the source makes its pipeline a stream, which waits so long when it has caught up.
+    pub stream_seconds: Option<f64>,
+}
+
+/// Parts of places, by name.
+pub type Checkpoints = BTreeMap<String, String>;
+
+/// Between the parts in a mark's value.
+pub const PART_SEPARATOR: &str = ";";
+
+pub const KEY_PREFIX: &str = "samovar.checkpoint.";
+
+/// Among the properties of a table's commit.
+pub fn key(checkpoint: &str) -> String {
+    format!("{KEY_PREFIX}{checkpoint}")
+}
+
+/// A target that stores checkpoints in the commit of its rows.
+pub trait Keeper: Send + Sync {
+    /// Those of `names` that it has. `None` if nothing has ever been committed to it.
+    fn kept(&self, names: &[String]) -> samovar_model::Result<Option<Checkpoints>>;
 }
 
 /// Every row below `value` has been read.

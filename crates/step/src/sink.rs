@@ -13,7 +13,9 @@ use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
 use tokio_util::sync::CancellationToken;
 
+use crate::progress::Checkpoints;
 use crate::target::{Part, Target};
+use crate::turns::Turns;
 
 pub type Batches<'a> = &'a mut dyn Iterator<Item = Result<RecordBatch>>;
 
@@ -63,6 +65,19 @@ pub struct WriteContext {
     /// For [`crate::jobs::Jobs`], so that encoding counts as the step's work.
     pub busy_nanos: Arc<AtomicU64>,
     pub bytes: Arc<AtomicU64>,
+    /// A local folder for files that the run's end removes.
+    pub scratch: PathBuf,
+    /// What the run may hold, in bytes.
+    pub memory: usize,
+    pub turns: Arc<Turns>,
+    pub stop: CancellationToken,
+}
+
+impl WriteContext {
+    /// For work that goes on long after the last row.
+    pub fn unless_stopped<T>(&self, result: Result<T>) -> Result<T> {
+        if self.stop.is_cancelled() { Err(crate::codes::stopped()) } else { result }
+    }
 }
 
 /// Commits are data, so that the journal can finish one that a crash cut short.
@@ -72,6 +87,9 @@ pub struct Prepared {
     /// Done after the changes, each with its sink's staging folder.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub deeds: Vec<(Place, Arc<dyn Deed>)>,
+    /// For the deeds. The engine sets them.
+    #[serde(default, skip_serializing_if = "Checkpoints::is_empty")]
+    pub checkpoints: Checkpoints,
 }
 
 impl Prepared {
@@ -83,7 +101,7 @@ impl Prepared {
 
 impl From<Change> for Prepared {
     fn from(change: Change) -> Self {
-        Self { changes: vec![change], deeds: Vec::new() }
+        Self { changes: vec![change], ..Self::default() }
     }
 }
 
@@ -116,7 +134,7 @@ pub trait Deed: Send + Sync {
     }
 
     /// After a crash or a failure it is called again, and must go on from wherever that was. The problems that it
-    /// gives are final instead: they say why it has given up.
+    /// gives are final instead: errors say why it has given up.
     fn apply(&self, cx: &DeedContext) -> Result<Problems>;
 }
 
@@ -125,4 +143,5 @@ pub struct DeedContext<'a> {
     pub staging: &'a Place,
     /// A file of its own that outlasts a crash.
     pub notes: PathBuf,
+    pub checkpoints: &'a Checkpoints,
 }

@@ -12,7 +12,7 @@ use samovar_model::{Problem, Result};
 use tokio_util::sync::CancellationToken;
 
 use crate::convert::without;
-use crate::progress::{Cursor, Tracked};
+use crate::progress::{Cursor, Mark, Tracked};
 
 pub trait Source: Send + Sync {
     fn schema(&self) -> SchemaRef;
@@ -34,6 +34,16 @@ pub trait Source: Send + Sync {
 
     fn tracked(&self) -> Option<Tracked> {
         None
+    }
+
+    /// A place that a user has written, as a mark's value.
+    fn place(&self, text: &str) -> Result<String> {
+        Ok(text.to_owned())
+    }
+
+    /// After each commit that has moved its place. A failure is only a warning.
+    fn committed(&self, _mark: &Mark) -> Result<()> {
+        Ok(())
     }
 
     /// The iterator has a thread to itself, and may block.
@@ -61,9 +71,17 @@ pub struct ReadContext {
     pub stop: CancellationToken,
 }
 
-/// How far a source has got through its files.
+impl ReadContext {
+    /// For a source's first fields, outside a run.
+    pub fn whole(schema: SchemaRef) -> Self {
+        let (columns, (origins, cursor, gauge, stop)) = (Vec::from_iter(0..schema.fields().len()), Default::default());
+        Self { columns, schema, batch_rows: 8192, origins, cursor, gauge, stop }
+    }
+}
+
+/// How far a source has got through its files; and of a topic, how many messages it is behind.
 #[derive(Debug, Default)]
-pub struct Gauge(Mutex<Option<Reading>>);
+pub struct Gauge(Mutex<Option<Reading>>, Mutex<Option<u64>>);
 
 #[derive(Debug, Default)]
 struct Reading {
@@ -94,6 +112,14 @@ impl Gauge {
         if let Some(reading) = &mut *self.0.lock() {
             reading.at = reading.at.saturating_add(bytes).min(reading.file.end);
         }
+    }
+
+    pub fn set_lag(&self, messages: u64) {
+        *self.1.lock() = Some(messages);
+    }
+
+    pub fn lag(&self) -> Option<u64> {
+        *self.1.lock()
     }
 
     /// The bytes that have been read, and all of them, if that is known.
@@ -159,6 +185,8 @@ pub enum Origin {
     Lines(String),
     /// A file whose positions are row numbers.
     Rows(String),
+    /// A topic's partition, whose positions are offsets from this one.
+    Offsets(String, u64),
     /// The rows that a step made, counted from 1.
     Step,
 }
@@ -181,6 +209,9 @@ impl Origins {
         match self.0.read().get((position >> NUMBER_BITS) as usize) {
             Some(Origin::Lines(file)) => problem.file(file).line(number),
             Some(Origin::Rows(file)) => Problem { row: Some(number), ..problem.file(file) },
+            Some(Origin::Offsets(partition, first)) => {
+                Problem { offset: Some(first + number), ..problem.file(partition) }
+            }
             Some(Origin::Step) | None => Problem { row: Some(number), ..problem },
         }
     }

@@ -7,6 +7,8 @@ use indexmap::IndexMap;
 use parking_lot::Mutex;
 use samovar_model::{Problem, Result};
 
+use crate::progress::{Checkpoints, Keeper};
+
 /// A table, which unlike a file can take a load in several commits.
 #[derive(Clone)]
 pub struct Target {
@@ -15,6 +17,7 @@ pub struct Target {
     pub effect: Effect,
     /// For a system that commits by itself, where the same rows must not arrive twice.
     pub witness: Option<Arc<dyn Witness>>,
+    pub keeper: Option<Arc<dyn Keeper>>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -66,7 +69,7 @@ pub trait Witness: Send + Sync {
 /// An open transaction in another system. Dropping it rolls back.
 pub trait Remote: Any + Send + Sync {
     /// Does all that can fail but the commit itself. `is_last` says that no further epoch follows.
-    fn prepare(&self, receipt: Option<&Receipt>, is_last: bool) -> Result<()>;
+    fn prepare(&self, receipt: Option<&Receipt>, checkpoints: &Checkpoints, is_last: bool) -> Result<()>;
 
     fn commit(&self) -> Result<()>;
 

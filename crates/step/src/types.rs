@@ -235,7 +235,9 @@ impl TryFrom<WrittenCast> for Cast {
         };
         // YAML reads the mask `0` as a number.
         let mask = mask.map(|mask| mask.as_str().map_or_else(|| mask.to_string(), str::to_owned));
-        Ok(Self { to: to.parse()?, mask: mask.filter(|mask| !mask.is_empty()) })
+        let nested = crate::declared::parse("", &to).filter(|field| field.data_type().is_nested());
+        let to = nested.map_or_else(|| to.parse(), |field| Ok(FieldType(crate::declared::plain(field.data_type()))))?;
+        Ok(Self { to, mask: mask.filter(|mask| !mask.is_empty()) })
     }
 }
 

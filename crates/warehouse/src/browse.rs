@@ -77,6 +77,14 @@ pub fn status(connection: Option<&str>, table: &str, project: &Project) -> Resul
     })
 }
 
+/// `path`, from `/`, on the file system of the connection's usual database.
+pub fn beside_warehouse(connection: &str, path: &str, project: &Project) -> Result<samovar_storage::Place> {
+    let mut catalog = Catalog::of(Some(connection), project, &Parameters::of_project(project))?;
+    let database = catalog.name("t")?.database;
+    let location = catalog.metastore().map(|metastore| metastore.database_location(&database)).transpose()?.flatten();
+    catalog.place(&location.ok_or_else(|| Problem::new(codes::NO_SUCH_DATABASE).arg("name", database))?)?.beside(path)
+}
+
 /// Reaches each of the cluster's servers, and the storage of its usual database. Says what they are.
 pub fn test(cluster: Cluster, project: &Project) -> Result<String> {
     let version = cluster
@@ -113,12 +121,13 @@ pub fn create(connection: Option<&str>, ddl: &str, engine: Engine, projects: &[P
             let (mut catalog, statements) =
                 (Catalog::of(connection, project, &parameters)?, script::filled(ddl, &parameters)?);
             let creation = statements.iter().find_map(|statement| Creation::of(statement));
-            let name = catalog.name(&creation.ok_or_else(|| Problem::new(codes::NOT_A_CREATE))?.name)?;
+            let creation = creation.ok_or_else(|| Problem::new(codes::NOT_A_CREATE))?;
+            let name = catalog.name(&creation.name)?;
             if catalog.has(&name)? {
                 return Err(Problem::new(codes::TABLE_EXISTS).arg("name", name).into());
             }
-            let has_server = catalog.cluster().is_some_and(|cluster| cluster.has_server() || engine == Engine::Spark);
-            let table = (!has_server).then(|| write::defined(&statements)).transpose()?;
+            let table =
+                (!creation.is_run_by(catalog.cluster(), engine)).then(|| write::defined(&statements)).transpose()?;
             let folder =
                 table.clone().map(|table| catalog.planned(&name, table)).transpose()?.map(|found| found.folder);
             folder.iter().try_for_each(|folder| catalog.refuse_used_folder(folder))?;

@@ -25,8 +25,8 @@ samovar_model::codes! {
     BUCKETED_TABLE: "`{name}` is a bucketed table, and files that are not bucketed would make its joins wrong. Load a plain table, and insert from it in `post-sql`.",
         "`{name}` 是分桶表，写入未分桶的文件会导致关联结果出错。请先写到普通表，再在结束语句中插入。";
     KUDU_TABLE: "`{name}` is a Kudu table, whose rows are not in files.", "`{name}` 是 Kudu 表，其数据不在文件中，无法读写。";
-    OTHER_KIND_OF_TABLE: "`{name}` is not an ORC, Parquet, text or Iceberg table, but: {kind}. Read it with `sql`, or insert into it in `post-sql`.",
-        "`{name}` 不是 ORC、Parquet、文本或 Iceberg 表，而是：{kind}。请用 `sql` 读取，或在结束语句中插入。";
+    OTHER_KIND_OF_TABLE: "`{name}` is not an ORC, Parquet, text, Iceberg or Hudi table, but: {kind}. Read it with `sql`, or insert into it in `post-sql`.",
+        "`{name}` 不是 ORC、Parquet、文本、Iceberg 或 Hudi 表，而是：{kind}。请用 `sql` 读取，或在结束语句中插入。";
     TYPE_NOT_KNOWN: "No field can hold a column of type {type}. Read the table with `sql`.", "没有字段类型可以容纳 {type} 类型的列。请用 `sql` 读取该表。";
     TYPE_NOT_IN_FORMAT: "A column of type {type} cannot be kept in {format} here. Use ORC.", "此处的 {format} 格式无法保存 {type} 类型的列，请改用 ORC。";
     OTHER_COMPRESSION: "{format} files cannot be compressed with {name}.", "{format} 文件不能使用 {name} 压缩。";
@@ -64,4 +64,32 @@ samovar_model::codes! {
     ICEBERG_NOT_WRITTEN: "This Iceberg table has what cannot be written here: {cause}. Load another table, and insert from it with Spark.",
         "该 Iceberg 表含有此处无法写入的内容：{cause}。请先写到其他表，再用 Spark 插入。";
     RESERVED_NAME: "Iceberg reserves this name for itself. Rename the column.", "该名称是 Iceberg 的保留名称，请重命名该列。";
+    HUDI_FAILED: "The Hudi table cannot be used: {cause}.", "无法使用该 Hudi 表：{cause}。";
+    HUDI_UNKNOWN: "This Hudi table has {cause}, and so cannot be read from its files here. Read it with `sql`.", "该 Hudi 表设置了 {cause}，无法在此直接读取其文件。请用 `sql` 读取。";
+    HUDI_VERSION: "This Hudi table has version {version}, and only version 6 is written here. Nothing was changed. Load it with Spark, or make it with hoodie.write.table.version=6.",
+        "该 Hudi 表的版本是 {version}，此处只能写入版本 6。表未被改动。请用 Spark 写入，或以 hoodie.write.table.version=6 建表。";
+    HUDI_METADATA_TABLE: "This Hudi table has a metadata table ({cause}), which would hide rows written here. Nothing was changed. Write to it once from Spark with hoodie.metadata.enable=false, which removes that.",
+        "该 Hudi 表启用了元数据表（{cause}），此处写入的数据对它不可见。表未被改动。请先用 Spark 以 hoodie.metadata.enable=false 写入一次，以移除元数据表。";
+    HUDI_NOT_WRITTEN: "This Hudi table has what cannot be written safely here: {cause}. Nothing was changed. Load it with Spark.",
+        "该 Hudi 表含有此处无法安全写入的设置：{cause}。表未被改动，请用 Spark 写入。";
+    HUDI_WRITE_PENDING: "Another program's {action} at {instant} is not finished, so nothing was written. It is rolled back once it has been still for {minutes} minutes, or at once with hoodie.cleaner.policy.failed.writes=EAGER.",
+        "其他程序在 {instant} 发起的 {action} 尚未结束，因此未写入数据。它静止 {minutes} 分钟后会被回滚；设置 hoodie.cleaner.policy.failed.writes=EAGER 可立即回滚。";
+    HUDI_SERVICE_PENDING: "Another program has planned a {action} at {instant}, so nothing was written. Let it finish, or unschedule it there.",
+        "其他程序在 {instant} 计划了 {action}，因此未写入数据。请等它完成，或在该程序中取消计划。";
+    HUDI_UPKEEP_FAILED: "The rows are in {name}, but its compaction, cleaning or archiving is left to the next load: {cause}", "数据已写入 {name}，但其合并、清理或归档留待下次写入时进行：{cause}";
+    NOT_A_HUDI_NAME: "A Hudi column's name is letters, digits and `_`, and starts with neither a digit nor `_hoodie_`. Rename the field.",
+        "Hudi 的列名只能包含字母、数字和下划线，且不能以数字或 `_hoodie_` 开头。请重命名该字段。";
+    NOT_A_KEY_TYPE: "A Hudi key or partition of type {type} would be spelled otherwise by Spark. Use text, a whole number, a decimal or a date.",
+        "{type} 类型的 Hudi 主键或分区在 Spark 中会有不同的写法。请改用文本、整数、小数或日期。";
+    ONLY_FOR_HUDI: "This is only for Hudi tables, and the table is {format}.", "此设置只适用于 Hudi 表，而该表是 {format}。";
+    NOT_FOR_HUDI: "A Hudi table does not tell who wrote a row. Choose overwrite, append or update.", "Hudi 表不区分数据由谁写入。请选择覆盖、追加或更新。";
+    UPDATE_NEEDS_KEYS: "An update needs a table with key fields. Give them in `create.keys` when it is made.", "更新数据需要表有主键。请在建表时通过 `create.keys` 指定。";
+    UPDATE_NOT_IN_BULK: "A bulk insert never looks for keys, so it cannot update.", "BulkInsert 不查找主键，因此不能用于更新数据。";
+    UPDATE_TOO_LARGE: "One update may have at most {limit} rows. Load them in parts.", "一次更新最多 {limit} 行，请分批写入。";
+    OTHER_HUDI_DEFINITION: "The table exists, and has `{known}` here. That counts, and this setting is ignored.", "该表已存在，其此项设置为 `{known}`。以表为准，此设置已被忽略。";
+    HBASE_INDEX: "HBase is not used: the global bloom index gives the same rows.", "不会使用 HBase：全局布隆索引得到的结果与之相同。";
+    BAD_OPTION: "This option takes one of: {expected}.", "该选项的取值应为：{expected}。";
+    EMPTY_KEY: "The row's key is NULL or empty.", "该行的主键为 NULL 或空文本。";
+    AMBIGUOUS_KEY: "Hudi joins key fields without escaping, and with this value two different keys could be the same.", "Hudi 拼接主键字段时不做转义，该值可能使两个不同的主键变得相同。";
+    NOT_A_FOLDER_NAME: "In this table the value would not name one visible folder.", "在该表中，这个值无法作为一个可见文件夹的名称。";
 }

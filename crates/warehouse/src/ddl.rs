@@ -1,7 +1,7 @@
 //! CREATE TABLE, written from a definition, and read back where no server can run it.
 
 use samovar_hive::wire::Properties;
-use samovar_hive::{Engine, script};
+use samovar_hive::{Cluster, Engine, script};
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::declared;
 
@@ -20,7 +20,9 @@ const ROW_CLAUSES: [(&str, &str); 6] = [
 ];
 
 pub fn spell(name: &TableName, table: &Table, engine: Engine) -> String {
-    let is_of_spark = engine == Engine::Spark && table.format == Format::Iceberg;
+    // Hive cannot make a Hudi table, so that has only Spark's form.
+    let engine = if table.format == Format::Hudi { Engine::Spark } else { engine };
+    let is_of_spark = engine == Engine::Spark && [Format::Iceberg, Format::Hudi].contains(&table.format);
     let comment = |text: &Option<String>, before: &str| {
         text.as_ref().map(|text| format!("{before}COMMENT {}", script::literal(text))).unwrap_or_default()
     };
@@ -39,7 +41,7 @@ pub fn spell(name: &TableName, table: &Table, engine: Engine) -> String {
     let mut ddl = format!("CREATE {external}TABLE {}.{} ", script::name(&name.database), script::name(&name.table));
     ddl.extend([
         list(&table.columns).as_str(),
-        if is_of_spark { "\nUSING iceberg" } else { "" },
+        &if is_of_spark { format!("\nUSING {}", word(table.format)) } else { String::new() },
         &comment(&table.comment, "\n"),
     ]);
     if !table.partitions.is_empty() {
@@ -47,7 +49,7 @@ pub fn spell(name: &TableName, table: &Table, engine: Engine) -> String {
     }
     let mut properties = table.properties();
     match table.format {
-        Format::Iceberg if is_of_spark => {}
+        _ if is_of_spark => {}
         Format::Iceberg => ddl.extend(["\nSTORED BY ", &script::literal(ICEBERG_HANDLER)]),
         Format::Text => {
             properties.extend(table.text.properties());
@@ -109,6 +111,14 @@ impl<'a> Creation<'a> {
         self.takes("like").then(|| self.table_name())
     }
 
+    /// Whether it makes a Hudi table, which HiveServer2 cannot.
+    fn is_of_hudi(&self) -> bool {
+        self.rest
+            .as_slice()
+            .windows(2)
+            .any(|words| words[0].eq_ignore_ascii_case("using") && words[1].eq_ignore_ascii_case("hudi"))
+    }
+
     fn unread(&self) -> Problems {
         let ahead = self.rest.as_slice();
         Problem::new(codes::DDL_NOT_READ).arg("text", ahead[..ahead.len().min(4)].join(" ")).into()
@@ -134,6 +144,11 @@ impl<'a> Creation<'a> {
         (name, self.rest.by_ref().take(length).collect(), self.takes("comment").then(|| self.text()))
     }
 
+    /// Whether a server runs it, and not this program.
+    pub fn is_run_by(&self, cluster: Option<&Cluster>, engine: Engine) -> bool {
+        cluster.is_some_and(|cluster| engine == Engine::Spark || (cluster.has_server() && !self.is_of_hudi()))
+    }
+
     /// Fails at any clause that [`spell`] could not have written.
     pub fn table(mut self) -> Result<Table> {
         let (mut columns, mut keys, mut properties) = (self.list(Self::column)?, Vec::new(), Properties::new());
@@ -157,6 +172,7 @@ impl<'a> Creation<'a> {
                     "parquet" => Format::Parquet,
                     "orc" if format != Format::Iceberg => Format::Orc,
                     "textfile" if format != Format::Iceberg => Format::Text,
+                    "hudi" => Format::Hudi,
                     name if name.contains("iceberg") => Format::Iceberg,
                     _ => return Err(unread),
                 };
@@ -172,7 +188,7 @@ impl<'a> Creation<'a> {
             let place = columns.iter().position(|(name, ..)| name.eq_ignore_ascii_case(&key.0));
             place.into_iter().for_each(|place| *key = columns.remove(place));
         }
-        let has_instants = is_of_spark && format == Format::Iceberg;
+        let has_instants = is_of_spark && [Format::Iceberg, Format::Hudi].contains(&format);
         let typed = |(name, kind, comment): (String, Vec<&str>, _)| {
             let kind = kind
                 .into_iter()

@@ -24,7 +24,7 @@ use crate::{codes, partition, query};
 /// Hive's UNION leaves a table's files in folders.
 const MAX_DEPTH: usize = 8;
 
-/// Reads a Hive table from its files, or runs a query on HiveServer2. A table's partition keys are its last fields.
+/// Reads a Hive, Iceberg or Hudi table from its files, or runs a query on HiveServer2. A table's partition keys are its last fields.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct HiveInput {
@@ -57,7 +57,7 @@ impl Step for HiveInput {
     const TYPE: &str = "hive-input";
     const TITLE: &str = "Hive input";
     const CATEGORY: Category = Category::Input;
-    const ALIASES: &[&str] = &["Hadoop file input", "warehouse", "Iceberg", "Hive输入", "数仓"];
+    const ALIASES: &[&str] = &["Hadoop file input", "warehouse", "Iceberg", "Hudi", "Hive输入", "数仓"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let table = match (&self.table, &self.sql) {
@@ -87,13 +87,18 @@ impl Step for HiveInput {
 
         let wanted = self.wanted(&found.table, cx).map_err(|problems| problems.at("partition"))?;
         let is_pruned = wanted.iter().any(Option::is_some);
-        let (source, is_empty): (Arc<dyn Source>, _) = match &found.iceberg {
-            Some(iceberg) => {
+        let (source, is_empty): (Arc<dyn Source>, _) = match (&found.iceberg, &found.hudi) {
+            (_, Some(hudi)) => {
+                let source = hudi.source(&found.table, &wanted, cx.project)?;
+                let is_empty = is_pruned && source.is_empty()?;
+                (Arc::new(source), is_empty)
+            }
+            (Some(iceberg), _) => {
                 let source = iceberg.source(found.table.partitions.iter().zip(wanted), cx.project)?;
                 let is_empty = is_pruned && source.is_empty()?;
                 (Arc::new(source), is_empty)
             }
-            None => {
+            (None, None) => {
                 let folders = folders(&mut catalog, &name, &found, &wanted, cx)?;
                 let (cluster, project, is_empty) = (catalog.cluster().cloned(), cx.project.clone(), folders.is_empty());
                 (
@@ -231,7 +236,7 @@ impl Source for TableSource {
                 let format: Arc<dyn FileFormat> = match table.format {
                     Format::Orc => Arc::new(Orc),
                     Format::Text => Arc::new(table.text.clone()),
-                    Format::Parquet | Format::Iceberg => Arc::new(Parquet),
+                    Format::Parquet | Format::Iceberg | Format::Hudi => Arc::new(Parquet),
                 };
                 self.list(&place, 0, &mut |file| {
                     parts.push(Part { file, format: format.clone(), constants: folder.values.clone() })

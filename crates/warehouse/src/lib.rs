@@ -5,6 +5,7 @@ pub mod browse;
 pub mod catalog;
 pub mod codes;
 mod ddl;
+mod hudi;
 mod iceberg;
 mod input;
 mod partition;

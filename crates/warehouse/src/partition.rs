@@ -16,7 +16,7 @@ use crate::codes;
 use crate::table::{Column, TableName};
 
 /// Hive's folder for NULL, and for empty text.
-const DEFAULT: &str = "__HIVE_DEFAULT_PARTITION__";
+pub const DEFAULT: &str = "__HIVE_DEFAULT_PARTITION__";
 
 const MAX_FOLDER_BYTES: usize = 255;
 
@@ -83,26 +83,28 @@ pub fn typed(value: Option<&str>, column: &Column, cx: &PlanContext) -> Result<A
 /// The folder for the value at `row`, spelled one way however it was given.
 pub fn folder(key: &str, values: &ArrayRef, row: usize) -> Result<String> {
     let value = text::cells(&values.slice(row, 1), Default::default(), Style::Plain)?.pop().flatten();
-    let mut name = format!("{key}=");
-    for character in value.as_deref().filter(|value| !value.is_empty()).unwrap_or(DEFAULT).chars() {
+    let (mut name, value) = (format!("{key}="), value.unwrap_or_default());
+    escape(if value.is_empty() { DEFAULT } else { &value }, &mut name);
+    within_limit(&name, key, &value).map(|()| name)
+}
+
+pub fn escape(value: &str, out: &mut String) {
+    for character in value.chars() {
         if character.is_ascii_control()
             || "\"#%'*/:=?\\{[]^".contains(character)
             || (cfg!(windows) && " <>|".contains(character))
         {
-            let _ = write!(name, "%{:02X}", character as u8);
+            let _ = write!(out, "%{:02X}", character as u8);
         } else {
-            name.push(character);
+            out.push(character);
         }
     }
-    // Found now, and not when the commit fails halfway.
-    if name.len() > MAX_FOLDER_BYTES {
-        return Err(Problem::new(codes::PARTITION_TOO_LONG)
-            .arg("limit", MAX_FOLDER_BYTES)
-            .field(key)
-            .value(value.unwrap_or_default())
-            .into());
-    }
-    Ok(name)
+}
+
+/// Found now, and not when the commit fails halfway.
+pub fn within_limit(folder: &str, key: &str, value: &str) -> Result<()> {
+    let problem = || Problem::new(codes::PARTITION_TOO_LONG).arg("limit", MAX_FOLDER_BYTES).field(key).value(value);
+    if folder.len() > MAX_FOLDER_BYTES { Err(problem().into()) } else { Ok(()) }
 }
 
 /// The value in the name of a folder of `key`. The outer `None` means that it is no such folder.

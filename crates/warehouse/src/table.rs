@@ -62,6 +62,8 @@ pub enum Format {
     Text,
     /// An Iceberg table of Parquet files.
     Iceberg,
+    /// A Hudi table, whose rows can be updated by key.
+    Hudi,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -72,7 +74,7 @@ pub enum Compression {
     Snappy,
     /// Small and fast. For every format, but old clusters cannot read it.
     Zstd,
-    /// Small and slow. For Parquet, Iceberg and text.
+    /// Small and slow. For Parquet, Iceberg, Hudi and text.
     Gzip,
     /// Small and slow. For ORC and text.
     Zlib,
@@ -106,14 +108,15 @@ impl Format {
             Self::Orc => "orc.compress",
             Self::Text => "samovar.compression",
             Self::Iceberg => "write.parquet.compression-codec",
+            Self::Hudi => "hoodie.parquet.compression.codec",
         }
     }
 
     pub(crate) fn allows(self, compression: Compression) -> Result<Compression> {
         match (self, compression) {
-            (Self::Text, _) | (Self::Orc, Compression::Zlib) | (Self::Parquet | Self::Iceberg, Compression::Gzip) => {
-                Ok(compression)
-            }
+            (Self::Text, _)
+            | (Self::Orc, Compression::Zlib)
+            | (Self::Parquet | Self::Iceberg | Self::Hudi, Compression::Gzip) => Ok(compression),
             (_, Compression::Snappy | Compression::Zstd | Compression::None) => Ok(compression),
             _ => Err(Problem::new(codes::OTHER_COMPRESSION)
                 .arg("name", word(compression))
@@ -192,6 +195,9 @@ pub struct Table {
     pub partitions: Vec<Column>,
     #[serde(default, skip_serializing_if = "Layout::is_usual")]
     pub(crate) text: Layout,
+    /// Of a Hudi table its type, its keys and its options, as Spark's SQL names them.
+    #[serde(default, skip_serializing_if = "Properties::is_empty")]
+    pub(crate) hudi: Properties,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub comment: Option<String>,
 }
@@ -212,6 +218,7 @@ impl Table {
             columns,
             partitions,
             text: if format == Format::Text { Layout::of(properties)? } else { Layout::default() },
+            hudi: if format == Format::Hudi { crate::hudi::definition(properties.iter()) } else { Properties::new() },
             comment: properties.get("comment").cloned(),
         })
     }
@@ -233,8 +240,8 @@ impl Table {
             (Format::Text, name) => Some(name),
             (Format::Orc, name) => Some(name.to_uppercase()),
             (Format::Parquet, name) => Some(name.replace("none", "uncompressed").to_uppercase()),
-            (Format::Iceberg, name) => Some(name.replace("none", "uncompressed")),
+            (Format::Iceberg | Format::Hudi, name) => Some(name.replace("none", "uncompressed")),
         };
-        name.map(|name| (self.format.compression_key().to_owned(), name)).into_iter().collect()
+        self.hudi.clone().into_iter().chain(name.map(|name| (self.format.compression_key().to_owned(), name))).collect()
     }
 }

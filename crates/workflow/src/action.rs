@@ -41,6 +41,8 @@ pub enum ActionCategory {
     Control,
     Condition,
     Task,
+    #[serde(rename = "built-in")]
+    BuiltIn,
 }
 
 /// What an action means to the flow around it.
@@ -89,6 +91,8 @@ pub struct ActionContext<'a> {
     pub received: Arc<ResultRows>,
     /// Whether the hop that led here came from a failure.
     pub has_failed: bool,
+    /// For the pipelines that it runs.
+    pub options: samovar_engine::Options,
     pub stop: CancellationToken,
 }
 

@@ -59,6 +59,12 @@ impl Child {
         Ok(Self { document, places, path: project.shown(&full.canonicalize().unwrap_or(full)), text })
     }
 
+    /// A pipeline that the action has written. Its progress is filed under the workflow and the action.
+    pub fn built(pipeline: Pipeline, cx: &ActionContext) -> Self {
+        let path = format!("{}#{}", cx.scope.document, cx.entry.action);
+        Self { document: Document::Pipeline(pipeline), places: Places::default(), path, text: String::new() }
+    }
+
     /// A misspelt name would otherwise run the document on its default.
     pub fn check<'a>(&self, given: impl Iterator<Item = &'a String>) -> Result<()> {
         let (Document::Pipeline(Pipeline { parameters, .. })
@@ -101,8 +107,7 @@ impl Child {
                     .project
                     .variables
                     .extend(others.into_iter().map(|(name, value)| (name, value.replace("${", "$${"))));
-                let mut report =
-                    Run::new(pipeline.clone().declaring(inner.given.keys()), inner, cx.scope.run.options).execute();
+                let mut report = Run::new(pipeline.clone().declaring(inner.given.keys()), inner, cx.options).execute();
                 let ran = (self.path.clone(), std::mem::take(&mut report.steps));
                 cx.scope.run.ledger.pipelines.lock().insert(cx.entry.key.clone(), ran);
                 outcome(report)

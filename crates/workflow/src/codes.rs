@@ -54,4 +54,9 @@ samovar_model::codes! {
         "按照调度的 `{rule}` 规则，{first} 至 {last} 的触发未被执行。可以通过补数运行它们。";
     TOO_MANY_TIMES: "A backfill may have at most {limit} runs. Take a shorter range.", "一次补数最多包含 {limit} 次运行，请缩小日期范围。";
     SQL_OR_FILE: "Give either `sql` or `file`.", "`sql` 与 `file` 只能二选一。";
+    NOT_A_PAIR: "This is not key=value. Put `;` between the pairs.", "这不是 键=值。多个键值对之间请用 `;` 分隔。";
+    NO_DATA_SOURCE: "Write the connection's name, a dot, and then the table or the topic.", "请写成 数据源.表名 或 数据源.主题名。";
+    NOT_ONE_FORMAT: "{path} must hold files of one format, JSON, CSV, Parquet or ORC, and no folders.", "{path} 中必须是同一种格式（JSON、CSV、Parquet 或 ORC）的文件，且不能有子目录。";
+    NOT_AN_AMOUNT: "`{name}` needs an amount, such as 2 or 1g.", "`{name}` 应为数量，例如 2 或 1g。";
+    SPARK_OPTION_IGNORED: "`{name}` means nothing without Spark, and is ignored.", "不使用 Spark 时 `{name}` 不起作用，已被忽略。";
 }

@@ -30,6 +30,8 @@ const REPORTED: usize = 10;
 pub struct Scope<'a> {
     pub run: &'a WholeRun,
     pub workflow: &'a Workflow,
+    /// Its path in the project.
+    pub document: &'a str,
     pub logs: Logs,
     /// The action or iteration that calls it.
     pub caller: Option<&'a Entry>,
@@ -99,7 +101,7 @@ pub fn run(workflow: &Workflow, cx: &Context, Call { run, caller, depth, inherit
     let mut variables = BTreeMap::new();
     own.filter_map(|name| Some((name, parameters.get(name).ok()?)))
         .for_each(|(name, value)| handover::set(&mut variables, name, value));
-    let scope = Scope { run, workflow, logs: Logs::of(cx), caller, depth, graph, parameters };
+    let scope = Scope { run, workflow, document: &cx.document, logs: Logs::of(cx), caller, depth, graph, parameters };
     let places =
         vec![Place { mark: Mark::Waiting, round: 0, rows: Arc::default(), is_fresh: false }; workflow.actions.len()];
     let (turning, outcome, failures) = Default::default();
@@ -270,6 +272,7 @@ impl<'a> Flow<'a> {
         self.places[action] = Place { mark: Mark::Running, round, rows: received.clone(), is_fresh: true };
         let (variables, parameters) = (self.variables.clone(), self.scope.parameters.with(&self.variables));
         ActionContext {
+            options: self.scope.run.options,
             scope: self.scope,
             entry: self.entry(action, round),
             variables,

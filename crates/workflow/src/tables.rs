@@ -1,13 +1,17 @@
-//! The tables of a connection, whether it is to a database or to Hive.
+//! The tables of a connection, whether it is to a database or to Hive; or of Kafka, its topics.
 
 use samovar_databases::browse::TableName;
+use samovar_kafka::Brokers;
 use samovar_model::Result;
 use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
 use samovar_warehouse::Cluster;
 
 pub fn tables(connection: &str, project: &Project, parameters: &Parameters) -> Result<Vec<TableName>> {
-    if !Cluster::is_named_by(connection, project, parameters) {
+    if Brokers::is_named_by(connection, project, parameters) {
+        let listed = |name: String| TableName { reference: name.clone(), schema: String::new(), name };
+        return Ok(Brokers::of(connection, project, parameters)?.topics()?.into_iter().map(listed).collect());
+    } else if !Cluster::is_named_by(connection, project, parameters) {
         return samovar_databases::ask::tables(connection, project, parameters);
     }
     let usual = Cluster::of(connection, project, parameters).map_err(|problems| problems.at("connection"))?.database();

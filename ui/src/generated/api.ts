@@ -11,7 +11,7 @@ export type Overlap = "skip" | "wait" | "allow";
 export type Language = "en" | "zh";
 export type Category = StepCategory | ActionCategory;
 export type StepCategory = "input" | "transform" | "flow" | "output";
-export type ActionCategory = "run" | "control" | "condition" | "task";
+export type ActionCategory = "run" | "control" | "condition" | "task" | "built-in";
 /**
  * The steps that feed a step, each as `step` or `step.port`.
  */
@@ -629,6 +629,10 @@ export interface Problem {
    * The number of the row, where its source has no lines.
    */
   row?: number;
+  /**
+   * That of a message, whose topic and partition are then the `file`.
+   */
+  offset?: number;
   field?: string;
   value?: string;
   /**
@@ -713,6 +717,10 @@ export interface StepMetrics {
   wait_input_ms: number;
   wait_output_ms: number;
   spilled_bytes: number;
+  /**
+   * Of a Kafka input, how many messages it has yet to read.
+   */
+  lag?: number;
   state: StepState;
 }
 export interface HopMetrics {
@@ -929,7 +937,7 @@ export interface TableStatus {
   /**
    * Unset if the table is missing, or of a kind whose files cannot be read.
    */
-  format?: "parquet" | "orc" | "text" | "iceberg";
+  format?: "parquet" | "orc" | "text" | "iceberg" | "hudi";
   location: string;
   /**
    * The partition keys are last.

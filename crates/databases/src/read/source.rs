@@ -62,7 +62,13 @@ impl Source for DatabaseSource {
     fn tracked(&self) -> Option<Tracked> {
         let Relation::Table(Selection { tracker: Some(tracker), .. }) = &self.relation else { return None };
         let kind = self.decoder.columns[tracker.column].natural.clone();
-        Some(Tracked { source: tracker.source.clone(), kind, is_watermark: tracker.is_watermark })
+        Some(Tracked {
+            source: tracker.source.clone(),
+            kind,
+            is_watermark: tracker.is_watermark,
+            checkpoints: Vec::new(),
+            stream_seconds: None,
+        })
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {

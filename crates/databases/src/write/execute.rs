@@ -72,7 +72,12 @@ struct Executing(Arc<Execution>, Arc<Load>);
 impl Operator for Execution {
     fn target(&self) -> Option<Target> {
         let effect = if self.is_for_rows { Effect::Adds } else { Effect::Unknown };
-        Some(Target { name: self.address.identity(), effect, witness: Some(receipts::witness(&self.address)) })
+        Some(Target {
+            name: self.address.identity(),
+            effect,
+            witness: Some(receipts::witness(&self.address)),
+            keeper: None,
+        })
     }
 
     fn intents(&self) -> Vec<Intent> {

@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::PlanContext;
 use samovar_step::operator::WorkContext;
+use samovar_step::progress::Checkpoints;
 use samovar_step::target::{Receipt, Remote};
 
 use super::receipts;
@@ -50,6 +51,8 @@ pub struct Load {
     state: Mutex<State>,
     has_committed: AtomicBool,
     pub turns: Turns,
+    /// Those that get its checkpoints.
+    pub tables: Mutex<Vec<String>>,
 }
 
 struct State {
@@ -68,6 +71,7 @@ impl Load {
                 state: State { session, before: Vec::new(), after: Vec::new() }.into(),
                 has_committed: false.into(),
                 turns: Turns::default(),
+                tables: Mutex::default(),
             })
         })
     }
@@ -95,11 +99,12 @@ impl Load {
 }
 
 impl Remote for Load {
-    fn prepare(&self, receipt: Option<&Receipt>, is_last: bool) -> Result<()> {
+    fn prepare(&self, receipt: Option<&Receipt>, checkpoints: &Checkpoints, is_last: bool) -> Result<()> {
         let after = std::mem::take(&mut self.state.lock().after);
         self.with(|session| {
             // First, since a closing statement may commit.
             receipt.map_or(Ok(()), |receipt| receipts::write(receipt, session))?;
+            self.tables.lock().iter().try_for_each(|table| receipts::keep(table, checkpoints, session))?;
             self.run(if is_last { after } else { Vec::new() }, session)?;
             if session.dialect == Dialect::Postgres { session.execute("set constraints all immediate") } else { Ok(()) }
         })

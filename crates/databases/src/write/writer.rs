@@ -62,7 +62,12 @@ impl Operator for TableTarget {
             _ => Effect::Merges,
         };
         let witness = (!self.mode.has_keys()).then(|| receipts::witness(&self.address));
-        Some(Target { name: self.address.identity_of(&self.table), effect, witness })
+        Some(Target {
+            name: self.address.identity_of(&self.table),
+            effect,
+            witness,
+            keeper: Some(receipts::keeper(&self.address, &self.table)),
+        })
     }
 
     fn intents(&self) -> Vec<Intent> {
@@ -82,8 +87,9 @@ impl Operator for TableTarget {
         let is_first = cx.part.is_first();
         let before = self.create.iter().chain(self.before.iter().filter(|_| is_first)).cloned().collect::<Vec<_>>();
         lanes[0].add_scripts(&before, if cx.part == samovar_step::target::Part::Replay { &[] } else { &self.after });
-        // A receipt speaks for one transaction.
-        for lane in (1..self.writers).filter(|_| !cx.has_receipt || self.mode.has_keys()) {
+        lanes[0].tables.lock().push(self.table.clone());
+        // A receipt or a checkpoint speaks for one transaction.
+        for lane in (1..self.writers).filter(|_| !cx.has_checkpoints && (cx.job.is_none() || self.mode.has_keys())) {
             lanes.push(Load::share(&self.address, Some(format!(" {} {lane}", self.step)), cx)?);
         }
         let (table, parents) = (bare(&self.table), self.parents.clone());

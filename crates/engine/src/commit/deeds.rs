@@ -16,7 +16,7 @@ pub fn claims(prepared: &Prepared, project: &Project) -> Vec<Place> {
 }
 
 pub fn verify(prepared: &Prepared, project: &Project) -> Result<()> {
-    let cx = |staging| DeedContext { project, staging, notes: Default::default() };
+    let cx = |staging| DeedContext { project, staging, notes: Default::default(), checkpoints: &prepared.checkpoints };
     prepared.deeds.iter().try_for_each(|(staging, deed)| deed.verify(&cx(staging)))
 }
 
@@ -31,7 +31,12 @@ pub fn apply(entry: &Entry, are_closing: bool, run: &str, project: &Project) -> 
         } else if are_closing {
             entry.staging.iter().try_for_each(remove)?;
         }
-        let cx = DeedContext { project, staging, notes: folder.join(format!("notes-{index}")) };
+        let cx = DeedContext {
+            project,
+            staging,
+            notes: folder.join(format!("notes-{index}")),
+            checkpoints: &entry.prepared.checkpoints,
+        };
         given_up.add(guarded(|| deed.apply(&cx)).map_err(|mut problems| {
             problems.add(Problem::new(codes::COMMIT_PENDING).arg("path", project.shown(&folder)));
             problems
@@ -42,6 +47,9 @@ pub fn apply(entry: &Entry, are_closing: bool, run: &str, project: &Project) -> 
 }
 
 /// Closing statements count on the load, and so are left out if a part of it was `given_up`.
-pub fn close(entry: &Entry, given_up: Problems, run: &str, project: &Project) -> Result<Problems> {
-    if given_up.has_errors() { Ok(given_up) } else { apply(entry, true, run, project) }
+pub fn close(entry: &Entry, mut given_up: Problems, run: &str, project: &Project) -> Result<Problems> {
+    if !given_up.has_errors() {
+        given_up.add(apply(entry, true, run, project)?);
+    }
+    Ok(given_up)
 }

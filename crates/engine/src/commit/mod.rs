@@ -111,7 +111,8 @@ impl<'a> Transaction<'a> {
         Ok(self.entry.staging.clone())
     }
 
-    pub fn commit(mut self, commit: Commit) -> Result<()> {
+    /// Gives warnings.
+    pub fn commit(mut self, commit: Commit) -> Result<Vec<Problem>> {
         let Commit { mut prepared, remotes, records, witness, is_unproven, is_passing, is_last, stop, count } = commit;
         let (mut remotes, before) = (remotes.take(), count.load(Ordering::Relaxed));
         let has_changed = || count.store(before + 1, Ordering::Relaxed);
@@ -145,7 +146,8 @@ impl<'a> Transaction<'a> {
             drop(turn);
             remotes.sort_by_cached_key(|system, _| Some(system.as_str()) == witness);
             for (system, remote) in &remotes {
-                let prepared = remote.prepare(receipt.as_ref().filter(|_| Some(system.as_str()) == witness), is_last);
+                let receipt = receipt.as_ref().filter(|_| Some(system.as_str()) == witness);
+                let prepared = remote.prepare(receipt, &self.entry.prepared.checkpoints, is_last);
                 remotes.values().any(|remote| remote.has_committed()).then(has_changed);
                 prepared?;
             }
@@ -175,7 +177,7 @@ impl<'a> Transaction<'a> {
         {
             remote.forget(&record.job).unwrap_or_else(|problems| tracing::debug!(%problems));
         }
-        given_up.or(())
+        if given_up.has_errors() { Err(given_up) } else { Ok(given_up.problems) }
     }
 
     fn promise(&mut self, records: &[Record]) -> Result<()> {

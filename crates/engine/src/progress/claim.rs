@@ -13,7 +13,7 @@ use samovar_model::{Problem, Result, names, secrets};
 use samovar_step::progress::Cursor;
 use samovar_step::target::{Effect, Part, Witness};
 
-use super::{Copy, Record, targets, tracked};
+use super::{Copy, Record, checkpoints, targets, tracked};
 use crate::check::{Checked, Context, Mode};
 use crate::state::{State, lock_project, open_lock};
 use crate::{codes, commit};
@@ -68,6 +68,8 @@ impl Claim {
         let _locks = records.iter().map(|record| lock(record, &cx.project)).collect::<Result<_>>()?;
         let (has_place, mut targets) = (!records.is_empty(), targets(checked));
         let once = cx.once.as_ref().filter(|_| has_place || !targets.is_empty() || checked.writes_files());
+        // A stream is never done.
+        let once = once.filter(|_| !checked.controls.is_stream());
         records.extend(once.map(|(series, part)| Record::new(&cx.document, "", series, vec![part.clone()])));
 
         // With no place to keep, a table that is replaced whole may as well be replaced twice.
@@ -110,6 +112,10 @@ impl Claim {
         for record in self.records.iter().filter(|record| record.is_watermark && record.updated.is_none()) {
             refuse_a_twin(record, &mut State::open(&cx.project)?)?;
         }
+        for record in self.records.iter_mut().filter(|record| !record.checkpoints.is_empty()) {
+            let targets = Vec::from_iter(targets(checked).into_iter().map(|(_, target)| target));
+            checkpoints::adopt(record, &targets, &mut State::open(&cx.project)?)?;
+        }
         self.starts = self.records.iter().map(Record::value).collect();
         match self.witness.as_ref().map(|witness| witness.last_commit(&self.records[0].job)) {
             Some(Err(problems)) if has_place => return Err(problems),
@@ -118,6 +124,15 @@ impl Claim {
             _ => {}
         }
         if has_place { self.store(&cx.project).map(|()| None) } else { Ok(None) }
+    }
+
+    /// That of its receipts, if it has any.
+    pub fn job(&self) -> Option<String> {
+        self.witness.as_ref().and(self.records.first()).map(|record| record.job.clone())
+    }
+
+    pub fn has_checkpoints(&self) -> bool {
+        self.records.iter().any(|record| !record.checkpoints.is_empty())
     }
 
     /// Whether its receipts are of no use after its one commit.
@@ -165,7 +180,7 @@ impl Claim {
     pub fn advanced(&self, cursors: &HashMap<String, Arc<Cursor>>, yielded: &Yield) -> Result<Vec<Record>> {
         let is_done = cursors.values().all(|cursor| cursor.reached.get().is_some_and(|reached| reached.is_end));
         let advance = |record: &Record| {
-            let mut record = Record { updated: Some(Utc::now()), is_done, ..record.clone() };
+            let mut record = Record { updated: Some(Utc::now()), is_done, is_set_by_hand: false, ..record.clone() };
             if let Some(cursor) = cursors.get(&record.step) {
                 let reached =
                     cursor.reached.get().ok_or_else(|| Problem::internal("a source did not reach its end"))?;

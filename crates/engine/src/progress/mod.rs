@@ -1,6 +1,7 @@
 //! What a run takes over from earlier ones: watermarks, interrupted copies, and work that must be done only once.
 //! Each is a record that moves only with a commit, and that one run at a time may claim.
 
+mod checkpoints;
 mod claim;
 mod pieces;
 mod watermarks;
@@ -43,6 +44,12 @@ pub struct Record {
     /// Whether it was cut short while a database committed that keeps no receipts.
     #[serde(default)]
     pub is_in_doubt: bool,
+    /// The names under which targets keep the parts of its mark.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub checkpoints: Vec<String>,
+    /// Whether a user has set the mark since the last commit, so that it counts before the targets' own.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_set_by_hand: bool,
 }
 
 /// A load in epochs.
@@ -77,6 +84,8 @@ impl Record {
             is_done: false,
             yielded: None,
             is_in_doubt: false,
+            checkpoints: Vec::new(),
+            is_set_by_hand: false,
         }
     }
 
@@ -131,7 +140,7 @@ fn tracked(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<(Tracked
         let fed = targets(checked).into_iter().filter(|(target, _)| checked.graph.leading_to(*target)[step]);
         let names: std::collections::BTreeSet<_> = fed.map(|(_, target)| target.name).collect();
         let record = Record::new(&cx.document, &pipeline.steps[step].name, &tracked.source, Vec::from_iter(names));
-        let record = Record { is_watermark: tracked.is_watermark, ..record };
+        let record = Record { is_watermark: tracked.is_watermark, checkpoints: tracked.checkpoints.clone(), ..record };
         (tracked, record)
     };
     sources.map(with_record).collect()

@@ -32,6 +32,12 @@ pub fn problems(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<Pro
     let is_at_stake = is_replay || !tracked.is_empty();
     let disabled = (0..pipeline.steps.len()).filter(|step| is_at_stake && !pipeline.steps[*step].disabled().is_empty());
     problems.extend(disabled.map(|step| at(codes::DISABLED_WITH_PROGRESS, step).at("from")));
+    let mut names = std::collections::HashSet::new();
+    for (_, record) in
+        tracked.iter().filter(|(_, record)| !record.checkpoints.iter().all(|name| names.insert(name.clone())))
+    {
+        problems.push(Problem::new(codes::CHECKPOINT_TWICE).step(&record.step).at("group"));
+    }
     let is_incremental =
         |name: &String| tracked.iter().any(|(_, record)| record.is_watermark && record.targets.contains(name));
     let mut first = None;

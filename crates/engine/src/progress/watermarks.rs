@@ -7,6 +7,7 @@ use arrow::array::{ArrayRef, StringArray};
 use chrono::{DateTime, Utc};
 use samovar_model::pipeline::Pipeline;
 use samovar_model::{Problem, Result, names};
+use samovar_step::Plan;
 use samovar_step::convert::text::{self};
 use samovar_step::convert::{Conversion, Rules};
 use samovar_step::progress::{Cursor, Mark};
@@ -105,7 +106,9 @@ pub fn set_watermark(pipeline: &Pipeline, cx: &Context, step: Option<&str>, valu
             let written: ArrayRef = Arc::new(StringArray::from(vec![value]));
             let typed = Conversion::new(tracked.kind.clone(), Rules::Exact, cx.project.zone).all(&written)?;
             let spelled = text::cells(&typed, cx.project.zone, text::Style::Plain)?.pop().flatten();
-            spelled.ok_or_else(|| Problem::new(codes::EMPTY_WATERMARK).into())
+            let spelled = spelled.ok_or_else(|| Problem::new(codes::EMPTY_WATERMARK))?;
+            let mut sources = checked.plans().filter(|(own, _)| pipeline.steps[*own].name == *step);
+            if let Some((_, Plan::Source(source))) = sources.next() { source.place(&spelled) } else { Ok(spelled) }
         };
         let value = value.map(spelled).transpose().map_err(|problems: samovar_model::Problems| problems.step(step))?;
         let mut claim = Claim::take(pipeline, &checked, cx)?;
@@ -113,7 +116,7 @@ pub fn set_watermark(pipeline: &Pipeline, cx: &Context, step: Option<&str>, valu
         // Rows with no value lie before every watermark, so those that were read stay read.
         record.mark =
             value.map(|value| Mark { value: Some(value), ties: None, ..record.mark.take().unwrap_or_default() });
-        (record.updated, record.copy) = (Some(Utc::now()), None);
+        (record.updated, record.copy, record.is_set_by_hand) = (Some(Utc::now()), None, !record.checkpoints.is_empty());
         claim.store(&cx.project)
     })
 }

@@ -12,7 +12,7 @@ use samovar_step::convert::{Cells, Conversion, Converted};
 use samovar_step::source::{self, BadRow, Decoded, LINES, ReadContext};
 use samovar_step::types;
 
-use super::infer::{self, Inferred};
+use super::infer::Inferred;
 use super::records::{PADDING, Record, Records};
 use crate::codes;
 
@@ -185,18 +185,8 @@ impl FileDecoder {
 
         if let Some(inferred) = &column.inferred {
             let current = &column.conversion.to;
-            let suspects =
-                if current.is_numeric() { infer::suspects(&cells, *current == DataType::Float64) } else { Vec::new() };
-            let mut wider: Option<(DataType, &Record)> = None;
-            for row in faults.iter().map(|(row, _)| *row).chain(suspects) {
-                let so_far = wider.as_ref().map_or(current, |(wider, _)| wider);
-                let found = cells
-                    .get(row)
-                    .filter(|_| *so_far != DataType::Utf8)
-                    .and_then(|cell| inferred.widened(so_far, cell));
-                wider = found.map(|found| (found, &records.records[row])).or(wider);
-            }
-            if let Some((wider, record)) = wider {
+            if let Some((row, wider)) = inferred.widest(current, &faults, &cells) {
+                let record = &records.records[row];
                 let problem =
                     Problem::new(samovar_step::codes::WIDENED).arg("type", types::name(&wider)).field(&column.name);
                 return Err(problem.value(records.shown(record, cell)).file(&self.file).line(record.line).into());

@@ -42,7 +42,7 @@ impl Dialect {
 }
 
 /// A form or a shell cannot easily hold a control character, so `\t`, `\001`, `\x01` and `\u0001` stand for theirs.
-fn spelled_out(delimiter: &str) -> String {
+pub fn spelled_out(delimiter: &str) -> String {
     let code = [("\\u", 16), ("\\x", 16), ("\\", 8)]
         .into_iter()
         .find_map(|(prefix, radix)| u32::from_str_radix(delimiter.strip_prefix(prefix)?, radix).ok());

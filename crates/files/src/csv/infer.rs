@@ -5,7 +5,7 @@ use chrono_tz::Tz;
 use samovar_model::date_mask::DateMask;
 use samovar_model::{Problem, Result};
 use samovar_step::convert::number_mask::NumberMask;
-use samovar_step::convert::{Cells, Conversion, Rules, parse};
+use samovar_step::convert::{Cells, Conversion, Fault, Rules, parse};
 use samovar_step::types::{self, MAX_DIGITS};
 
 use crate::codes;
@@ -128,7 +128,7 @@ impl Guess {
 }
 
 /// The rows whose cells may parse as numbers and yet be changed by that.
-pub fn suspects(cells: &Cells, is_double: bool) -> Vec<usize> {
+fn suspects(cells: &Cells, is_double: bool) -> Vec<usize> {
     let mut rows = Vec::new();
     for (row, [start, end]) in cells.spans.iter().enumerate() {
         if is_suspect(&cells.text[*start as usize..], (end - start) as usize, is_double) {
@@ -206,8 +206,19 @@ impl Inferred {
         Conversion::new(to, Rules::Exact, zone).with_mask(mask)
     }
 
+    /// The type that a field needs for all its `cells`, if not `current`, and the last row that asks for it.
+    pub fn widest(&self, current: &DataType, faults: &[(usize, Fault)], cells: &Cells) -> Option<(usize, DataType)> {
+        let suspects = if current.is_numeric() { suspects(cells, *current == DataType::Float64) } else { Vec::new() };
+        faults.iter().map(|(row, _)| *row).chain(suspects).fold(None, |wider: Option<(_, _)>, row| {
+            let so_far = wider.as_ref().map_or(current, |(_, wider)| wider);
+            let found =
+                cells.get(row).filter(|_| *so_far != DataType::Utf8).and_then(|cell| self.widened(so_far, cell));
+            found.map(|found| (row, found)).or(wider)
+        })
+    }
+
     /// The type that a field now of type `current` needs for `cell` too. Text among numbers needs none: it is a bad row.
-    pub fn widened(&self, current: &DataType, cell: &[u8]) -> Option<DataType> {
+    fn widened(&self, current: &DataType, cell: &[u8]) -> Option<DataType> {
         let found = match self.mask.as_deref() {
             Some(mask) => Guess::of(NumberMask::new(mask).ok()?.plain(std::str::from_utf8(cell).ok()?)?.as_bytes()),
             None => Guess::of(cell),

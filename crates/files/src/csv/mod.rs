@@ -5,7 +5,7 @@ mod bytes;
 mod chunks;
 mod decode;
 mod dialect;
-mod infer;
+pub(crate) mod infer;
 mod input;
 mod layout;
 mod output;
@@ -13,5 +13,6 @@ mod records;
 mod scan;
 
 pub use bytes::open as decode_text;
+pub use dialect::{encoding, spelled_out};
 pub use input::CsvInput;
-pub use output::{CsvOutput, Encoder};
+pub use output::{CsvOutput, Encoder, utf8};

@@ -49,7 +49,7 @@ fn comma() -> String {
     ",".to_owned()
 }
 
-pub(super) fn utf8() -> String {
+pub fn utf8() -> String {
     "utf-8".to_owned()
 }
 
@@ -121,6 +121,11 @@ impl Encoder {
         Self { delimiter: comma(), null_text: String::new(), line_end: "\n", for_spreadsheet: false, zone }
     }
 
+    /// For a message, which has no line break.
+    pub fn of_one_line(delimiter: u8, zone: Tz) -> Self {
+        Self { delimiter: char::from(delimiter).into(), line_end: "", ..Self::plain(zone) }
+    }
+
     pub fn header<'a>(&self, names: impl Iterator<Item = &'a str>) -> String {
         let mut line = String::new();
         for name in names {
@@ -133,6 +138,12 @@ impl Encoder {
     }
 
     pub fn rows(&self, rows: &RecordBatch) -> Result<String> {
+        let (write, mut out) = (self.writer(rows)?, String::with_capacity(samovar_step::source::bytes_of(rows)));
+        (0..rows.num_rows()).for_each(|row| write(row, &mut out));
+        Ok(out)
+    }
+
+    pub fn writer<'a>(&'a self, rows: &'a RecordBatch) -> Result<text::ValueWriter<'a>> {
         let is_never_in_numbers = [",", "\t", ";", "|", "\u{1}"].contains(&self.delimiter.as_str())
             && !self.null_text.contains(|c: char| c.is_ascii_digit());
         let columns = rows.columns().iter().map(|column| {
@@ -145,8 +156,7 @@ impl Encoder {
             ))
         });
         let columns = columns.collect::<Result<Vec<_>>>()?;
-        let mut out = String::with_capacity(samovar_step::source::bytes_of(rows));
-        for row in 0..rows.num_rows() {
+        Ok(Box::new(move |row, out| {
             let line_start = out.len();
             for (index, (write, nulls, is_text, may_need_quotes)) in columns.iter().enumerate() {
                 match *self.delimiter.as_bytes() {
@@ -159,9 +169,9 @@ impl Encoder {
                     out.push_str(&self.null_text);
                     continue;
                 }
-                write(row, &mut out);
+                write(row, out);
                 if *may_need_quotes {
-                    self.protect(&mut out, start, *is_text);
+                    self.protect(out, start, *is_text);
                 }
             }
             // Readers skip a line of nothing but delimiters.
@@ -169,8 +179,7 @@ impl Encoder {
                 out.insert_str(line_start, "\"\"");
             }
             out.push_str(self.line_end);
-        }
-        Ok(out)
+        }))
     }
 
     /// Quotes the cell from `start` on, if a reader could otherwise take it for something else.

@@ -73,6 +73,20 @@ pub fn encode(arrays: &[ArrayRef], descriptor: ColumnDescPtr, pages: Pages) -> R
     column.pages.finish(descriptor, Some(statistics))
 }
 
+/// A column that has `value` in each row of `arrays`.
+pub fn constant(
+    value: &str,
+    arrays: &[ArrayRef],
+    descriptor: ColumnDescPtr,
+    mut pages: Pages,
+) -> Result<(Bytes, ColumnCloseResult)> {
+    pages.dictionary(1, |out| push_bytes([value.as_bytes()].into_iter(), out))?;
+    for array in arrays {
+        pages.data(array.len(), None, |out| push_indices(&vec![0; array.len()], 1, out))?;
+    }
+    pages.finish(descriptor, Some(Statistics::byte_array(Some(value.into()), Some(value.into()), None, Some(0), false)))
+}
+
 /// Numbers each distinct value, for as long as a dictionary promises to be worth it.
 struct Interner<T> {
     table: HashTable<(T, u16)>,

@@ -13,5 +13,6 @@ mod writer;
 pub use input::ParquetInput;
 pub use output::ParquetOutput;
 pub use pages::Compression;
-pub use source::Parquet;
+pub use schema::decimal_bytes;
+pub use source::{Parquet, footer};
 pub use writer::{ParquetOptions, ParquetWriter};

@@ -27,8 +27,10 @@ impl Step for ParquetOutput {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let rows = cx.input(0)?;
-        let (schema, options) =
-            (rows.schema().inner().clone(), ParquetOptions { compression: self.compression, for_hive: None });
+        let (schema, options) = (
+            rows.schema().inner().clone(),
+            ParquetOptions { compression: self.compression, for_hive: None, is_for_avro: false },
+        );
         Ok(sink::plan(rows, paths::target(&self.path, cx)?, move |to| {
             Ok(Box::new(ParquetWriter::create(to, &schema, options)?))
         }))

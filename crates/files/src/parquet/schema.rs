@@ -17,17 +17,17 @@ pub fn decimal_bytes(precision: i32) -> i32 {
     (1..16).find(|bytes| 10u128.pow(precision as u32) <= 1 << (8 * bytes - 1)).unwrap_or(16)
 }
 
-/// With the only forms that Hive 1 and 2 read: decimals as bytes, and times as INT96.
-pub fn for_hive(kind: &TypePtr) -> Result<TypePtr> {
+/// With decimals as bytes, as Avro's readers need them; and `with_int96` times too in the only form that Hive 1 and 2 read.
+pub fn older(kind: &TypePtr, with_int96: bool) -> Result<TypePtr> {
     let info = kind.get_basic_info();
     let leaf = |physical| Type::primitive_type_builder(info.name(), physical).with_repetition(info.repetition());
     Ok(Arc::new(match info.logical_type_ref() {
         logical if kind.is_group() => {
-            let fields = kind.get_fields().iter().map(for_hive).collect::<Result<_>>()?;
+            let fields = kind.get_fields().iter().map(|field| older(field, with_int96)).collect::<Result<_>>()?;
             let group = Type::group_type_builder(info.name()).with_logical_type(logical.cloned()).with_fields(fields);
             if info.has_repetition() { group.with_repetition(info.repetition()) } else { group }.build()?
         }
-        Some(LogicalType::Timestamp { .. }) => leaf(Physical::INT96).build()?,
+        Some(LogicalType::Timestamp { .. }) if with_int96 => leaf(Physical::INT96).build()?,
         Some(logical @ LogicalType::Decimal { scale, precision }) => leaf(Physical::FIXED_LEN_BYTE_ARRAY)
             .with_length(decimal_bytes(*precision))
             .with_logical_type(Some(logical.clone()))

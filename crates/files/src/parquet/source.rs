@@ -60,6 +60,10 @@ fn open(file: &Named) -> Result<(File, ArrowReaderMetadata, ArrowReaderMetadata)
     Ok((opened, stored, metadata.map_err(|cause| broken(file, cause))?))
 }
 
+pub fn footer(file: &Named) -> Result<Arc<parquet::file::metadata::ParquetMetaData>> {
+    Ok(open(file)?.1.metadata().clone())
+}
+
 pub fn fields_of(file: &Named) -> Result<Fields> {
     Ok(open(file)?.2.schema().fields().clone())
 }

@@ -1,6 +1,7 @@
 //! One Parquet file. While a row group fills, the columns of the one before are encoded on all cores, so memory
 //! holds two row groups whatever the size of the file or the number of cores.
 
+use std::collections::HashMap;
 use std::io::BufWriter;
 use std::sync::Arc;
 
@@ -25,6 +26,8 @@ use super::{column, int96, schema};
 use crate::pile::Pile;
 use crate::sink::{Destination, RowFile};
 
+const CREATED_BY: &str = concat!("samovar version ", env!("CARGO_PKG_VERSION"));
+
 /// The chunk of each leaf of one field.
 type Encoded = Vec<(Bytes, ColumnCloseResult)>;
 
@@ -33,6 +36,8 @@ pub struct ParquetOptions {
     pub compression: Compression,
     /// Writes what every Hive reads, with times as those of this zone.
     pub for_hive: Option<Tz>,
+    /// Writes decimals as bytes, for readers that go by an Avro schema.
+    pub is_for_avro: bool,
 }
 
 impl ParquetOptions {
@@ -52,6 +57,7 @@ pub struct ParquetWriter {
     pile: Pile,
     jobs: Jobs<Encoded>,
     encoded: Vec<Encoded>,
+    constants: HashMap<usize, String>,
 }
 
 fn failed(to: &Destination, cause: impl Into<ParquetError>) -> Problems {
@@ -67,8 +73,9 @@ impl ParquetWriter {
         let create = || {
             let (root, properties) = (schema::modern(fields)?, options.properties());
             let (root, writer) = match options.for_hive {
-                Some(_) => (schema::for_hive(&root)?, int96::CREATED_BY),
-                None => (root, concat!("samovar version ", env!("CARGO_PKG_VERSION"))),
+                Some(_) => (schema::older(&root, true)?, int96::CREATED_BY),
+                None if options.is_for_avro => (schema::older(&root, false)?, CREATED_BY),
+                None => (root, CREATED_BY),
             };
             let properties = properties
                 .set_created_by(writer.to_owned())
@@ -77,7 +84,25 @@ impl ParquetWriter {
         };
         let (file, jobs) =
             (create().map_err(|cause| failed(&to, cause))?, Jobs::new(usize::MAX, to.cx.busy_nanos.clone()));
-        Ok(Self { file, to: to.into(), options, pile: Pile::default(), jobs, encoded: Vec::new() })
+        Ok(Self {
+            file,
+            to: to.into(),
+            options,
+            pile: Pile::default(),
+            jobs,
+            encoded: Vec::new(),
+            constants: HashMap::new(),
+        })
+    }
+
+    /// The text column at `index` has `value` in every row, whatever the batches hold there.
+    pub fn set_constant(&mut self, index: usize, value: &str) {
+        self.constants.insert(index, value.to_owned());
+    }
+
+    /// For the footer.
+    pub fn note(&mut self, key: &str, value: String) {
+        self.file.append_key_value_metadata(parquet::file::metadata::KeyValue::new(key.to_owned(), value));
     }
 
     fn end_group(&mut self) -> Result<()> {
@@ -90,15 +115,16 @@ impl ParquetWriter {
             let own = std::iter::from_fn(|| leaves.next_if(|(leaf, _)| descriptor.get_column_root_idx(*leaf) == index));
             let leaves: Vec<_> = own.map(|(_, leaf)| leaf.clone()).collect();
             let arrays: Vec<_> = pages.iter().map(|page| page.column(index).clone()).collect();
-            let (options, to) = (self.options, self.to.clone());
+            let (options, to, constant) = (self.options, self.to.clone(), self.constants.get(&index).cloned());
             self.jobs.start(move || {
                 let stored = arrays.iter().map(|array| stored(array, options)).collect::<Result<Vec<_>>>()?;
-                let encoded = match column::is_ours(arrays[0].data_type()) {
-                    true => {
-                        let pages = Pages::new(options.compression, options.for_hive.is_some());
-                        column::encode(&stored, leaves[0].clone(), pages).map(|chunk| vec![chunk])
+                let pages = || Pages::new(options.compression, options.for_hive.is_some() || options.is_for_avro);
+                let encoded = match (constant, column::is_ours(arrays[0].data_type())) {
+                    (Some(value), _) => {
+                        column::constant(&value, &stored, leaves[0].clone(), pages()).map(|chunk| vec![chunk])
                     }
-                    false => by_library(stored, &leaves, options),
+                    (_, true) => column::encode(&stored, leaves[0].clone(), pages()).map(|chunk| vec![chunk]),
+                    (_, false) => by_library(stored, &leaves, options),
                 };
                 encoded.map_err(|cause| failed(&to, cause))
             });
@@ -148,10 +174,12 @@ impl RowFile for ParquetWriter {
 
 /// For Hive, times as their bytes; and so the decimals that the library would store as numbers.
 fn stored(array: &ArrayRef, options: ParquetOptions) -> Result<ArrayRef> {
-    let Some(zone) = options.for_hive else { return Ok(array.clone()) };
+    if options.for_hive.is_none() && !options.is_for_avro {
+        return Ok(array.clone());
+    }
     nested::map_leaves(array, &Field::new("", array.data_type().clone(), true), &mut |leaf, _| {
         Ok(match leaf.data_type() {
-            DataType::Timestamp(..) => int96::encode(leaf, zone),
+            DataType::Timestamp(..) if let Some(zone) = options.for_hive => int96::encode(leaf, zone),
             DataType::Decimal128(precision, _) if array.data_type().is_nested() => {
                 let (width, values) =
                     (schema::decimal_bytes((*precision).into()), leaf.as_primitive::<Decimal128Type>());

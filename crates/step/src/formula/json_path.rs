@@ -1,4 +1,4 @@
-//! `get_json_object`. It cuts a value out of the text and never builds it, so a number keeps every digit.
+//! Paths into JSON. A value is cut out of the text and never built, so a number keeps every digit.
 
 use std::borrow::Cow;
 
@@ -32,24 +32,44 @@ fn member<'a>(object: &'a str, name: &str) -> Option<&'a str> {
     }
 }
 
-fn follow<'a>(mut json: &'a str, path: &str) -> Option<&'a str> {
-    let mut path = path.strip_prefix('$')?;
+#[derive(Clone)]
+pub enum Turn {
+    Member(String),
+    Item(usize),
+}
+
+/// Reads `$.a['b'][0]`, where the `$.` may be left out.
+pub fn turns(path: &str) -> Option<Vec<Turn>> {
+    let whole = match path.trim() {
+        path if path == "$" || path.starts_with("$.") || path.starts_with("$[") => path[1..].to_owned(),
+        path if path.is_empty() || path.starts_with('[') => path.to_owned(),
+        path => format!(".{path}"),
+    };
+    let (mut path, mut turns) = (whole.as_str(), Vec::new());
     while !path.is_empty() {
         let step;
         if let Some(quoted) = path.strip_prefix("['") {
             (step, path) = quoted.split_once("']")?;
-            json = member(json, step)?;
+            turns.push(Turn::Member(step.to_owned()));
         } else if let Some(index) = path.strip_prefix('[') {
             (step, path) = index.split_once(']')?;
-            json = (0..step.parse::<usize>().ok()?)
-                .try_fold(json.trim_start().strip_prefix('[')?, |rest, _| skip(rest))?;
+            turns.push(Turn::Item(step.parse().ok()?));
         } else {
             let name = path.strip_prefix('.')?;
             (step, path) = name.split_at(name.find(['.', '[']).unwrap_or(name.len()));
-            json = member(json, step)?;
+            turns.push(Turn::Member(Some(step).filter(|step| !["", "*"].contains(step))?.to_owned()));
         }
     }
-    Some(take::<IgnoredAny>(json)?.1)
+    Some(turns)
+}
+
+/// The value that `turns` lead to, as it is written.
+pub fn follow<'a>(json: &'a str, turns: &[Turn]) -> Option<&'a str> {
+    let found = turns.iter().try_fold(json, |json, turn| match turn {
+        Turn::Member(name) => member(json, name),
+        Turn::Item(index) => (0..*index).try_fold(json.trim_start().strip_prefix('[')?, |rest, _| skip(rest)),
+    });
+    Some(take::<IgnoredAny>(found?)?.1)
 }
 
 fn without_spaces(json: &str) -> String {
@@ -67,7 +87,9 @@ pub fn value<'a>(json: &'a str, path: &str) -> Result<Option<Cow<'a, str>>> {
     if path.contains("[*]") || path.contains(".*") {
         return Err(Problem::new(codes::JSON_WILDCARD).arg("path", path).into());
     }
-    let found = take::<IgnoredAny>(json).and_then(|(_, whole, _)| follow(whole, path));
+    let turns = turns(path)
+        .filter(|_| path.starts_with('$') && path[1..].chars().next().is_none_or(|next| ".[".contains(next)));
+    let found = take::<IgnoredAny>(json).zip(turns).and_then(|((_, whole, _), turns)| follow(whole, &turns));
     Ok(found.and_then(|found| match found.bytes().next()? {
         b'n' if path.ends_with(|last: char| last != ']') || path.ends_with("']") => None,
         b'"' => Some(take::<String>(found)?.0.into()),

@@ -8,7 +8,7 @@ mod deferred;
 mod doubles;
 mod expand;
 pub mod functions;
-mod json_path;
+pub mod json_path;
 pub mod kernel;
 mod lower;
 mod patterns;

@@ -8,6 +8,7 @@ use crate::codes;
 use crate::table::{Column, Format, Table, TableName};
 
 pub const ICEBERG_HANDLER: &str = "org.apache.iceberg.mr.hive.HiveIcebergStorageHandler";
+pub const READ_OPTIMIZED: &str = "hoodie.query.as.ro.table";
 pub const METADATA_LOCATION: &str = "metadata_location";
 
 /// Of a table.
@@ -30,6 +31,10 @@ fn classes(format: Format, engine: Engine) -> [String; 3] {
             .map(|name| format!("org.apache.hadoop.hive.ql.io.orc.{name}")),
         (Format::Parquet, _) => ["MapredParquetInputFormat", "MapredParquetOutputFormat", "serde.ParquetHiveSerDe"]
             .map(|name| format!("org.apache.hadoop.hive.ql.io.parquet.{name}")),
+        (Format::Hudi, _) => {
+            let [_, output, serde] = classes(Format::Parquet, engine);
+            ["org.apache.hudi.hadoop.HoodieParquetInputFormat".to_owned(), output, serde]
+        }
         (Format::Text, _) => hive(["mapred.TextInputFormat", "hive.ql.io.HiveIgnoreKeyTextOutputFormat", lazy]),
         (Format::Iceberg, Engine::Spark) => hive(["mapred.FileInputFormat", "mapred.FileOutputFormat", lazy]),
         (Format::Iceberg, Engine::Hive) => {
@@ -70,7 +75,7 @@ pub fn table(table: &Struct, storage: &Struct) -> Result<Table> {
     let format = match serde.rsplit('.').next().unwrap_or_default() {
         _ if get("transactional") == "true" => return Err(refusal(codes::TRANSACTIONAL_TABLE, table).into()),
         _ if mentions("kudu") => return Err(refusal(codes::KUDU_TABLE, table).into()),
-        _ if mentions("hudi") || mentions("hoodie") => return other("Hudi"),
+        _ if mentions("hudi") || mentions("hoodie") => Format::Hudi,
         _ if table.text(12).contains("VIEW") => return other("VIEW"),
         _ if !handler.is_empty() => return other(&handler),
         _ if !["", "hive", "parquet", "orc"].contains(&provider.as_str()) => return other(&provider),

@@ -11,6 +11,7 @@ use samovar_model::{Code, Problem, Result, names};
 use samovar_storage::{Entry, Place};
 
 use crate::codes;
+use crate::hudi::{self, Hudi};
 use crate::iceberg::Iceberg;
 use crate::table::{Format, Table, TableName};
 
@@ -27,6 +28,7 @@ pub(crate) struct Found {
     /// As the metastore has it.
     pub described: Option<Struct>,
     pub iceberg: Option<Iceberg>,
+    pub hudi: Option<Hudi>,
 }
 
 impl<'a> Catalog<'a> {
@@ -89,10 +91,26 @@ impl<'a> Catalog<'a> {
         }
     }
 
+    /// A merge-on-read Hudi table is also found with `_ro` or `_rt` after its name, and by its name where only those are listed.
     pub fn find(&mut self, name: &TableName) -> Result<Option<Found>> {
+        if let Some(found) = self.listed(name)? {
+            return Ok(Some(found));
+        }
+        let bare = ["_ro", "_rt"].iter().find_map(|suffix| name.table.strip_suffix(suffix));
+        let other = TableName { table: bare.map_or(format!("{}_rt", name.table), str::to_owned), ..name.clone() };
+        let found = self.listed(&other).ok().flatten();
+        let mut found = found.filter(|found| found.hudi.as_ref().is_some_and(Hudi::is_merge_on_read));
+        found
+            .iter_mut()
+            .flat_map(|found| &mut found.hudi)
+            .for_each(|hudi| hudi.is_read_optimized = name.table.ends_with("_ro"));
+        Ok(found)
+    }
+
+    fn listed(&mut self, name: &TableName) -> Result<Option<Found>> {
         let Some((_, metastore)) = &mut self.cluster else {
             let folder = embedded::folder(name, self.project).into();
-            return embedded::read(name, self.project)?.map(|table| self.found(table, folder)).transpose();
+            return embedded::read(name, self.project)?.map(|table| self.found(name, table, folder)).transpose();
         };
         let Some(described) = metastore.table(&name.database, &name.table)? else { return Ok(None) };
         let storage = described.at(descriptor::STORAGE);
@@ -104,19 +122,29 @@ impl<'a> Catalog<'a> {
                 table: iceberg.table()?,
                 folder: iceberg.folder()?,
                 iceberg: Some(iceberg),
+                hudi: None,
                 described: Some(described),
             }));
         }
         let table = descriptor::table(&described, storage)?;
-        Ok(Some(Found { table, folder: folder()?, iceberg: None, described: Some(described) }))
+        let mut found = self.found(name, table, folder()?)?;
+        let is_read_optimized =
+            storage.at(7).properties(3).get(descriptor::READ_OPTIMIZED).is_some_and(|is| is == "true");
+        found.hudi.iter_mut().for_each(|hudi| hudi.is_read_optimized = is_read_optimized);
+        Ok(Some(Found { described: Some(described), ..found }))
     }
 
-    fn found(&self, table: Table, folder: Place) -> Result<Found> {
+    fn found(&self, name: &TableName, table: Table, folder: Place) -> Result<Found> {
+        if table.format == Format::Hudi {
+            let hudi = Hudi::open(&folder, name, &table)?;
+            let table = Table { comment: table.comment, compression: table.compression, ..hudi.table()? };
+            return Ok(Found { table, folder, described: None, iceberg: None, hudi: Some(hudi) });
+        }
         let iceberg =
             (table.format == Format::Iceberg).then(|| Iceberg::in_folder(&folder, &table, self.cluster.is_none()));
         let iceberg = iceberg.transpose()?;
         let table = iceberg.as_ref().map_or(Ok(table), Iceberg::table)?;
-        Ok(Found { table, folder, described: None, iceberg })
+        Ok(Found { table, folder, described: None, iceberg, hudi: None })
     }
 
     /// A table as it will be once created.
@@ -136,7 +164,7 @@ impl<'a> Catalog<'a> {
             }
             None => embedded::folder(name, self.project).into(),
         };
-        self.found(table, folder)
+        self.found(name, table, folder)
     }
 
     /// A table made over other files would take them for its rows.
@@ -152,7 +180,11 @@ impl<'a> Catalog<'a> {
         if self.has(name)? {
             return Ok(false);
         }
-        let Found { folder, iceberg, .. } = self.planned(name, table.clone())?;
+        let Found { folder, iceberg, hudi, .. } = self.planned(name, table.clone())?;
+        hudi.iter().try_for_each(|hudi| hudi.refuse_to_write().and_then(|()| hudi.store()))?;
+        if let Some(hudi) = hudi.filter(|_| self.cluster.is_some()) {
+            return hudi::sync(&hudi, name, table.comment.as_deref(), &[], self).map(|()| true);
+        }
         let Some(metastore) = self.metastore() else {
             replace(&embedded::definition_file(name, self.project).into(), embedded::spelled(table)?.as_bytes())?;
             return iceberg.map(|iceberg| iceberg.store_first(Engine::Spark)).transpose().map(|_| true);

@@ -12,6 +12,7 @@ use iceberg::spec::{
 use iceberg::{Error, ErrorKind};
 use samovar_model::project::Project;
 use samovar_model::{Problems, Result};
+use samovar_step::progress::{self, Checkpoints};
 use samovar_step::sink::{Deed, DeedContext};
 use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
@@ -37,6 +38,20 @@ struct Scope<'a> {
 }
 
 impl Iceberg {
+    /// Those of the latest snapshot that has any. `None` if there is no snapshot.
+    pub fn checkpoints(&self) -> Option<Checkpoints> {
+        let line = std::iter::successors(Some(self.metadata.current_snapshot()?), |own| {
+            self.metadata.snapshot_by_id(own.parent_snapshot_id()?)
+        });
+        let mut kept = line.map(|snapshot| {
+            let properties = snapshot.summary().additional_properties.iter();
+            properties
+                .filter_map(|(key, value)| Some((key.strip_prefix(progress::KEY_PREFIX)?.to_owned(), value.clone())))
+                .collect()
+        });
+        Some(kept.find(|kept: &Checkpoints| !kept.is_empty()).unwrap_or_default())
+    }
+
     async fn manifests(&self) -> iceberg::Result<Vec<ManifestFile>> {
         let Some(snapshot) = self.metadata.current_snapshot() else { return Ok(Vec::new()) };
         Ok(self.opened()?.manifest_list_reader(snapshot).load().await?.consume_entries().into_iter().collect())
@@ -113,6 +128,7 @@ impl Iceberg {
         id: i64,
         added: Vec<DataFile>,
         scope: Option<Scope<'_>>,
+        checkpoints: &Checkpoints,
     ) -> iceberg::Result<TableMetadata> {
         let (metadata, mut manifests, mut changes) = (&self.metadata, Vec::new(), SnapshotSummaryCollector::default());
         let (schema, spec, sequence) =
@@ -174,6 +190,9 @@ impl Iceberg {
             });
             summary.extend(now.map(|now| (total.to_owned(), now.to_string())));
         }
+        // Every snapshot repeats them, so that expiring older ones never loses them.
+        let checkpoints = self.checkpoints().into_iter().flatten().chain(checkpoints.clone());
+        summary.extend(checkpoints.map(|(name, value)| (progress::key(&name), value)));
         let operation = if scope.is_some() { Operation::Overwrite } else { Operation::Append };
         let snapshot =
             Snapshot::builder().with_snapshot_id(id).with_parent_snapshot_id(parent_id).with_sequence_number(sequence);
@@ -259,7 +278,7 @@ impl Deed for NewSnapshot {
             return table.write_hint(table.location.as_deref().unwrap_or_default()).map(|()| Problems::default());
         }
         let ((files, scope), data) = (self.described(table, cx.staging)?, table.folder()?.join("data"));
-        if files.is_empty() && scope.is_none() && table.location.is_some() {
+        if files.is_empty() && scope.is_none() && table.location.is_some() && cx.checkpoints.is_empty() {
             return Ok(Problems::default());
         }
         let staged = if files.is_empty() { &[] } else { self.target.staged.as_slice() };
@@ -273,7 +292,7 @@ impl Deed for NewSnapshot {
             }
             catalog.metastore().map_or(Ok(()), |metastore| metastore.keep_lock())?;
         }
-        let location = table.store(&wait(table.with_snapshot(self.id, files, scope))?)?;
+        let location = table.store(&wait(table.with_snapshot(self.id, files, scope, cx.checkpoints))?)?;
         if let Some((metastore, described)) =
             catalog.metastore().zip(found.as_ref().and_then(|found| found.described.as_ref()))
         {

@@ -1,17 +1,20 @@
 //! The definition of a table that is missing, and the tables that cannot be written.
 
 use arrow::datatypes::{DataType, Field};
+use indexmap::IndexMap;
 use samovar_hive::Engine;
+use samovar_hive::wire::Properties;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::UNKNOWN_FIELD;
 use samovar_step::mapping::Mapping;
-use samovar_step::{PlanContext, Rows, declared, types};
+use samovar_step::{FieldName, PlanContext, Rows, declared, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::catalog::{Found, descriptor};
 use crate::codes;
 use crate::ddl::Creation;
+use crate::hudi::{self, Kind};
 use crate::partition::Key;
 use crate::query::Hql;
 use crate::table::{Column, Compression, Format, Table, word};
@@ -23,6 +26,16 @@ pub struct Create {
     /// The format of the table's files.
     #[serde(default)]
     format: Format,
+    /// For Hudi, how updates are stored. If unset, merge-on-read.
+    kind: Option<Kind>,
+    /// For Hudi, the fields that tell one row from another. An update needs them.
+    #[serde(default)]
+    keys: Vec<FieldName>,
+    /// For Hudi: of two rows with one key, that with the larger value here stays. If unset, the later.
+    ordering: Option<FieldName>,
+    /// For Hudi, further table properties, such as `hoodie.cleaner.commits.retained`. They hold for every load.
+    #[serde(default)]
+    pub properties: IndexMap<String, String>,
     /// How they are compressed. If unset, with snappy, and text not at all.
     compression: Option<Compression>,
     /// The table's comment. A column gets that of the source's column of its name.
@@ -36,17 +49,48 @@ pub struct Create {
 }
 
 impl Create {
+    /// The settings that only Hudi has, each with its key in a definition and its value there.
+    pub fn of_hudi(&self) -> impl Iterator<Item = (&'static str, &'static str, String)> {
+        let kind = self.kind.map(|kind| if kind == Kind::CopyOnWrite { "cow" } else { "mor" }.to_owned());
+        let keys = Vec::from_iter(self.keys.iter().map(|key| key.0.as_str())).join(",");
+        let ordering = self.ordering.as_ref().map(|field| field.0.clone());
+        let all = [
+            ("create/kind", "type", kind),
+            ("create/keys", "primaryKey", Some(keys)),
+            ("create/ordering", "preCombineField", ordering),
+        ];
+        all.into_iter().filter_map(|(at, key, value)| Some((at, key, value.filter(|value| !value.is_empty())?)))
+    }
+
+    /// A load's `parameters` may define the table too, as those of Spark's writer do.
+    fn properties(&self, parameters: &IndexMap<String, String>) -> Result<Properties> {
+        let mut set =
+            self.of_hudi().map(|(at, ..)| at).chain((!self.properties.is_empty()).then_some("create/properties"));
+        if self.format != Format::Hudi {
+            let refusal = |at| Problem::new(codes::ONLY_FOR_HUDI).arg("format", word(self.format)).at(at).into();
+            return set.next().map_or(Ok(Properties::new()), |at| Err(refusal(at)));
+        }
+        let own: Properties = self.of_hudi().map(|(_, key, value)| (key.to_owned(), value)).collect();
+        let defining = parameters
+            .iter()
+            .filter(|(key, _)| key.starts_with("hoodie.datasource.write.") && !key.ends_with(".operation"));
+        Ok(hudi::definition(defining.chain(&self.properties).chain(&own)))
+    }
+
     pub fn table(
         &self,
         input: &Rows,
-        (mapping, text): (&Mapping, &TextSettings),
+        (mapping, text, parameters): (&Mapping, &TextSettings, &IndexMap<String, String>),
         keys: &[Key],
         is_on_cluster: bool,
         cx: &PlanContext,
     ) -> Result<Table> {
-        // Hive's timestamp has no zone, and Iceberg no small integers.
+        // Hive's timestamp has no zone, and the only one that all of Hudi's readers know is an instant. Neither Iceberg nor Hudi has small integers.
         let stored = |kind: &DataType| match types::canonical(kind) {
-            DataType::Int8 | DataType::Int16 if self.format == Format::Iceberg => DataType::Int32,
+            DataType::Int8 | DataType::Int16 if [Format::Iceberg, Format::Hudi].contains(&self.format) => {
+                DataType::Int32
+            }
+            DataType::Timestamp(..) if self.format == Format::Hudi => types::instant(),
             DataType::Timestamp(..) if is_on_cluster && self.format != Format::Iceberg => types::TIMESTAMP,
             other => other,
         };
@@ -65,7 +109,7 @@ impl Create {
                 }
             });
         }
-        let mut table = Table::new(self.format, columns, partitions, &Default::default())?;
+        let mut table = Table::new(self.format, columns, partitions, &self.properties(parameters)?)?;
         if let Some(compression) = self.compression {
             table.compression =
                 self.format.allows(compression).map_err(|problems| problems.at("create/compression"))?;
@@ -101,6 +145,7 @@ pub fn defined(statements: &[String]) -> Result<Table> {
 pub fn refuse(found: &Found) -> Result<()> {
     let Table { format, columns, .. } = &found.table;
     found.described.iter().filter(|_| *format != Format::Iceberg).try_for_each(descriptor::refuse_to_write)?;
+    found.hudi.iter().try_for_each(|hudi| hudi.refuse_to_write())?;
     found.iceberg.iter().try_for_each(|iceberg| iceberg.refuse_to_write())?;
     // Hive has no form of an instant in Parquet that Spark shares.
     let is_lost = |field: &Field| {

@@ -33,6 +33,8 @@ pub struct Tuning<'a> {
     /// That of the cluster, if the table is on one.
     pub zone: Option<Tz>,
     pub is_on_hdfs: bool,
+    /// Whether a parameter has its effect elsewhere.
+    pub is_heeded: &'a dyn Fn(&str) -> bool,
 }
 
 impl Encoding {
@@ -72,6 +74,7 @@ impl Encoding {
                 (_, "dfs.blocksize") if tuning.is_on_hdfs => {
                     drop(of_storage.insert(key.clone(), size(1 << 20..=1 << 40)?.to_string()))
                 }
+                _ if (tuning.is_heeded)(key) => {}
                 _ => cx.warn(Problem::new(codes::PARAMETER_IGNORED).arg("name", key).at(&at)),
             }
         }
@@ -91,7 +94,7 @@ impl Encoding {
                 };
                 Self::Orc(OrcOptions { compression, ..sizes })
             }
-            Format::Parquet | Format::Iceberg => {
+            Format::Parquet | Format::Iceberg | Format::Hudi => {
                 let compression = match compression {
                     Compression::Snappy => parquet::Compression::Snappy,
                     Compression::Gzip => parquet::Compression::Gzip,
@@ -101,6 +104,7 @@ impl Encoding {
                 Self::Parquet(ParquetOptions {
                     compression,
                     for_hive: tuning.zone.filter(|_| format == Format::Parquet),
+                    is_for_avro: format == Format::Hudi,
                 })
             }
             Format::Text => {

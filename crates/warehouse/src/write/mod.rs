@@ -3,7 +3,9 @@
 mod closing;
 mod create;
 mod encoding;
+mod keeper;
 mod load;
+mod of_hudi;
 mod output;
 mod sink;
 mod writer;

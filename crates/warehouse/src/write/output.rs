@@ -1,12 +1,13 @@
 use std::sync::Arc;
 
-use arrow::datatypes::Schema;
+use arrow::datatypes::{DataType, Schema};
 use indexmap::IndexMap;
 use samovar_files::fit::{self, Times};
 use samovar_hive::{Cluster, Engine, script};
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::convert::{Conversion, Rules};
 use samovar_step::mapping::{self, Mapping};
+use samovar_step::plan::literal;
 use samovar_step::{Category, Plan, PlanContext, Rows, Step, declared, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -17,12 +18,13 @@ use super::sink::{Existence, Level, Source, TableSink};
 use crate::catalog::{Catalog, Found};
 use crate::codes;
 use crate::ddl::{self, Creation};
+use crate::hudi::{Index, Loading};
 use crate::partition::{self, Key};
 use crate::query::Hql;
 use crate::table::{Column, Compression, Table, TableName};
 use crate::text::TextSettings;
 
-/// Writes to a Hive or Iceberg table, on a cluster or in the project's warehouse. The table changes only when the whole run succeeds.
+/// Writes to a Hive, Iceberg or Hudi table, on a cluster or in the project's warehouse. The table changes only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 #[schemars(extend("x-initial" = { "create": { "format": "parquet" } }))]
@@ -34,7 +36,7 @@ pub struct HiveOutput {
     #[schemars(extend("format" = "table"))]
     table: String,
     /// Creates the table if it is missing.
-    create: Option<Create>,
+    pub(super) create: Option<Create>,
     /// Each partition key, as in `dt=${bizdate}, city`. A key without a value takes each row's, from the field of that name.
     #[serde(default)]
     #[schemars(extend("x-template" = true))]
@@ -42,7 +44,11 @@ pub struct HiveOutput {
     /// What happens to the rows that are there.
     #[serde(default)]
     #[schemars(extend("default" = "append"))]
-    load: Load,
+    pub(super) load: Load,
+    /// For Hudi, where an update looks for a key. If unset, bloom.
+    pub(super) index: Option<Index>,
+    /// For Hudi, whether an append or an overwrite only writes new files, and fills no small ones. If unset, it does, except in epochs.
+    pub(super) bulk_insert: Option<bool>,
     /// Which field fills each column: `by-name`, `by-position`, or a map of `column: field`, whose other columns go by name. A value that its column would change makes a bad row.
     #[serde(default)]
     mapping: Mapping,
@@ -56,9 +62,9 @@ pub struct HiveOutput {
     /// Statements for HiveServer2, once the load is committed.
     #[serde(default)]
     post_sql: Vec<Hql>,
-    /// Such as `hive.exec.orc.default.buffer.size` or `dfs.replication`. One that has no effect gets a warning.
+    /// Such as `hive.exec.orc.default.buffer.size`, `dfs.replication` or `hoodie.parquet.max.file.size`. One that has no effect gets a warning.
     #[serde(default)]
-    hadoop_parameters: IndexMap<String, String>,
+    pub(super) hadoop_parameters: IndexMap<String, String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -71,13 +77,16 @@ pub enum Load {
     Overwrite,
     /// As overwrite, but only in the files that start with the table's name, as those of integration tasks do.
     OverwriteOwn,
+    /// For Hudi: a row replaces the one that has its key, and is added if there is none.
+    Update,
 }
 
 impl Step for HiveOutput {
     const TYPE: &str = "hive-output";
     const TITLE: &str = "Hive output";
     const CATEGORY: Category = Category::Output;
-    const ALIASES: &[&str] = &["Hadoop file output", "warehouse", "Iceberg", "Hive输出", "数仓", "入仓"];
+    const ALIASES: &[&str] =
+        &["Hadoop file output", "warehouse", "Iceberg", "Hudi", "upsert", "Hive输出", "数仓", "入仓"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let (input, at_table) = (cx.input(0)?, |problems: Problems| problems.at("table"));
@@ -104,16 +113,20 @@ impl Step for HiveOutput {
 
         let (compression, parameters) = (self.compression, &self.hadoop_parameters);
         let (zone, is_on_hdfs) = (cluster.as_ref().map(Cluster::zone), found.folder.is_on_hdfs());
+        let (mut loading, heeded) = self.loading(&found, zone.unwrap_or(cx.project.zone), cx)?;
+        let is_heeded = &|key: &str| heeded.contains(&key);
         let (encoding, of_storage) =
-            Encoding::new(&found.table, Tuning { compression, text, parameters, zone, is_on_hdfs }, cx)?;
+            Encoding::new(&found.table, Tuning { compression, text, parameters, zone, is_on_hdfs, is_heeded }, cx)?;
         found.folder = found.folder.with_properties(of_storage);
         let (rows, columns, levels) =
-            self.rows(input, &found, &keys, &encoding, zone.unwrap_or(cx.project.zone), cx)?;
+            self.rows(input, (&found, loading.as_mut()), &keys, &encoding, zone.unwrap_or(cx.project.zone), cx)?;
         // With its rows together, each partition is one file, and one is open at a time however many there are.
         let clustered_by =
             levels.iter().filter_map(|level| if let Source::Column(index) = level.source { Some(index) } else { None });
-        let (clustered_by, engine) =
-            (clustered_by.collect(), self.create.as_ref().map_or(Engine::Hive, |create| create.engine));
+        let (clustered_by, engine) = (
+            clustered_by.filter(|_| loading.is_none()).collect(),
+            self.create.as_ref().map_or(Engine::Hive, |create| create.engine),
+        );
         let (project, load) = (cx.project.clone(), self.load);
         let sink = TableSink {
             project,
@@ -126,6 +139,7 @@ impl Step for HiveOutput {
             levels,
             encoding,
             load,
+            loading,
             before,
             after,
         };
@@ -147,7 +161,7 @@ impl HiveOutput {
         let (usual, text, is_on_cluster) =
             (Create::default(), self.text.clone().unwrap_or_default(), catalog.cluster().is_some());
         let create = self.create.as_ref().unwrap_or(&usual);
-        let from_fields = create.table(input, (&self.mapping, &text), keys, is_on_cluster, cx);
+        let from_fields = create.table(input, (&self.mapping, &text, &self.hadoop_parameters), keys, is_on_cluster, cx);
         if let (Ok(table), Some(_)) = (&from_fields, &self.create) {
             cx.propose("create/ddl", &ddl::spell(name, table, create.engine));
         }
@@ -164,10 +178,10 @@ impl HiveOutput {
         if own.is_some() && by_ddl.is_none() {
             return Err(Problem::new(codes::DDL_OF_OTHER_TABLE).arg("name", name).at("create/ddl").into());
         }
-        let has_server =
-            catalog.cluster().is_some_and(|cluster| cluster.has_server() || create.engine == Engine::Spark);
         let existence = Existence::Awaited(own.clone().filter(|_| by_pre_sql.is_none()).unwrap_or_default());
-        if let Some(mut creation) = by_pre_sql.or(by_ddl.filter(|_| has_server)) {
+        if let Some(mut creation) =
+            by_pre_sql.or(by_ddl.filter(|creation| creation.is_run_by(catalog.cluster(), create.engine)))
+        {
             // The server will make it, and the step is then planned again. Until then it is checked against a guess.
             let like = creation.like().map(|other| catalog.find(&catalog.name(&other)?)).transpose()?.flatten();
             let table = like.map(|found| found.table).or_else(|| creation.table().ok()).map_or(from_fields, Ok)?;
@@ -188,29 +202,32 @@ impl HiveOutput {
     fn rows(
         &self,
         input: Rows,
-        found: &Found,
+        (found, loading): (&Found, Option<&mut Loading>),
         keys: &[Key],
         encoding: &Encoding,
         zone: chrono_tz::Tz,
         cx: &PlanContext,
     ) -> Result<(Rows, Schema, Vec<Level>)> {
         let table = &found.table;
-        let fixed =
-            fixed_values(table, keys, found.iceberg.is_some(), cx).map_err(|problems| problems.at("partition"))?;
+        let fixed = fixed_values(table, keys, found.iceberg.is_some() || loading.is_some(), cx)
+            .map_err(|problems| problems.at("partition"))?;
         let dynamic = table.partitions.iter().zip(&fixed).filter(|(_, value)| value.is_none()).map(|(key, _)| key);
         let filled: Vec<_> = table.columns.iter().chain(dynamic).collect();
         let targets = filled.iter().map(|column| mapping::Column {
             name: column.name(),
             declared: column.declared(),
             holds: Some(declared::plain(column.field.data_type())),
-            is_required: true,
+            is_required: found
+                .hudi
+                .as_ref()
+                .is_none_or(|hudi| hudi.needs(column.name()) || !column.field.is_nullable()),
         });
         let fields =
             self.mapping.fields_for(&input, &Vec::from_iter(targets), filled.len() - table.columns.len(), cx)?;
-        let fields = fields.into_iter().flatten();
         let converted = |(place, (column, field)): (usize, (&&Column, usize))| {
             let (from, kind) = (input.field(field).data_type(), declared::plain(column.field.data_type()));
-            let value = match *from == types::instant() && kind == types::TIMESTAMP {
+            let is_time = |kind: &DataType| matches!(kind, DataType::Timestamp(..));
+            let value = match is_time(from) && is_time(&kind) && (kind == types::TIMESTAMP || found.hudi.is_some()) {
                 true => Conversion::new(kind, Rules::Exact, zone).expr(input.column(field), from)?,
                 false => cx.convert(&input, field, &kind.into(), "mapping")?,
             };
@@ -228,8 +245,29 @@ impl HiveOutput {
             };
             Ok((column.name().to_owned(), value))
         };
-        let values = Problems::gather(filled.iter().zip(fields).enumerate().map(converted))?;
-        if let Some(iceberg) = &found.iceberg {
+        let mapped = filled
+            .iter()
+            .zip(fields)
+            .enumerate()
+            .filter_map(|(place, (column, field))| Some((place, (column, field?))));
+        let mut values = Problems::gather(mapped.map(converted))?;
+        if let Some((hudi, loading)) = found.hudi.as_ref().zip(loading) {
+            for (key, value) in table.partitions.iter().zip(&fixed) {
+                values.extend(
+                    value.as_ref().map(|value| literal(value)).transpose()?.map(|value| (key.name().to_owned(), value)),
+                );
+            }
+            let (values, places) = hudi.arrange(values, loading)?;
+            let level = |((key, value), place): ((&Column, Option<_>), usize)| Level {
+                key: key.name().to_owned(),
+                source: value.map_or(Source::Column(place), Source::Fixed),
+            };
+            return Ok((
+                input.project(values)?,
+                Schema::empty(),
+                table.partitions.iter().zip(fixed).zip(places).map(level).collect(),
+            ));
+        } else if let Some(iceberg) = &found.iceberg {
             let fixed =
                 table.partitions.iter().zip(fixed).filter_map(|(key, value)| Some((key.name().to_owned(), value?)));
             let (values, levels) = iceberg.arrange(values, fixed.collect())?;
@@ -248,17 +286,17 @@ impl HiveOutput {
     }
 }
 
-/// For each of the table's keys its value, or `None` where each row has its own. Those of an Iceberg table are
+/// For each of the table's keys its value, or `None` where each row has its own. Those of an Iceberg or a Hudi table are
 /// columns like any other, and need not be named.
 fn fixed_values(
     table: &Table,
     keys: &[Key],
-    is_iceberg: bool,
+    are_columns: bool,
     cx: &PlanContext,
 ) -> Result<Vec<Option<arrow::array::ArrayRef>>> {
     let given: Vec<_> =
         table.partitions.iter().map(|column| keys.iter().find(|key| names::same(&key.name, column.name()))).collect();
-    if given.iter().flatten().count() != keys.len() || (!is_iceberg && keys.len() != given.len()) {
+    if given.iter().flatten().count() != keys.len() || (!are_columns && keys.len() != given.len()) {
         let (known, given) = (
             names::list(table.partitions.iter().map(Column::name)),
             names::list(keys.iter().map(|key| key.name.as_str())),

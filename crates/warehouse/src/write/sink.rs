@@ -1,5 +1,7 @@
 //! A planned load of a table: what comes before it, and what it would do.
 
+use std::sync::Arc;
+
 use arrow::array::{ArrayRef, RecordBatch};
 use arrow::datatypes::Schema;
 use indexmap::IndexMap;
@@ -13,11 +15,13 @@ use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
 use super::encoding::Encoding;
+use super::keeper::TableKeeper;
 use super::load::{self, Replacing};
 use super::output::Load;
 use super::writer::TableWriter;
 use crate::catalog::{self, Catalog, Found};
-use crate::table::{Table, TableName};
+use crate::hudi::Loading;
+use crate::table::{Format, Table, TableName};
 use crate::{codes, ddl, partition, query};
 
 #[derive(Clone)]
@@ -55,6 +59,7 @@ pub struct TableSink {
     pub levels: Vec<Level>,
     pub encoding: Encoding,
     pub load: Load,
+    pub loading: Option<Loading>,
     pub before: Vec<String>,
     pub after: Vec<String>,
 }
@@ -103,13 +108,16 @@ impl TableSink {
     pub fn replacing(&self, part: Part) -> Option<Replacing> {
         let spared = if let Part::Epoch { copy, .. } = part { Some(format!("-of{copy:08x}")) } else { None };
         let only_of = (self.load == Load::OverwriteOwn).then(|| self.name.clone());
-        (self.load != Load::Append && part != Part::Replay).then_some(Replacing { only_of, spared })
+        (![Load::Append, Load::Update].contains(&self.load) && part != Part::Replay)
+            .then_some(Replacing { only_of, spared })
     }
 
     /// For each of the partitions, the files that the load would remove.
     fn doomed(&self, partitions: &IndexMap<String, Values>, replacing: &Replacing) -> Result<Vec<Vec<String>>> {
         if let Some(iceberg) = &self.found.iceberg {
             return iceberg.doomed(partitions.values(), replacing, &self.project);
+        } else if let Some(hudi) = &self.found.hudi {
+            return hudi.doomed(partitions.values(), &self.project);
         }
         let (mut catalog, names) =
             (Catalog::open(self.cluster.as_ref(), &self.project)?, Vec::from_iter(partitions.keys().cloned()));
@@ -132,21 +140,31 @@ impl TableSink {
 impl Sink for TableSink {
     /// A cluster's table is staged in its own folder, the only one that its writers can be sure to have.
     fn target(&self) -> Place {
-        if self.cluster.is_some() { self.found.folder.join("rows") } else { self.found.folder.clone() }
+        match (&self.loading, &self.cluster) {
+            // Hudi's readers look into every other folder.
+            (Some(_), _) => self.found.folder.join(".hoodie/.aux/rows"),
+            (_, Some(_)) => self.found.folder.join("rows"),
+            _ => self.found.folder.clone(),
+        }
     }
 
     fn shares_target(&self) -> bool {
-        true
+        self.loading.is_none()
     }
 
     fn table(&self) -> Option<Target> {
         let effect = match self.load {
             Load::Append if self.before.is_empty() => Effect::Adds,
-            Load::Append => Effect::Unknown,
+            Load::Update if self.before.is_empty() => Effect::Merges,
+            Load::Append | Load::Update => Effect::Unknown,
             _ => Effect::Replaces,
         };
         let catalog = self.cluster.as_ref().map_or("warehouse".to_owned(), Cluster::identity);
-        Some(Target { name: format!("{catalog} {}", self.name), effect, witness: None })
+        let (project, cluster, name) = (self.project.clone(), self.cluster.clone(), self.name.clone());
+        let keeper = [Format::Hudi, Format::Iceberg]
+            .contains(&self.found.table.format)
+            .then(|| Arc::new(TableKeeper { project, cluster, name }) as _);
+        Some(Target { name: format!("{catalog} {}", self.name), effect, witness: None, keeper })
     }
 
     fn begin(&self, stop: &CancellationToken) -> Result<bool> {

@@ -19,6 +19,7 @@ use super::load::{self, Staged, Target};
 use super::output::Load;
 use super::sink::{Existence, TableSink, Values};
 use crate::catalog::{self, embedded};
+use crate::hudi::HudiWriter;
 use crate::iceberg::NewFiles;
 
 /// S3 cannot publish a file of over 5 GB, and Hive cannot split one of compressed text.
@@ -49,6 +50,8 @@ pub struct TableWriter {
     staged: IndexMap<String, Vec<String>>,
     files: usize,
     of_iceberg: NewFiles,
+    /// It takes all the rows, and makes its own files.
+    of_hudi: Option<HudiWriter>,
     finisher: Arc<Mutex<Finisher>>,
 }
 
@@ -59,7 +62,13 @@ impl TableWriter {
         let copy = if let Part::Epoch { copy, .. } = cx.part { format!("-of{copy:08x}") } else { String::new() };
         let (prefix, (open, staged, files, of_iceberg)) =
             (format!("{}-{time}-{run:08x}{copy}", sink.name.table), Default::default());
-        Ok(Self { sink, cx, prefix, open, staged, files, of_iceberg, finisher: Arc::default() })
+        let of_hudi = match (&sink.found.hudi, &sink.loading, &sink.encoding) {
+            (Some(table), Some(loading), Encoding::Parquet(options)) => {
+                Some(HudiWriter::new(table, loading, *options, sink.fixed_partition(), cx.clone())?)
+            }
+            _ => None,
+        };
+        Ok(Self { sink, cx, prefix, open, staged, files, of_iceberg, of_hudi, finisher: Arc::default() })
     }
 
     fn close(&mut self) -> Result<()> {
@@ -131,6 +140,9 @@ impl TableWriter {
 
 impl Writer for TableWriter {
     fn write(&mut self, rows: RecordBatch) -> Result<()> {
+        if let Some(writer) = &mut self.of_hudi {
+            return writer.write(rows);
+        }
         let stored = Vec::from_iter(0..self.sink.columns.fields().len());
         for (values, rows) in self.sink.runs(&rows)? {
             self.file(values)?.write(rows.project(&stored).map_err(samovar_step::codes::arrow)?)?;
@@ -140,7 +152,7 @@ impl Writer for TableWriter {
 
     fn prepare(mut self: Box<Self>) -> Result<Prepared> {
         let replacing = self.sink.replacing(self.cx.part);
-        if let Some(values) = self.sink.fixed_partition().filter(|_| self.files == 0) {
+        if let Some(values) = self.sink.fixed_partition().filter(|_| self.files == 0 && self.of_hudi.is_none()) {
             let folder = self.sink.found.folder.join(&self.sink.partition_name(&values)?);
             if replacing.is_some() || !folder.exists().map_err(|cause| folder.cannot_read(cause))? {
                 self.file(values)?;
@@ -164,7 +176,11 @@ impl Writer for TableWriter {
             change.from.write(embedded::spelled(table)?.as_bytes()).map_err(|cause| change.to.cannot_write(cause))?;
             prepared.changes.push(change);
         }
-        if cluster.is_none() && found.iceberg.is_none() && self.sink.load != Load::OverwriteOwn {
+        if cluster.is_none()
+            && found.iceberg.is_none()
+            && self.of_hudi.is_none()
+            && self.sink.load != Load::OverwriteOwn
+        {
             prepared.changes.extend(self.renames(staged)?);
             return Ok(prepared);
         }
@@ -180,9 +196,10 @@ impl Writer for TableWriter {
             staged,
             replacing,
         };
-        let deed: Arc<dyn Deed> = match &found.iceberg {
-            Some(iceberg) => Arc::new(self.of_iceberg.stage(iceberg, target, staging)?),
-            None => Arc::new(load::Load(target)),
+        let deed: Arc<dyn Deed> = match (&found.iceberg, self.of_hudi) {
+            (Some(iceberg), _) => Arc::new(self.of_iceberg.stage(iceberg, target, staging)?),
+            (_, Some(writer)) => writer.prepare(target)?,
+            _ => Arc::new(load::Load(target)),
         };
         prepared.deeds.push((staging.clone(), deed));
         if let Some(cluster) = cluster.clone().filter(|_| !self.sink.after.is_empty() && self.cx.part != Part::Replay) {

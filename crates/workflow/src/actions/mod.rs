@@ -4,6 +4,7 @@ mod conditions;
 mod control;
 mod files;
 mod http;
+mod hudi;
 mod mail;
 mod repeat;
 mod run;
@@ -45,6 +46,8 @@ static KINDS: LazyLock<Vec<ActionKind>> = LazyLock::new(|| {
         ActionKind::of::<http::Http>(),
         ActionKind::of::<mail::Mail>(),
         ActionKind::of::<control::Log>(),
+        ActionKind::of::<hudi::Offline>(),
+        ActionKind::of::<hudi::Online>(),
     ]
 });
 

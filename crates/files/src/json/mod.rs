@@ -1,0 +1,10 @@
+//! JSON files. `cutter` finds where each row's value ends, and [`crate::messages`] decodes it.
+
+mod cutter;
+mod encoder;
+mod input;
+mod output;
+
+pub use encoder::Encoder;
+pub use input::JsonInput;
+pub use output::JsonOutput;
