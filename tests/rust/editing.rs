@@ -78,15 +78,18 @@ const EVERY_USE: &str = r#"
 fn renaming_any_field_anywhere_changes_no_value() {
     let (designer, pipeline) = (Designer::new(), document(EVERY_USE));
     let (expected, outline) = (designer.rows(&pipeline, "last"), designer.ask("check", &pipeline, json!({})).unwrap());
+    let fields = |outline: &Value, step: &str| {
+        outline["lists"][outline["steps"][step]["main"].as_u64().unwrap() as usize].clone()
+    };
     let mut names = ["金额", "order", "a `b`", "1st"].into_iter().cycle();
-    for (step, ports) in outline["steps"].as_object().unwrap() {
-        for (place, field) in ports["main"].as_array().unwrap().iter().enumerate() {
+    for step in outline["steps"].as_object().unwrap().keys() {
+        for (place, field) in fields(&outline, step).as_array().unwrap().iter().enumerate() {
             let (from, to) = (field["name"].as_str().unwrap(), names.next().unwrap());
             let renamed = designer.rename(&pipeline, step, from, to).unwrap();
             assert_eq!(renamed["unchanged"], json!([]), "{step} {from}: {renamed}");
             assert_eq!(designer.rows(&renamed["pipeline"], "last"), expected, "{step} {from}");
             let outline = designer.ask("check", &renamed["pipeline"], json!({})).unwrap();
-            assert_eq!(outline["steps"][step]["main"][place]["name"], to, "{step} {from}");
+            assert_eq!(fields(&outline, step)[place]["name"], to, "{step} {from}");
         }
     }
     assert_eq!(designer.rename(&pipeline, "a", "n", "YEAR").unwrap_err().problems[0].code.id, "DUPLICATE_FIELD");

@@ -13,7 +13,8 @@ use samovar_warehouse::table::Column;
 use crate::codes;
 use crate::views::{self, ProjectTree};
 
-const DATA_EXTENSIONS: [&str; 10] = ["csv", "tsv", "txt", "dat", "tbl", "gz", "parquet", "orc", "sql", "hql"];
+const DATA_EXTENSIONS: [&str; 14] =
+    ["csv", "tsv", "txt", "dat", "tbl", "json", "jsonl", "ndjson", "conf", "gz", "parquet", "orc", "sql", "hql"];
 
 /// Bounds on the listing, in case the project is a home folder.
 const MAX_FILES: usize = 500;

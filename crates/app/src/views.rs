@@ -90,8 +90,10 @@ pub struct StepType {
 #[derive(Default, Serialize, JsonSchema)]
 pub struct Outline {
     pub problems: Vec<Problem>,
-    /// The fields of each port, for each step that could be planned. An output step's `main` is what it writes.
-    pub steps: IndexMap<String, IndexMap<&'static str, Vec<Field>>>,
+    /// Most ports have the same fields, so each list of them stands once.
+    pub lists: Vec<Vec<Field>>,
+    /// For each step that could be planned, the number of each port's list. An output step's `main` is what it writes.
+    pub steps: IndexMap<String, IndexMap<&'static str, usize>>,
     /// By step and by the path of a setting that is unset, the text that the step uses instead.
     pub proposals: IndexMap<String, IndexMap<String, String>>,
     /// For each output with a mapping, its target's columns.
@@ -105,18 +107,29 @@ pub struct Outline {
 impl Outline {
     pub fn of(pipeline: &Pipeline, cx: &Context) -> Result<Self> {
         let outline = samovar_engine::outline(pipeline, cx)?;
-        let steps = outline
-            .steps
-            .into_iter()
-            .map(|(step, ports)| (step, ports.into_iter().map(|(port, schema)| (port, fields(&schema))).collect()));
+        let mut lists = indexmap::IndexSet::new();
+        let steps = outline.steps.into_iter().map(|(step, ports)| {
+            (step, ports.into_iter().map(|(port, schema)| (port, lists.insert_full(schema).0)).collect())
+        });
         Ok(Self {
             problems: outline.problems.problems,
             steps: steps.collect(),
+            lists: lists.iter().map(|schema| fields(schema)).collect(),
             proposals: outline.proposals,
             mappings: outline.mappings,
             off: outline.off,
             pinned: cx.pins.keys().cloned().collect(),
         })
+    }
+
+    /// With each port's fields in the place of their number.
+    pub fn spelled_out(&self) -> Value {
+        let mut outline = serde_json::json!(self);
+        outline.as_object_mut().map(|all| all.shift_remove("lists"));
+        for (step, ports) in &self.steps {
+            ports.iter().for_each(|(port, list)| outline["steps"][step][port] = serde_json::json!(self.lists[*list]));
+        }
+        outline
     }
 }
 

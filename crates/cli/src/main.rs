@@ -143,7 +143,7 @@ fn check(document: Result<Document>, json: bool, language: Language) -> Result<u
     });
     let outline = outline.unwrap_or_else(|Problems { problems }| Outline { problems, ..Outline::default() });
     if json {
-        print::text(&format!("{:#}\n", serde_json::json!(outline)))?;
+        print::text(&format!("{:#}\n", outline.spelled_out()))?;
     } else if outline.problems.is_empty() {
         let _ = writeln!(std::io::stderr(), "{}", language.pick("No problems.", "没有发现问题。"));
     } else {

@@ -580,11 +580,15 @@ export interface Subject {
 export interface Outline {
   problems: Problem[];
   /**
-   * The fields of each port, for each step that could be planned. An output step's `main` is what it writes.
+   * Most ports have the same fields, so each list of them stands once.
+   */
+  lists: Field[][];
+  /**
+   * For each step that could be planned, the number of each port's list. An output step's `main` is what it writes.
    */
   steps: {
     [k: string]: {
-      [k: string]: Field[];
+      [k: string]: number;
     };
   };
   /**
