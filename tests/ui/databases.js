@@ -30,7 +30,7 @@ export const ORDERS_TABLE = [
   "insert into orders values (1, '上海', 120), (2, 'Oslo', 15), (3, '北京', 310)",
 ];
 
-function python() {
+export function python() {
   assert.ok(process.env.SAMOVAR_PYTHON, "SAMOVAR_PYTHON must name the tests' Python. `npm test` sets it.");
   return process.env.SAMOVAR_PYTHON;
 }

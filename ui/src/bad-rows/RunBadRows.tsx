@@ -2,6 +2,7 @@ import { useCallback, useState } from "react";
 import { call } from "../backend/call";
 import { useAnswer } from "../backend/useAnswer";
 import { useStepType } from "../catalog/store";
+import { ColumnHeadings } from "../controls/ColumnHeadings";
 import { Prose } from "../controls/Prose";
 import { useVirtualRows } from "../controls/useVirtualRows";
 import { findStep, formatSource } from "../document/hops";
@@ -63,18 +64,21 @@ function Reasons({ rows }: { rows: Problem[] }) {
   const word = useProblemWording();
   const [picked, setPicked] = useState<number>();
   const { scroller, indexes, above, below } = useVirtualRows(rows.length);
-  const hasManyFiles = rows.some(({ file }) => file !== rows[0]?.file);
+  const areMessages = rows[0]?.offset !== undefined;
+  // An offset means nothing without its partition.
+  const namesFiles = areMessages || rows.some(({ file }) => file !== rows[0]?.file);
   return (
     <>
       <div ref={scroller} className="scroll run-table" tabIndex={0}>
-        <table className="reasons" aria-label={text.badRows.title} aria-rowcount={rows.length + 1}>
+        <table
+          className="reasons"
+          data-messages={areMessages || undefined}
+          aria-label={text.badRows.title}
+          aria-rowcount={rows.length + 1}
+        >
           <thead>
             <tr>
-              {COLUMNS.map((column) => (
-                <th key={column} data-column={column}>
-                  {text.badRows.columns[column]}
-                </th>
-              ))}
+              <ColumnHeadings columns={COLUMNS} titles={text.badRows.columns} />
             </tr>
           </thead>
           <tbody>
@@ -85,7 +89,7 @@ function Reasons({ rows }: { rows: Problem[] }) {
               const place = { ...row, field: undefined, value: undefined, column: undefined };
               const position = [
                 placeOf({ ...place, file: undefined }, text),
-                hasManyFiles && row.file?.split(/[\\/]/).at(-1),
+                namesFiles && row.file?.split(/[\\/]/).at(-1),
               ];
               return (
                 <tr

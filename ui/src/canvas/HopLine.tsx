@@ -69,8 +69,7 @@ function Line({ data, selected, ...ends }: EdgeProps<HopEdge>) {
   );
 }
 
-/** Each edit makes every hop's data anew, and changes few. */
-export const HopLine = memo(Line, (was, now) => JSON.stringify(was) === JSON.stringify(now));
+export const HopLine = memo(Line);
 
 function OffMark() {
   return <Ban size={13} className="hop-off" role="img" aria-label={useText().canvas.hopOff} />;

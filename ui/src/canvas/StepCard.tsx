@@ -5,13 +5,13 @@ import { lookUp } from "../backend/records";
 import { showBadRows } from "../bad-rows/show";
 import { StepIcon } from "../catalog/StepIcon";
 import { useStepType } from "../catalog/store";
-import { MAIN_PORT } from "../document/hops";
+import { findStep, MAIN_PORT } from "../document/hops";
 import { useDocument } from "../document/store";
 import { settingOfFormat } from "../form/schema";
 import { useText } from "../i18n/language";
 import { ActionProgress } from "../ledger/ActionProgress";
 import { useLineage } from "../lineage/store";
-import { useOutline, useProblems, worstSeverity } from "../problems/outline";
+import { useOutline, useProblemsOf, worstSeverity } from "../problems/outline";
 import { useProblemWording } from "../problems/wording";
 import { openDocument } from "../project/documents";
 import { documentName } from "../project/paths";
@@ -24,22 +24,24 @@ type Props = Pick<NodeProps<StepNode>, "id" | "data">;
 
 /** A step on the canvas: its input on the left, its main port on the right, and its other ports below. */
 function Card({ id, data }: Props) {
-  const { step, usedPorts, isBottleneck } = data;
+  const { label, hasInputs, usedPorts, isBottleneck } = data;
   const isOff = useOutline((outline) => outline.off.includes(id));
   const isPinned = useOutline((outline) => outline.pinned.includes(id));
   const traced = useLineage((lineage) => lookUp(lineage, id)?.join(", "));
   const isAction = useDocument((state) => state.kind === "workflow");
   const text = useText();
-  const type = useStepType(step.type);
+  const type = useStepType(data.type);
   // A hop needs a handle at each end, even where the document is wrong to draw it.
-  const takesInput = type?.inputs.max !== 0 || step.inputs.length > 0;
+  const takesInput = type?.inputs.max !== 0 || hasInputs;
   const ports = [...new Set([...(type?.ports ?? [MAIN_PORT]), ...usedPorts])];
   const sidePorts = ports.filter((port) => port !== MAIN_PORT);
   useRemeasuredHandles(id, `${String(takesInput)} ${ports.join()}`);
 
   const documentKey = settingOfFormat(type?.schema ?? {}, "document");
-  const named = useNamedDocument(documentKey && lookUp(step.settings, documentKey));
-  const title = step.label ?? step.name;
+  const named = useNamedDocument(
+    useDocument(({ drawing }) => documentKey && lookUp(findStep(drawing, id)?.settings, documentKey)),
+  );
+  const title = label ?? id;
   return (
     <div
       className={type ? "step" : "step unknown"}
@@ -53,7 +55,7 @@ function Card({ id, data }: Props) {
       <StepIcon type={type} />
       <div className="step-text">
         <strong title={title}>{title}</strong>
-        <span title={named}>{named === undefined ? (type?.title ?? step.type) : documentName(named)}</span>
+        <span title={named}>{named === undefined ? (type?.title ?? data.type) : documentName(named)}</span>
       </div>
       {isPinned && (
         <span className="step-pin" role="img" aria-label={text.canvas.pinned} title={text.canvas.pinned}>
@@ -96,12 +98,8 @@ function Card({ id, data }: Props) {
   );
 }
 
-/** Neither a move nor an edit of another step draws a card again. */
-export const StepCard = memo(
-  Card,
-  ({ data: was }, { data: now }) =>
-    was.step === now.step && was.isBottleneck === now.isBottleneck && was.usedPorts.join() === now.usedPorts.join(),
-);
+/** A move does not draw a card again. */
+export const StepCard = memo(Card, (was, now) => was.data === now.data);
 
 /** React Flow measures handles when a node appears, and must be told when they change. */
 function useRemeasuredHandles(id: string, handles: string): void {
@@ -115,7 +113,7 @@ function useRemeasuredHandles(id: string, handles: string): void {
 
 function ProblemMark({ step }: { step: string }) {
   const word = useProblemWording();
-  const problems = useProblems().filter((problem) => problem.step === step);
+  const problems = useProblemsOf(step);
   const severity = worstSeverity(problems);
   if (!severity) return null;
   return (
@@ -126,13 +124,18 @@ function ProblemMark({ step }: { step: string }) {
 }
 
 function Counts({ step, isOutput }: { step: string; isOutput: boolean }) {
-  const { runs: text, canvas } = useText();
+  const { runs: text, canvas, kafka } = useText();
   const metrics = useCurrentReport((report) => report?.steps.find(({ name }) => name === step));
   if (!metrics) return null;
   return (
     <div className="step-counts">
       <StateIcon state={metrics.state} />
       <span>{text.rows(isOutput ? metrics.rows_in - metrics.rows_filtered - metrics.rows_bad : metrics.rows_out)}</span>
+      {metrics.lag !== undefined && (metrics.lag > 0 || metrics.state === "running") && (
+        <span className="lag" title={kafka.lagHint}>
+          {kafka.lag(metrics.lag)}
+        </span>
+      )}
       {metrics.rows_bad > 0 && (
         <button
           type="button"

@@ -13,7 +13,7 @@ import { trackPointer } from "./viewport";
 
 function classOf(node: StepNode | NoteNode): string {
   if (node.type === "note") return "minimap-note";
-  return `minimap-step minimap-${currentStepType(node.data.step.type)?.category ?? ""}`;
+  return `minimap-step minimap-${currentStepType(node.data.type)?.category ?? ""}`;
 }
 
 function Tool({ icon, command, pressed }: { icon: LucideIcon; command: Command; pressed?: boolean }) {

@@ -3,7 +3,7 @@
 import type { Connection, Edge, OnConnectEnd, OnNodeDrag } from "@xyflow/react";
 import type { MouseEvent as ReactMouseEvent } from "react";
 import { addHop, hopRefusal } from "../document/actions";
-import { MAIN_PORT, type Source } from "../document/hops";
+import { findStep, MAIN_PORT, type Source } from "../document/hops";
 import { STEP_SIZE } from "../document/layout";
 import { selectionOf } from "../document/notes";
 import { NOTHING, onlyStep, select, useDocument } from "../document/store";
@@ -34,7 +34,8 @@ const onConnectEnd: OnConnectEnd = (event, { isValid, fromHandle, toNode }) => {
 };
 
 const onNodeDrag: OnNodeDrag<StepNode | NoteNode> = (_event, node, all) => {
-  if (node.type === "step" && all.length === 1) aimWithStep(node.data.step, node.position);
+  const step = all.length === 1 ? findStep(useDocument.getState().drawing, node.id) : undefined;
+  if (node.type === "step" && step) aimWithStep(step, node.position);
 };
 
 export const GESTURES = {

@@ -14,9 +14,17 @@ import { bottleneck } from "../runs/bottleneck";
 import { useCurrentReport } from "../runs/store";
 import { laneOf } from "./detour";
 import { takeAimedHop, withStepInHop } from "./insertion";
+import { useUnchanged } from "./useUnchanged";
 
-/** `usedPorts` are the ports that hops leave from. */
-export type StepNode = Node<{ step: Step; usedPorts: string[]; isBottleneck: boolean }, "step">;
+/** It has none of the step's settings, so that editing one leaves the canvas alone. */
+type StepData = Pick<Step, "type" | "label"> & {
+  hasInputs: boolean;
+  /** The ports that hops leave from. */
+  usedPorts: string[];
+  isBottleneck: boolean;
+};
+
+export type StepNode = Node<StepData, "step">;
 export type NoteNode = Node<{ index: number }, "note">;
 export type HopEdge = Edge<HopData, "hop">;
 
@@ -102,16 +110,22 @@ function useRestingNodes(hops: Hop[]): (StepNode | NoteNode)[] {
   const notes = useDocument((state) => state.drawing.notes);
   const selection = useDocument((state) => state.selection);
   const slowest = useCurrentReport((report) => report && bottleneck(report));
-  const contents = useMemo(
-    () =>
-      distinctSteps(steps).map((step) => ({
-        step,
-        usedPorts: hops.filter((hop) => hop.from.step === step.name).map((hop) => hop.from.port),
-        isBottleneck: step.name === slowest,
-      })),
-    [steps, hops, slowest],
-  );
-  return useMemo(
+  const contents = useMemo(() => {
+    const used = new Map(steps.map(({ name }) => [name, new Array<string>()]));
+    for (const { from } of hops) used.get(from.step)?.push(from.port);
+    return distinctSteps(steps).map(({ name, type, label, inputs }) => ({
+      id: name,
+      data: {
+        type,
+        label,
+        hasInputs: inputs.length > 0,
+        usedPorts: used.get(name) ?? [],
+        isBottleneck: name === slowest,
+      },
+    }));
+  }, [steps, hops, slowest]);
+  const cards = useUnchanged(contents);
+  const nodes = useMemo(
     () => [
       ...(notes ?? []).map(({ x, y, width = NOTE_SIZE.width, height = NOTE_SIZE.height }, index): NoteNode => ({
         id: noteId(index),
@@ -125,19 +139,20 @@ function useRestingNodes(hops: Hop[]): (StepNode | NoteNode)[] {
         height,
         measured: { width, height },
       })),
-      ...contents.map((data): StepNode => ({
-        id: data.step.name,
+      ...cards.map(({ id, data }): StepNode => ({
+        id,
         type: "step",
         data,
-        position: positionOf(layout, data.step.name),
-        selected: selection.steps.includes(data.step.name),
-        ariaLabel: data.step.name,
+        position: positionOf(layout, id),
+        selected: selection.steps.includes(id),
+        ariaLabel: id,
         ...STEP_SIZE,
         measured: STEP_SIZE,
       })),
     ],
-    [contents, layout, notes, selection, text],
+    [cards, layout, notes, selection, text],
   );
+  return useUnchanged(nodes);
 }
 
 function useEdges(hops: Hop[]): HopEdge[] {
@@ -163,15 +178,17 @@ function useEdges(hops: Hop[]): HopEdge[] {
       })),
     [kind, hops, layout, text],
   );
-  return useMemo(
-    () => edges.map((edge) => (selected.includes(edge.id) ? { ...edge, selected: true } : edge)),
-    [edges, selected],
+  return useUnchanged(
+    useMemo(
+      () => edges.map((edge) => (selected.includes(edge.id) ? { ...edge, selected: true } : edge)),
+      [edges, selected],
+    ),
   );
 }
 
 export function useGraph() {
   const steps = useDocument((state) => state.drawing.steps);
-  const hops = useMemo(() => hopsOf(steps), [steps]);
+  const hops = useUnchanged(useMemo(() => hopsOf(steps), [steps]));
   const resting = useRestingNodes(hops);
   const [held, setHeld] = useState<ReadonlyMap<string, Reshaping>>();
   const nodes = useMemo(

@@ -2,17 +2,16 @@
 
 import { call } from "../backend/call";
 import { currentStepType } from "../catalog/store";
+import { readerOf, type Readable } from "../connections/readers";
 import { notify } from "../controls/Notices";
 import type { Point } from "../document/layout";
 import { asLiteral } from "../document/parameters";
 import { useDocument } from "../document/store";
 import { parseCells, pasteCells } from "../form/gridColumns";
-import { HIVE_INPUT } from "../hive/types";
 import { currentText } from "../i18n/language";
 import { placeStep, type Preset } from "../palette/adding";
-import { TABLE_INPUT } from "../preview/table";
 import { useProject } from "../project/store";
-import { FILE_DRAG_TYPE, TABLE_DRAG_TYPE, type DraggedTable } from "./dragged";
+import { FILE_DRAG_TYPE, TABLE_DRAG_TYPE } from "./dragged";
 import { focusCanvas, isOnCanvas, stepAt } from "./viewport";
 
 const URI_LIST = "text/uri-list";
@@ -20,6 +19,7 @@ const URI_LIST = "text/uri-list";
 const READERS: [suffix: RegExp, type: string][] = [
   [/\.parquet$/i, "parquet-input"],
   [/\.orc$/i, "orc-input"],
+  [/\.(jsonl?|ndjson)(\.(gz|bz2|zst))?$/i, "json-input"],
   [/(\.(csv|tsv|txt))?\.(csv|tsv|txt|gz|bz2|zst)$/i, "csv-input"],
 ];
 
@@ -33,17 +33,18 @@ export function addCells(clipboard: string, at: Point): void {
   addInput("rows", at, { name: "rows", settings: pasteCells({}, "rows", parseCells(clipboard), 0, 0) });
 }
 
-function addTable({ connection, table, isHive }: DraggedTable, at: Point): void {
-  const settings = { connection, table: asLiteral(table) };
-  const name = table.replace(/["`[\]]/g, "").replace(/.*\.(?=.)/, "");
-  addInput(isHive || connection === undefined ? HIVE_INPUT : TABLE_INPUT, at, { name, settings });
+function addTable(readable: Readable, at: Point): void {
+  const { type, settings } = readerOf(readable);
+  const name =
+    readable.role === "kafka" ? readable.table : readable.table.replace(/["`[\]]/g, "").replace(/.*\.(?=.)/, "");
+  addInput(type, at, { name, settings });
 }
 
-const readerOf = (name: string) => READERS.find(([suffix]) => suffix.test(name));
+const fileReaderOf = (name: string) => READERS.find(([suffix]) => suffix.test(name));
 
 function addFile(path: string, at: Point): void {
   const file = path.slice(path.lastIndexOf("/") + 1);
-  const [suffix, type] = readerOf(file) ?? [];
+  const [suffix, type] = fileReaderOf(file) ?? [];
   if (!suffix || !type) notify(currentText().canvas.unknownFile(file));
   else addInput(type, at, { name: file.replace(suffix, "") || type, settings: { path: asLiteral(path) } });
 }
@@ -76,7 +77,7 @@ export function carriesSource({ types }: DataTransfer): boolean {
 
 export async function addDropped(dropped: DataTransfer, at: Point): Promise<void> {
   const table = dropped.getData(TABLE_DRAG_TYPE);
-  if (table) addTable(JSON.parse(table) as DraggedTable, at);
+  if (table) addTable(JSON.parse(table) as Readable, at);
   const paths = [dropped.getData(FILE_DRAG_TYPE), ...pathsIn(dropped.getData(URI_LIST))].filter(Boolean);
   for (const path of paths) addFile(path, at);
   if (paths.length > 0) return;
@@ -84,7 +85,7 @@ export async function addDropped(dropped: DataTransfer, at: Point): Promise<void
   // A browser tells only a file's name and size.
   const target = useDocument.getState().path;
   for (const { name, size } of [...dropped.files]) {
-    const path = readerOf(name) ? await call("locate_file", { name, size }) : name;
+    const path = fileReaderOf(name) ? await call("locate_file", { name, size }) : name;
     if (useDocument.getState().path !== target) return;
     if (!path) notify(currentText().canvas.fileNotFound(name), { lasting: true });
     else addFile(path, at);

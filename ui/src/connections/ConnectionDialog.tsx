@@ -36,6 +36,7 @@ const KINDS: Kind[] = [
   "hive",
   "hdfs",
   "s3",
+  "kafka",
   "other",
 ];
 
@@ -98,6 +99,7 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
     hive: "Hive",
     hdfs: "HDFS",
     s3: "S3",
+    kafka: "Kafka",
     dameng: text.dameng,
     other: text.otherKind,
   };

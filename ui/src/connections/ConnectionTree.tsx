@@ -1,5 +1,6 @@
 import { RefreshCw } from "lucide-react";
 import { useState } from "react";
+import { FilterBox } from "../controls/FilterBox";
 import { IconButton } from "../controls/IconButton";
 import { useVirtualLines } from "../controls/useVirtualLines";
 import type { Connection, ProjectTree } from "../generated/api";
@@ -33,18 +34,7 @@ export function ConnectionTree({ tree, scroller }: { tree: ProjectTree; scroller
             />
           )}
         </TreeHeading>
-        {isBrowsing && (
-          <input
-            className="input"
-            aria-label={text.filter}
-            placeholder={text.filter}
-            value={filter}
-            spellCheck={false}
-            data-own-undo
-            onChange={(event) => setFilter(event.target.value)}
-            onKeyDown={(event) => event.key === "Escape" && setFilter("")}
-          />
-        )}
+        {isBrowsing && <FilterBox label={text.filter} value={filter} onChange={setFilter} />}
       </header>
       {rows.length === 0 && <p>{text.none}</p>}
       <RowsInView rows={rows} scroller={scroller} onEdit={(original) => setEditing({ original })} />

@@ -7,28 +7,32 @@ import {
   FolderTree,
   HardDrive,
   KeyRound,
+  MessagesSquare,
   Pencil,
   Plus,
+  RadioTower,
+  Send,
   Table2,
   Warehouse,
 } from "lucide-react";
 import { draggableTable } from "../canvas/dragged";
 import { useStepType } from "../catalog/store";
 import { IconButton } from "../controls/IconButton";
-import { asLiteral } from "../document/parameters";
 import { useDocument } from "../document/store";
 import type { Connection } from "../generated/api";
-import { HIVE_INPUT, HIVE_OUTPUT } from "../hive/types";
+import { HIVE_OUTPUT } from "../hive/types";
 import { useText } from "../i18n/language";
 import { formatCount } from "../i18n/numbers";
+import { KAFKA_OUTPUT } from "../kafka/types";
 import { appendStep } from "../palette/adding";
-import { showTable, TABLE_INPUT, useShownTable } from "../preview/table";
+import { showTable, useShownTable } from "../preview/table";
 import { ProblemNotes } from "../problems/ProblemList";
+import { readerOf } from "./readers";
 import type { Branch, Row } from "./useTreeRows";
 
 const INDENT = 10;
 
-const ICONS = { database: Database, unknown: Database, hive: Warehouse, store: HardDrive };
+const ICONS = { database: Database, unknown: Database, hive: Warehouse, kafka: RadioTower, store: HardDrive };
 
 type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 
@@ -103,42 +107,49 @@ function ConnectionRow({ row, onEdit }: { row: RowOf<"connection">; onEdit: () =
   );
 }
 
-function TableRow({ row: { name, place, isHive, branch, depth } }: { row: RowOf<"table"> }) {
-  const text = useText().connections;
-  const type = useStepType(isHive ? HIVE_INPUT : TABLE_INPUT);
-  const output = useStepType(HIVE_OUTPUT);
+function TableRow({ row: { name, place, role, branch, depth } }: { row: RowOf<"table"> }) {
+  const { connections: text, kafka } = useText();
+  const [isHive, isTopic] = [role === "hive", role === "kafka"];
+  const reader = readerOf({ ...place, role });
+  const input = useStepType(reader.type);
+  const output = useStepType(isHive ? HIVE_OUTPUT : isTopic ? KAFKA_OUTPUT : undefined);
   const hasDocument = useDocument((state) => state.path !== undefined);
   const isShown = useShownTable((shown) => shown.connection === place.connection && shown.name === place.table);
-  const settings = { connection: place.connection, table: asLiteral(place.table) };
+  const written = isTopic ? { connection: place.connection, topic: place.table } : reader.settings;
+  const Icon = isTopic ? MessagesSquare : Table2;
   return (
     <div className="tree-row" style={{ paddingLeft: depth * INDENT }} data-table={place.table} aria-current={isShown}>
-      <button type="button" aria-label={text.columnsOf(name)} aria-expanded={branch.open} onClick={branch.toggle}>
-        <Chevron branch={branch} />
-      </button>
+      {branch ? (
+        <button type="button" aria-label={text.columnsOf(name)} aria-expanded={branch.open} onClick={branch.toggle}>
+          <Chevron branch={branch} />
+        </button>
+      ) : (
+        <Chevron branch={undefined} />
+      )}
       <button
         type="button"
         className="side-item"
         title={place.table}
-        {...draggableTable({ ...place, isHive })}
+        {...draggableTable({ ...place, role })}
         onClick={() => showTable(place.table, place.connection)}
       >
-        <Table2 size={14} className="tree-icon" />
+        <Icon size={14} className="tree-icon" />
         <span>{name}</span>
       </button>
-      {type && hasDocument && (
+      {input && hasDocument && (
         <IconButton
           icon={Plus}
-          label={isHive ? text.addHiveInput : text.addInput}
+          label={isTopic ? kafka.addInput : isHive ? text.addHiveInput : text.addInput}
           className="tree-tool"
-          onClick={() => appendStep(type, { name, settings })}
+          onClick={() => appendStep(input, { name, settings: reader.settings })}
         />
       )}
-      {isHive && output && hasDocument && (
+      {output && hasDocument && (
         <IconButton
-          icon={DatabaseZap}
-          label={text.addHiveOutput}
+          icon={isTopic ? Send : DatabaseZap}
+          label={isTopic ? kafka.addOutput : text.addHiveOutput}
           className="tree-tool"
-          onClick={() => appendStep(output, { name, settings })}
+          onClick={() => appendStep(output, { name, settings: written })}
         />
       )}
     </div>

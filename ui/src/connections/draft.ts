@@ -2,6 +2,7 @@
 
 import type { Connection, Hadoop } from "../generated/api";
 import { authenticationOf, HIVE_SERVER, ROUTES } from "./clusterUrl";
+import { mayNeedPassword } from "./kafkaSecurity";
 import { formatAddress, isCluster, isServer, NO_ADDRESS, parseAddress, SERVER_KINDS, splitPassword } from "./url";
 import type { Address, ClusterKind, Kind } from "./url";
 
@@ -35,6 +36,7 @@ const FIRST_OF_CLUSTER: Record<ClusterKind, Partial<Address>> = {
   hive: { scheme: HIVE_SERVER, host: "localhost", port: ROUTES.server },
   hdfs: { scheme: "hdfs", host: "localhost:8020" },
   s3: { scheme: "s3" },
+  kafka: { host: "localhost:9092" },
 };
 
 /** Without the texts that are blank and the maps that are empty. */
@@ -108,6 +110,7 @@ export function keepsPassword({ address, url, services }: Draft, original: Conne
 export function takesPassword({ address, password }: Draft, original: Connection | undefined): boolean {
   if (!isCluster(address.kind)) return address.kind !== "sqlite";
   const isSet = original?.keyring === true || original?.password_env !== undefined || password !== "";
+  if (address.kind === "kafka") return isSet || mayNeedPassword(address);
   return isSet || (address.kind === "hive" && authenticationOf(address) === "plain");
 }
 

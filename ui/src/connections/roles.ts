@@ -8,12 +8,12 @@ import { connectionsIn } from "./project";
 import { parseAddress } from "./url";
 
 /** `unknown` is a URL whose start is a parameter. */
-export type Role = "database" | "hive" | "store" | "unknown";
+export type Role = "database" | "hive" | "kafka" | "store" | "unknown";
 
 export function roleOf(url: string): Role {
   if (url.startsWith("${")) return "unknown";
   const { kind } = parseAddress(url);
-  return kind === "hive" ? "hive" : kind === "hdfs" || kind === "s3" ? "store" : "database";
+  return kind === "hive" || kind === "kafka" ? kind : kind === "hdfs" || kind === "s3" ? "store" : "database";
 }
 
 /** Puts an environment's variables into a text: the chosen one's, unless another is named. */

@@ -12,7 +12,7 @@ export const SERVER_KINDS = {
 };
 
 export type ServerKind = keyof typeof SERVER_KINDS;
-export type ClusterKind = "hive" | "hdfs" | "s3";
+export type ClusterKind = "hive" | "hdfs" | "s3" | "kafka";
 /** `other` is a URL that the fields cannot hold, such as an ODBC connection string. */
 export type Kind = ServerKind | ClusterKind | "sqlite" | "other";
 
@@ -40,18 +40,19 @@ const OTHER_SCHEMES = new Map([
 ]);
 
 const SERVER = /^(\w+):\/\/(?:([^/?;]*)@)?(\[[^\]]*\]|[^:/?;,@]*)(?::([^:/?;,]*))?(?:\/([^?;]*))?(?:\?(.*))?$/;
+const KAFKA = /^kafka:\/\/(?:([^?]*)@)?([^?]*?)\/?(?:\?(.*))?$/i;
 const ORACLE_SERVICE = /^oracle:thin:([^@/]*)@(?:\/\/)?([^(/]+\/.*)$/i;
 const SQL_SERVER = /^sqlserver:\/\/([^;\\]*);(.*)$/i;
 
 /** Where a password may stand, and how it is escaped there. The groups are the text to keep, and the password. */
 const PASSWORD_PLACES: [RegExp, (found: string) => string][] = [
   // Up to the last `@` before the options, since a pasted password is often not escaped.
-  [/^((?:jdbc:)?\w+:\/\/[^:/?;[]*):(?!\d+;\w+=)((?:(?!\?[\w-]+=).)*)(?=@)/, unescaped],
+  [/^((?:jdbc:)?\w+:\/\/[^:/?;[]*):(?!\d+;\w+=)((?:(?!\?[\w.-]+=).)*)(?=@)/, unescaped],
   [/^((?:jdbc:)?oracle:thin:[^/@]+)\/(.*)(?=@)/i, (found) => found.replace(/^"(.*)"$/, "$1")],
   [/();\s*(?:password|pwd)=(\{(?:[^}]|\}\})*\}|[^;]*)/i, unbraced],
   [/^(odbc:)(?:password|pwd)=(\{(?:[^}]|\}\})*\}|[^;]*);?/i, unbraced],
-  [/(\?)password=([^&]*)&?/i, unescaped],
-  [/()&password=([^&]*)/i, unescaped],
+  [/(\?)(?:sasl\.|ssl\.key\.)?password=([^&]*)&?/i, unescaped],
+  [/()&(?:sasl\.|ssl\.key\.)?password=([^&]*)/i, unescaped],
 ];
 
 function unbraced(text: string): string {
@@ -75,7 +76,7 @@ export function isServer(kind: string): kind is ServerKind {
 }
 
 export function isCluster(kind: Kind): kind is ClusterKind {
-  return kind === "hive" || kind === "hdfs" || kind === "s3";
+  return kind === "hive" || kind === "hdfs" || kind === "s3" || kind === "kafka";
 }
 
 /** Takes the password out of a URL of any form. */
@@ -104,8 +105,14 @@ function standardForm(url: string): string {
   return understood ? `sqlserver://${escaped(user)}@${server}/${escaped(database)}` : url;
 }
 
+function parseKafka(url: string): Address | undefined {
+  const [, user = "", host, query = ""] = KAFKA.exec(url) ?? [];
+  if (host === undefined) return undefined;
+  return { ...NO_ADDRESS, kind: "kafka", host, user: unescaped(user), options: query.split("&").filter(Boolean) };
+}
+
 export function parseAddress(typed: string): Address {
-  const cluster = parseCluster(splitPassword(typed).url);
+  const cluster = parseCluster(splitPassword(typed).url) ?? parseKafka(splitPassword(typed).url);
   if (cluster) return cluster;
   const url = standardForm(splitPassword(typed).url.replace(/^jdbc:/i, ""));
   if (/^sqlite:/i.test(url)) return { ...NO_ADDRESS, kind: "sqlite", database: url.replace(/^sqlite:(\/\/)?/i, "") };
@@ -119,7 +126,7 @@ export function parseAddress(typed: string): Address {
 
 export function formatAddress(address: Address): string {
   const { kind, host, port, database, user, options } = address;
-  if (isCluster(kind)) return formatCluster(address);
+  if (isCluster(kind) && kind !== "kafka") return formatCluster(address);
   if (kind === "sqlite") return `sqlite:${database}`;
   if (kind === "other") return "odbc:DSN=";
   const server = (/^[\da-f]*:[\da-f]*:[\da-f:]*$/i.test(host) ? `[${host}]` : host) + (port && `:${port}`);

@@ -21,11 +21,20 @@ export type Row = { key: string; depth: number } & (
       /** Missing where there are no tables to list. */ branch?: Branch;
     }
   | { kind: "schema"; name: string; tables: number; branch: Branch }
-  | { kind: "table"; name: string; place: TablePlace; isHive: boolean; branch: Branch }
+  | {
+      kind: "table";
+      name: string;
+      place: TablePlace;
+      role?: Role;
+      /** Missing for a topic, which has no columns. */ branch?: Branch;
+    }
   | { kind: "column"; column: DatabaseColumn; isHive: boolean }
-  | { kind: "note"; note: "loading" | "noTables" | "noMatch" }
+  | { kind: "note"; note: "loading" | "noTables" | "noMatch" | "noTopics" | "noTopicMatch" }
   | { kind: "failure"; problems: Problem[] }
 );
+
+const TABLE_NOTES = { none: "noTables", unmatched: "noMatch" } as const;
+const TOPIC_NOTES = { none: "noTopics", unmatched: "noTopicMatch" } as const;
 
 const tableKey = ({ connection, table }: TablePlace) => `${connection}\ntable\n${table}`;
 
@@ -65,16 +74,17 @@ export function useTreeRows(all: Connection[], filter: string): Row[] {
   function tableRows(connection: string, { name, reference }: TableName, depth: number): Row[] {
     const place = { connection, table: reference };
     const key = tableKey(place);
-    const isHive = roles.get(connection) === "hive";
-    const row: Row = { key, depth, kind: "table", name, place, isHive, branch: branch(key, false, place) };
-    if (!row.branch.open) return [row];
+    const role = roles.get(connection);
+    const ofColumns = role === "kafka" ? undefined : branch(key, false, place);
+    const row: Row = { key, depth, kind: "table", name, place, role, branch: ofColumns };
+    if (!ofColumns?.open) return [row];
     const listing = columnsOf(place);
     const columns = listing.answer?.map((column): Row => ({
       key: `${key}\ncolumn\n${column.name}`,
       depth: depth + 1,
       kind: "column",
       column,
-      isHive,
+      isHive: role === "hive",
     }));
     return [row, ...(columns ?? [pending(key, depth + 1, listing)])];
   }
@@ -86,7 +96,8 @@ export function useTreeRows(all: Connection[], filter: string): Row[] {
       `${name}\n${reference}`.toLowerCase().includes(wanted),
     );
     if (shown.length === 0) {
-      return [{ key: `${connection}\nnone`, depth: 1, kind: "note", note: wanted ? "noMatch" : "noTables" }];
+      const notes = roles.get(connection) === "kafka" ? TOPIC_NOTES : TABLE_NOTES;
+      return [{ key: `${connection}\nnone`, depth: 1, kind: "note", note: wanted ? notes.unmatched : notes.none }];
     }
     if (bySchema(listing.answer).size === 1) return shown.flatMap((table) => tableRows(connection, table, 1));
     return [...bySchema(shown)].flatMap(([name, tables]) => {

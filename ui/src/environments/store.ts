@@ -25,6 +25,11 @@ export function currentEnvironment(): string | undefined {
   return environmentOf(useProject.getState().tree, useChoiceByRoot.getState());
 }
 
+export function onEnvironmentChange(listener: () => void): void {
+  useProject.subscribe(listener);
+  useChoiceByRoot.subscribe(listener);
+}
+
 /** Empty text chooses none. */
 export function chooseEnvironment(name: string): void {
   const root = useProject.getState().tree?.root;

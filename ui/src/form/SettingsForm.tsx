@@ -63,6 +63,8 @@ function switchOf({ schema, value, required }: WidgetProps): { on: boolean; flip
     return { on: isRecord(value), flipped: isRecord(value) ? undefined : {} };
   }
   if (schema.type !== "boolean" || typeof (value ?? false) !== "boolean") return undefined;
+  // Unset, this one is neither on nor off: the step decides.
+  if (!required && schema.default === undefined) return undefined;
   const on = (value ?? schema.default) === true;
   return { on, flipped: !required && on !== (schema.default ?? false) ? undefined : !on };
 }

@@ -1,5 +1,6 @@
 import { ScrollText } from "lucide-react";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
+import { FilterBox } from "../controls/FilterBox";
 import { Placeholder } from "../controls/Placeholder";
 import { useVirtualRows } from "../controls/useVirtualRows";
 import { useText } from "../i18n/language";
@@ -45,15 +46,10 @@ export function LogView({ run, live }: { run: string; live: boolean }) {
             </option>
           ))}
         </select>
-        <input
-          className="input"
-          aria-label={text.logSearch}
-          placeholder={text.logSearch}
+        <FilterBox
+          label={text.logSearch}
           value={filter.text}
-          spellCheck={false}
-          data-own-undo
-          onChange={(event) => setFilter({ ...filter, text: event.target.value })}
-          onKeyDown={(event) => event.key === "Escape" && setFilter({ ...filter, text: "" })}
+          onChange={(typed) => setFilter({ ...filter, text: typed })}
         />
         <span className="muted">{text.logLines(shown.length, lines.length, lines.length === MOST_LINES)}</span>
       </div>

@@ -3,6 +3,7 @@ import { useEffect, useState } from "react";
 import { call } from "../backend/call";
 import { poll } from "../backend/polling";
 import { Placeholder } from "../controls/Placeholder";
+import { ColumnHeadings } from "../controls/ColumnHeadings";
 import { useVirtualRows } from "../controls/useVirtualRows";
 import type { Problem, RunRecord } from "../generated/api";
 import { useText } from "../i18n/language";
@@ -51,11 +52,7 @@ export function RunList({ document, schedule, onPick }: Props) {
       <table className="history" aria-label={text.history.title}>
         <thead>
           <tr>
-            {COLUMNS.map((column) => (
-              <th key={column} data-column={column}>
-                {text.history.columns[column]}
-              </th>
-            ))}
+            <ColumnHeadings columns={COLUMNS} titles={text.history.columns} />
           </tr>
         </thead>
         <tbody>

@@ -14,7 +14,7 @@ import { useProject } from "../project/store";
 import { useNamedTable, type NamedTable } from "./table";
 import "./hive.css";
 
-const FORMAT_TITLES = { parquet: "Parquet", orc: "ORC", text: "TEXTFILE", iceberg: "Iceberg" };
+const FORMAT_TITLES = { parquet: "Parquet", orc: "ORC", text: "TEXTFILE", iceberg: "Iceberg", hudi: "Hudi" };
 
 /** A Hive table's name, with the tables to choose from and what is known of the chosen one. */
 export function TableWidget({ value, onChange, at, label }: WidgetProps) {

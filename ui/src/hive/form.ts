@@ -6,6 +6,7 @@ import { isSameName } from "../connections/project";
 import { useConnections } from "../connections/roles";
 import type { Step } from "../document/drawing";
 import type { Settings } from "../document/edits";
+import { among, changed, mayBe, onlyIf } from "../form/relevance";
 import { asText, type Schema } from "../form/schema";
 import type { Scope } from "../form/scope";
 import type { DatabaseColumn, TableStatus } from "../generated/api";
@@ -15,32 +16,14 @@ import { HIVE_INPUT, HIVE_OUTPUT } from "./types";
 const COMPRESSIONS: Record<string, string[]> = {
   parquet: ["snappy", "gzip", "zstd", "none"],
   iceberg: ["snappy", "gzip", "zstd", "none"],
+  hudi: ["snappy", "gzip", "zstd", "none"],
   orc: ["snappy", "zlib", "zstd", "none"],
   text: ["gzip", "bzip2", "lzo", "lzo_deflate", "hadoop-snappy", "zlib", "zstd", "none"],
 };
 
-type Change = (schema: Schema) => Schema;
+const LOADS = { hudi: ["append", "overwrite", "update"], other: ["append", "overwrite", "overwrite-own"] };
 
 const groupOf = (value: unknown): Settings => (isRecord(value) ? value : {});
-
-function changed(schema: Schema, changes: Record<string, Change>): Schema {
-  const properties = Object.entries(schema.properties ?? {}).map(
-    ([key, property]) => [key, lookUp(changes, key)?.(property) ?? property] as const,
-  );
-  return { ...schema, properties: Object.fromEntries(properties) };
-}
-
-function onlyIf(relevant: boolean): Change {
-  return (schema) => ({ ...schema, irrelevant: !relevant });
-}
-
-/** Leaves these choices, and the one that is made. */
-function among(offered: string[] | undefined, chosen: unknown): Change {
-  return (schema) => ({
-    ...schema,
-    oneOf: schema.oneOf?.filter((each) => !offered || each.const === chosen || offered.includes(asText(each.const))),
-  });
-}
 
 /** Undefined where it cannot be told, as from a parameter or a statement that names no format. */
 function formatToCreate(create: unknown): string | undefined {
@@ -48,39 +31,49 @@ function formatToCreate(create: unknown): string | undefined {
   const format =
     create.ddl === undefined
       ? asText(create.format ?? "parquet")
-      : /\b(?:stored\s+(?:as|by)|using)\s+\S*?(iceberg|parquet|orc|text)/i.exec(asText(create.ddl))?.[1]?.toLowerCase();
+      : /\b(?:stored\s+(?:as|by)|using)\s+\S*?(hudi|iceberg|parquet|orc|text)/i
+          .exec(asText(create.ddl))?.[1]
+          ?.toLowerCase();
   return format !== undefined && lookUp(COMPRESSIONS, format) ? format : undefined;
 }
 
 interface Facts {
   format: string | undefined;
-  mayBeText: boolean;
+  exists: boolean;
+  isUntold: boolean;
   hasServer: boolean;
   hasSpark: boolean;
 }
 
-function outputSchema(schema: Schema, settings: Settings, { format, mayBeText, hasServer, hasSpark }: Facts): Schema {
+function outputSchema(schema: Schema, settings: Settings, facts: Facts): Schema {
+  const { format, exists, isUntold, hasServer, hasSpark } = facts;
   const [create, text] = [groupOf(settings.create), groupOf(settings.text)];
+  const isOpen = isUntold && format === undefined;
+  const mayBeHudi = format === "hudi" || isOpen;
+  const definesHudi = onlyIf(mayBe(create.format, "hudi") && (!exists || mayBeHudi));
   return changed(schema, {
     create: (group) =>
       changed(group, {
+        kind: definesHudi,
+        keys: definesHudi,
+        ordering: definesHudi,
+        properties: exists ? onlyIf(mayBeHudi) : definesHudi,
         compression: among(lookUp(COMPRESSIONS, asText(create.format ?? "parquet")), create.compression),
         engine: (engine) => onlyIf(hasSpark)(among(hasSpark ? undefined : ["hive"], create.engine)(engine)),
         ddl: (ddl) => ({ ...ddl, createsTable: true }),
       }),
+    load: among(isOpen ? undefined : mayBeHudi ? LOADS.hudi : LOADS.other, settings.load),
+    index: onlyIf(mayBeHudi && mayBe(settings.load, "update")),
+    "bulk-insert": onlyIf(mayBeHudi && settings.load !== "update"),
     compression: among(lookUp(COMPRESSIONS, format ?? ""), settings.compression),
     text: (group) =>
-      changed(onlyIf(mayBeText)(group), {
-        "delimiter-replacement": onlyIf(mayReplace(text["on-delimiter"])),
-        "line-break-replacement": onlyIf(mayReplace(text["on-line-break"])),
+      changed(onlyIf(format === "text" || isUntold)(group), {
+        "delimiter-replacement": onlyIf(mayBe(text["on-delimiter"], "replace")),
+        "line-break-replacement": onlyIf(mayBe(text["on-line-break"], "replace")),
       }),
     "pre-sql": onlyIf(hasServer),
     "post-sql": onlyIf(hasServer),
   });
-}
-
-function mayReplace(rule: unknown): boolean {
-  return rule === "replace" || asText(rule).includes("${");
 }
 
 function inputSchema(schema: Schema, { sql }: Settings, offersSql: boolean): Schema {
@@ -116,7 +109,7 @@ export function useHiveForm({ type, settings }: Step, schema: Schema): { schema:
     table !== "" &&
     !existing &&
     (!status || status.problems !== undefined || (!format && (settings.create ?? settings["pre-sql"]) !== undefined));
-  const facts = { format, mayBeText: format === "text" || isUntold, hasServer, hasSpark: known?.spark !== undefined };
+  const facts = { format, exists: existing !== undefined, isUntold, hasServer, hasSpark: known?.spark !== undefined };
   return {
     schema: outputSchema(schema, settings, facts),
     hive: { writes: true, columns: existing?.format && columnsToFill(existing, asText(settings.partition)) },

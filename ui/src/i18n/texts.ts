@@ -11,6 +11,7 @@ import * as form from "./sections/form";
 import * as history from "./sections/history";
 import * as hive from "./sections/hive";
 import * as inspector from "./sections/inspector";
+import * as kafka from "./sections/kafka";
 import * as kinds from "./sections/kinds";
 import * as ledger from "./sections/ledger";
 import * as palette from "./sections/palette";
@@ -36,6 +37,7 @@ const SECTIONS = {
   history,
   hive,
   inspector,
+  kafka,
   kinds,
   ledger,
   palette,

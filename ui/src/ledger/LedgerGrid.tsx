@@ -1,5 +1,6 @@
 import { ChevronDown, ChevronRight, RotateCw, Table2 } from "lucide-react";
 import { memo, useEffect, useEffectEvent, useMemo, useState } from "react";
+import { ColumnHeadings } from "../controls/ColumnHeadings";
 import { IconButton } from "../controls/IconButton";
 import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import { formatParameters, ParameterList } from "../history/ParameterList";
@@ -88,11 +89,10 @@ export function LedgerGrid({ ledger, only, isTimeline, onEnter, onRerun }: Props
                 <TimelineHeadings axis={axis} origin={whole.start} isZoomed={isZoomed} onZoom={setZoomed} />
               ) : (
                 <>
-                  {COLUMNS.map((column) => (
-                    <th key={column} data-column={column}>
-                      {(column !== "problem" || hasProblems) && text.columns[column]}
-                    </th>
-                  ))}
+                  <ColumnHeadings
+                    columns={COLUMNS}
+                    titles={hasProblems ? text.columns : { ...text.columns, problem: "" }}
+                  />
                   <th data-column="tool" />
                 </>
               )}

@@ -9,7 +9,7 @@ import { PaletteItem } from "./PaletteItem";
 import { searchSteps } from "./search";
 import "./palette.css";
 
-const CATEGORIES = ["input", "transform", "flow", "output", "run", "control", "condition", "task"] as const;
+const CATEGORIES = ["input", "transform", "flow", "output", "run", "control", "condition", "task", "built-in"] as const;
 
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   if (event.nativeEvent.isComposing || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;

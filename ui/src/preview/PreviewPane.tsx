@@ -4,12 +4,11 @@ import { useConnections } from "../connections/roles";
 import { Placeholder } from "../controls/Placeholder";
 import { selectedStep, useDocument } from "../document/store";
 import { useEnvironment } from "../environments/store";
-import { HIVE_INPUT } from "../hive/types";
 import { useText } from "../i18n/language";
 import { useOutline } from "../problems/outline";
 import { LIMITS, SampleView, type Limit } from "./SampleView";
 import { StepPreview } from "./StepPreview";
-import { databaseRows, TABLE_INPUT, useShownTable, warehouseRows } from "./table";
+import { connectionRows, useShownTable, warehouseRows } from "./table";
 
 export function PreviewPane() {
   const text = useText();
@@ -29,12 +28,13 @@ export function PreviewPane() {
 function TablePreview({ table, connection, limit }: { table: string; connection: string | undefined; limit: Limit }) {
   const environment = useEnvironment();
   const { rows } = limit;
-  const isHive = useConnections().some(({ name, role }) => name === connection && role === "hive");
-  const type = isHive ? HIVE_INPUT : TABLE_INPUT;
+  const role = useConnections().find(({ name }) => name === connection)?.role;
   const load = useCallback(
     () =>
-      connection === undefined ? warehouseRows(table, rows) : databaseRows(type, connection, table, rows, environment),
-    [type, table, connection, rows, environment],
+      connection === undefined
+        ? warehouseRows(table, rows)
+        : connectionRows({ connection, table, role }, rows, environment),
+    [role, table, connection, rows, environment],
   );
   const name = connection === undefined ? table : `${connection} › ${table}`;
   return <SampleView key={name} name={name} load={load} limit={limit} />;

@@ -2,12 +2,19 @@
 
 import { create } from "zustand";
 import { call } from "../backend/call";
-import { asLiteral } from "../document/parameters";
+import { readerOf, type Readable } from "../connections/readers";
 import { NOTHING, select, useDocument } from "../document/store";
 import type { Sample } from "../generated/api";
 import { showPane } from "../shell/panes";
 
-export const TABLE_INPUT = "table-input";
+/** A topic's format is not known, so its messages are shown as they are. */
+const MESSAGES = {
+  format: "raw",
+  "key-field": "key",
+  "partition-field": "partition",
+  "offset-field": "offset",
+  "timestamp-field": "timestamp",
+};
 
 /** Without a connection, the table is the warehouse's. */
 export const useShownTable = create<{ name?: string; connection?: string }>(() => ({}));
@@ -31,15 +38,14 @@ export function warehouseRows(name: string, rows: number): Promise<Sample> {
   return call("query", { sql: `select * from ${parts.join(".")}`, rows });
 }
 
-/** Previews a lone input step of this type, since only the backend knows how each database quotes a name. */
-export async function databaseRows(
-  type: string,
-  connection: string,
-  table: string,
+/** Previews a lone input step, since only the backend knows how each database quotes a name. */
+export async function connectionRows(
+  readable: Readable,
   rows: number,
   environment: string | undefined,
 ): Promise<Sample> {
-  const step = { name: "table", type, connection, table: asLiteral(table) };
+  const { type, settings } = readerOf(readable);
+  const step = { name: "table", type, ...settings, ...(readable.role === "kafka" && MESSAGES) };
   const subject = { pipeline: { version: 1, steps: [step] }, environment };
   const sample = await call("preview", { subject, step: step.name, rows });
   return { ...sample, problems: sample.problems.map((problem) => ({ ...problem, step: undefined, at: undefined })) };

@@ -3,6 +3,7 @@
 
 import { useEffect, useMemo } from "react";
 import { create } from "zustand";
+import { useShallow } from "zustand/react/shallow";
 import { call } from "../backend/call";
 import { problemsOf } from "../backend/failure";
 import { lookUp } from "../backend/records";
@@ -13,10 +14,15 @@ import type { Field, Outline, Problem } from "../generated/api";
 import { useProject } from "../project/store";
 import { useCurrentReport } from "../runs/store";
 
-const PATIENCE_MS = 500;
-const UNCHECKED: Outline = { problems: [], steps: {}, proposals: {}, mappings: {}, pinned: [], off: [] };
+/** The backend sends each distinct list of fields once. Here each port has its own. */
+interface Checked extends Omit<Outline, "lists" | "steps"> {
+  steps: Record<string, Record<string, Field[]>>;
+}
 
-export const useOutline = create<Outline>(() => UNCHECKED);
+const PATIENCE_MS = 500;
+const UNCHECKED: Checked = { problems: [], steps: {}, proposals: {}, mappings: {}, pinned: [], off: [] };
+
+export const useOutline = create<Checked>(() => UNCHECKED);
 
 const useRechecks = create(() => 0);
 
@@ -28,8 +34,14 @@ export function checkAgain(): void {
 /** One at a time, since a check may wait for a database. Of the edits made meanwhile, only the last is checked. */
 let lastCheck = Promise.resolve();
 
-async function check(drawn: Drawn): Promise<Outline> {
-  if (drawn.kind === "pipeline") return call("check", { subject: pipelineSubject(drawn) });
+function unpacked({ lists, steps, ...rest }: Outline): Checked {
+  const fieldsOf = (ports: Record<string, number>) =>
+    Object.fromEntries(Object.entries(ports).map(([port, list]) => [port, lists[list] ?? []]));
+  return { ...rest, steps: Object.fromEntries(Object.entries(steps).map(([step, ports]) => [step, fieldsOf(ports)])) };
+}
+
+async function check(drawn: Drawn): Promise<Checked> {
+  if (drawn.kind === "pipeline") return unpacked(await call("check", { subject: pipelineSubject(drawn) }));
   return { ...UNCHECKED, ...(await call("check_workflow", { subject: workflowSubject(drawn) })) };
 }
 
@@ -62,19 +74,28 @@ export function useContinuousCheck(): void {
   }, [path, drawn, tree, rechecks]);
 }
 
-export function fieldsAt(steps: Outline["steps"], { step, port }: Source): Field[] {
+export function fieldsAt(steps: Checked["steps"], { step, port }: Source): Field[] {
   return lookUp(lookUp(steps, step), port) ?? [];
 }
 
 /** The problems of the check, then those that only a run of this same document found. */
-export function useProblems(): Problem[] {
-  const checked = useOutline((outline) => outline.problems);
-  const ran = useCurrentReport((report) => (report?.problems.length ? report.problems : undefined));
+function useProblemsWhere(isWanted: (problem: Problem) => boolean): Problem[] {
+  const checked = useOutline(useShallow(({ problems }) => problems.filter(isWanted)));
+  const ran = useCurrentReport(useShallow((report) => report?.problems.filter(isWanted) ?? []));
   return useMemo(() => {
     const isNew = (problem: Problem) =>
       !checked.some((known) => known.step === problem.step && known.message === problem.message);
-    return [...checked, ...(ran ?? []).filter(isNew)];
+    return [...checked, ...ran.filter(isNew)];
   }, [checked, ran]);
+}
+
+export function useProblems(): Problem[] {
+  return useProblemsWhere(() => true);
+}
+
+/** A check draws nothing again for a step that has none. */
+export function useProblemsOf(step: string): Problem[] {
+  return useProblemsWhere((problem) => problem.step === step);
 }
 
 export function worstSeverity(problems: Problem[]): Problem["severity"] | undefined {

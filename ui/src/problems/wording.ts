@@ -33,11 +33,15 @@ export function useProblemWording(): (problem: Problem) => string {
 }
 
 /** Where in the data a problem lies: its file, line, field and value, as far as they are known. */
-export function placeOf({ file, line, column, row, field, value }: Problem, text: Text): string {
+export function placeOf({ file, line, column, row, offset, field, value }: Problem, text: Text): string {
   const words = text.problems;
   return [
     file,
-    line === undefined ? row !== undefined && words.row(row) : words.line(line),
+    offset !== undefined
+      ? words.offset(offset)
+      : line !== undefined
+        ? words.line(line)
+        : row !== undefined && words.row(row),
     column !== undefined && words.column(column),
     field !== undefined && words.field(field),
     value !== undefined && words.value(value),

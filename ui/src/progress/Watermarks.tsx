@@ -3,9 +3,13 @@ import { useState } from "react";
 import { useAttempt } from "../backend/useAttempt";
 import { ask } from "../controls/Dialog";
 import { IconButton } from "../controls/IconButton";
+import { Hint } from "../controls/Prose";
+import { findStep } from "../document/hops";
+import { useDocument } from "../document/store";
 import type { Watermark } from "../generated/api";
 import { useText } from "../i18n/language";
 import { formatMoment } from "../i18n/numbers";
+import { KAFKA_INPUT } from "../kafka/types";
 import { ProblemNotes } from "../problems/ProblemList";
 import { isRunning, useRun } from "../runs/store";
 import { setWatermark, useProgress } from "./store";
@@ -34,7 +38,8 @@ function WatermarkBox({
   watermark: Watermark;
   named: boolean;
 }) {
-  const text = useText().progress;
+  const { progress: text, kafka } = useText();
+  const isOffsets = useDocument(({ drawing }) => findStep(drawing, step)?.type === KAFKA_INPUT);
   const running = useRun(isRunning);
   const [draft, setDraft] = useState<string>();
   const { attempt, busy, problems, forget } = useAttempt();
@@ -43,7 +48,8 @@ function WatermarkBox({
 
   async function apply(wanted: string | undefined) {
     const answers = [{ value: "reset", label: text.reset }];
-    if (wanted === undefined && !(await ask({ title: text.resetTitle(step), body: text.resetBody, answers }))) return;
+    const body = isOffsets ? kafka.resetBody : text.resetBody;
+    if (wanted === undefined && !(await ask({ title: text.resetTitle(step), body, answers }))) return;
     await setWatermark(step, wanted);
     setDraft(undefined);
   }
@@ -58,13 +64,13 @@ function WatermarkBox({
       }}
     >
       {named && <span className="setting-title">{step}</span>}
-      <code>{source}</code>
+      {!isOffsets && <code>{source}</code>}
       <fieldset className="inline" disabled={running}>
         <input
           className="input mono"
           aria-label={text.watermarkOf(step)}
           aria-invalid={problems.length > 0}
-          placeholder={text.beginning}
+          placeholder={isOffsets ? kafka.atStart : text.beginning}
           value={typed}
           spellCheck={false}
           data-own-undo
@@ -84,6 +90,7 @@ function WatermarkBox({
         />
       </fieldset>
       <ProblemNotes problems={problems} />
+      {isOffsets && <Hint text={kafka.offsetsHint} />}
       {updated !== undefined && <p className="hint">{text.updated(formatMoment(updated))}</p>}
     </form>
   );

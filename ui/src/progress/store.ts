@@ -5,6 +5,7 @@ import { call } from "../backend/call";
 import { useDocument } from "../document/store";
 import { currentDrawn, pipelineSubject, useSubject } from "../document/subject";
 import type { Pipeline, Progress } from "../generated/api";
+import { KAFKA_INPUT } from "../kafka/types";
 import { refreshProject, useProject } from "../project/store";
 import { perDocument } from "../runs/perDocument";
 import { isRunning, useRun } from "../runs/store";
@@ -18,7 +19,7 @@ export const useProgress = known.useActive;
 
 /** Asking plans the pipeline a second time, which most pipelines can be spared. */
 function keepsProgress({ restore, steps }: Pipeline): boolean {
-  return restore !== undefined || steps.some((step) => step.incremental !== undefined);
+  return restore !== undefined || steps.some((step) => step.incremental !== undefined || step.type === KAFKA_INPUT);
 }
 
 /** Asks again after each pause in editing, each commit and each run. */

@@ -2,6 +2,7 @@ import { ChevronDown, ChevronRight, ClipboardCheck } from "lucide-react";
 import { useMemo, useState } from "react";
 import { shallow } from "zustand/shallow";
 import { revealStep } from "../canvas/reveal";
+import { FilterBox } from "../controls/FilterBox";
 import { Placeholder } from "../controls/Placeholder";
 import { ROW_HEIGHT } from "../controls/useVirtualRows";
 import { useVirtualLines } from "../controls/useVirtualLines";
@@ -41,16 +42,7 @@ function Findings({ drawn, report }: { drawn: Drawn; report: Report }) {
     <>
       <PaneTools>
         {intents.filter(isTarget).length > FEW && (
-          <input
-            className="input rehearsal-filter"
-            aria-label={text.filter}
-            placeholder={text.filter}
-            value={filter}
-            spellCheck={false}
-            data-own-undo
-            onChange={(event) => setFilter(event.target.value)}
-            onKeyDown={(event) => event.key === "Escape" && setFilter("")}
-          />
+          <FilterBox className="rehearsal-filter" label={text.filter} value={filter} onChange={setFilter} />
         )}
         {drawn.environment !== undefined && <span className="muted">{drawn.environment}</span>}
         <RunStatus run={report} words={text.status} />

@@ -11,6 +11,7 @@ const COLUMNS = [
   ["rows_out", formatCount],
   ["rows_filtered", formatCount],
   ["rows_bad", formatCount],
+  ["lag", formatCount],
   ["rows_per_second", formatCount],
   ["bytes", formatBytes],
   ["busy_ms", formatDuration],
@@ -41,12 +42,13 @@ export function MetricsTable({ path, steps, slowest, onBadRows }: Props) {
   const { columns, balance, ...text } = useText().runs;
   const isOpen = useDocument((state) => state.path === path);
   const selected = useDocument((state) => state.selection.steps);
+  const shown = COLUMNS.filter(([key]) => key !== "lag" || steps.some(({ lag }) => lag !== undefined));
   return (
     <table className="metrics">
       <thead>
         <tr>
           <th>{columns.step}</th>
-          {COLUMNS.map(([key]) => (
+          {shown.map(([key]) => (
             <th key={key} data-metric={key} data-sign={SIGNS[key]} title={SIGNS[key] && balance}>
               {columns[key]}
             </th>
@@ -67,14 +69,14 @@ export function MetricsTable({ path, steps, slowest, onBadRows }: Props) {
                 )}
               </button>
             </th>
-            {COLUMNS.map(([key, format]) => (
+            {shown.map(([key, format]) => (
               <td key={key} data-metric={key} className={step[key] === 0 ? "zero" : undefined}>
                 {key === "rows_bad" && step.rows_bad > 0 && onBadRows ? (
                   <button type="button" title={text.showTheseRows} onClick={() => onBadRows(step.name)}>
-                    {format(step[key])}
+                    {format(step.rows_bad)}
                   </button>
                 ) : (
-                  format(step[key])
+                  step[key] !== undefined && format(step[key])
                 )}
               </td>
             ))}

@@ -3,10 +3,11 @@ import type { Report } from "../generated/api";
 import { useText } from "../i18n/language";
 
 /** What a run has done beyond its counts: what it committed, how far it read, and where its bad rows went. */
-export function Outcome({ report }: { report: Report }) {
+export function Outcome({ report, isStream }: { report: Report; isStream: boolean }) {
   const text = useText().runs;
   const { status, commits, locations, bad_row_files: files } = report;
-  const fellShort = status === "failed" || status === "cancelled";
+  // Being stopped is how a stream ends.
+  const fellShort = status === "failed" || (status === "cancelled" && !isStream);
   return (
     <ul className="outcome">
       {fellShort && commits > 0 && <li className="changed">{text.partlyCommitted(commits)}</li>}

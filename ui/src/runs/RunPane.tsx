@@ -16,6 +16,7 @@ import { Outcome } from "./Outcome";
 import { RunProgress } from "./RunProgress";
 import { RunStatus } from "./RunStatus";
 import { useRun, type Run } from "./store";
+import { streams } from "./stream";
 import { ThroughputChart } from "./ThroughputChart";
 import { RUN_VIEWS, useRunView } from "./view";
 
@@ -40,6 +41,7 @@ function LatestRun({ run }: { run: Run }) {
   const hasSteps = report.steps.length > 0;
   const view = useRunView((wanted) => (hasSteps ? wanted : "steps"));
   const live = report.status === "running";
+  const isStream = run.drawn !== undefined && streams(run.drawn.drawing);
   const errors = <ProblemList problems={report.problems.filter(({ severity }) => severity === "error")} />;
   return (
     <>
@@ -55,7 +57,7 @@ function LatestRun({ run }: { run: Run }) {
           />
         )}
       </PaneTools>
-      {live && <RunProgress report={report} />}
+      {live && !isStream && <RunProgress report={report} />}
       {view === "throughput" && (
         <>
           <div className="run-problems">{errors}</div>
@@ -66,7 +68,7 @@ function LatestRun({ run }: { run: Run }) {
       {view === "steps" && (
         <div className="scroll">
           {errors}
-          <Outcome report={report} />
+          <Outcome report={report} isStream={isStream} />
           {hasSteps && (
             <MetricsTable path={run.path} steps={report.steps} slowest={bottleneck(report)} onBadRows={showBadRows} />
           )}

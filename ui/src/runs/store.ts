@@ -1,5 +1,6 @@
 // The latest run that this window started or resumed, for each document. It goes on while another document is shown.
 
+import { create } from "zustand";
 import { shallow } from "zustand/shallow";
 import { call } from "../backend/call";
 import { problemsOf } from "../backend/failure";
@@ -8,7 +9,7 @@ import { applyPendingText } from "../controls/focus";
 import type { Kind } from "../document/drawing";
 import { useDocument } from "../document/store";
 import { currentDrawn, essenceOf, pipelineSubject, workflowSubject, type Drawn } from "../document/subject";
-import { useEnvironment } from "../environments/store";
+import { currentEnvironment, onEnvironmentChange } from "../environments/store";
 import type { Commands, Problem, Report, RunRecord } from "../generated/api";
 import { reportFailure } from "../problems/report";
 import { kindOf } from "../project/paths";
@@ -57,14 +58,25 @@ export function isAnyRunning(): boolean {
   return [...useRuns.getState().values()].some(isRunning);
 }
 
+/** A store of its own, so that an edit does not ask every step and hop whether it has outdated the report. */
+const useShown = create<{ report?: Report }>(() => ({}));
+
+function showCurrentReport(): void {
+  const state = useRun.getState();
+  const ran = state.run?.drawn;
+  const isUnedited =
+    shallow(essenceOf(useDocument.getState().drawing), ran?.drawing) && currentEnvironment() === ran?.environment;
+  const report = isUnedited || isRunning(state) ? state.run?.report : undefined;
+  if (report !== useShown.getState().report) useShown.setState({ report });
+}
+
+useRun.subscribe(showCurrentReport);
+useDocument.subscribe(showCurrentReport);
+onEnvironmentChange(showCurrentReport);
+
 /** Selects from the report that belongs on the canvas: of a run under way, or of one that no edit has outdated. */
 export function useCurrentReport<T>(selector: (report: Report | undefined) => T): T {
-  const ran = useRun((state) => state.run?.drawn);
-  const environment = useEnvironment();
-  const unedited = useDocument(
-    (state) => shallow(essenceOf(state.drawing), ran?.drawing) && environment === ran?.environment,
-  );
-  return useRun((state) => selector(unedited || isRunning(state) ? state.run?.report : undefined));
+  return useShown(({ report }) => selector(report));
 }
 
 /** Changes the run that began this way. False if another has taken its place. */

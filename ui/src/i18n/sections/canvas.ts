@@ -44,7 +44,7 @@ export const en = {
   otherKind: "Steps belong in pipelines, and actions in workflows.",
   nothingToPaste: "The clipboard holds no steps and no spreadsheet cells.",
   pasteByKeys: "The clipboard cannot be read from a menu here. Paste with the keyboard.",
-  unknownFile: (name: string) => `${name} is not a CSV, text, Parquet or ORC file.`,
+  unknownFile: (name: string) => `${name} is not a CSV, text, JSON, Parquet or ORC file.`,
   fileNotFound: (name: string) =>
     `A browser does not tell where ${name} is. Put it in the project’s folder, or type its path into an input step.`,
   refusals: {
@@ -100,7 +100,7 @@ export const zh: typeof en = {
   otherKind: "步骤只能粘贴到管道中，动作只能粘贴到工作流中。",
   nothingToPaste: "剪贴板中没有可粘贴的步骤或表格单元格。",
   pasteByKeys: "这里无法通过菜单读取剪贴板，请用快捷键粘贴。",
-  unknownFile: (name) => `${name} 不是 CSV、文本、Parquet 或 ORC 文件。`,
+  unknownFile: (name) => `${name} 不是 CSV、文本、JSON、Parquet 或 ORC 文件。`,
   fileNotFound: (name) => `浏览器不会提供 ${name} 的路径。请把它放进项目文件夹，或在输入步骤中填写路径。`,
   refusals: {
     cycle: () => "这条连线会形成环路，数据只能单向流动。",

@@ -8,6 +8,7 @@ export const en = {
     control: "Control",
     condition: "Conditions",
     task: "Tasks",
+    "built-in": "Built-in tasks",
   },
 };
 
@@ -21,5 +22,6 @@ export const zh: typeof en = {
     control: "控制",
     condition: "条件",
     task: "任务",
+    "built-in": "内置任务",
   },
 };

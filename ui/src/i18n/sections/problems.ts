@@ -8,6 +8,7 @@ export const en = {
   line: (line: number) => `line ${line}`,
   column: (column: number) => `column ${column}`,
   row: (row: number) => `row ${row}`,
+  offset: (offset: number) => `offset ${offset}`,
   noAnswer: (reason: string) =>
     `Samovar did not answer (${reason}). If you use samovar serve, check that it is running, and open the address that it printed.`,
   fix: (name: string) => `Use ${name}`,
@@ -23,6 +24,7 @@ export const zh: typeof en = {
   line: (line) => `第 ${line} 行`,
   column: (column) => `第 ${column} 列`,
   row: (row) => `第 ${row} 条记录`,
+  offset: (offset) => `偏移量 ${offset}`,
   noAnswer: (reason) => `Samovar 没有响应（${reason}）。如果使用 samovar serve，请确认它仍在运行，并打开它输出的地址。`,
   fix: (name) => `改用 ${name}`,
 };

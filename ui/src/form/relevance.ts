@@ -1,0 +1,30 @@
+// Changes to a step's schema that leave out the settings and choices that have no bearing now.
+
+import { lookUp } from "../backend/records";
+import { asText, type Schema } from "./schema";
+
+type Change = (schema: Schema) => Schema;
+
+export function changed(schema: Schema, changes: Record<string, Change>): Schema {
+  const properties = Object.entries(schema.properties ?? {}).map(
+    ([key, property]) => [key, lookUp(changes, key)?.(property) ?? property] as const,
+  );
+  return { ...schema, properties: Object.fromEntries(properties) };
+}
+
+export function onlyIf(relevant: boolean): Change {
+  return (schema) => ({ ...schema, irrelevant: !relevant });
+}
+
+/** Leaves these choices, and the one that is made. */
+export function among(offered: string[] | undefined, chosen: unknown): Change {
+  return (schema) => ({
+    ...schema,
+    oneOf: schema.oneOf?.filter((each) => !offered || each.const === chosen || offered.includes(asText(each.const))),
+  });
+}
+
+/** Whether a setting has this value, or a parameter that might give it. */
+export function mayBe(setting: unknown, value: string): boolean {
+  return asText(setting) === value || asText(setting).includes("${");
+}
