@@ -6,6 +6,7 @@ import shutil
 import sqlite3
 
 import duckdb
+import hudi_tables
 import peers
 import pyarrow as pa
 import pyarrow.csv
@@ -76,6 +77,19 @@ def test_loads_in_each_format(job, format, data, project):
         options = pa.csv.ReadOptions(column_names=query.columns), pa.csv.ParseOptions(delimiter="\x01", quote_char=False), pa.csv.ConvertOptions(column_types=expected.schema)
         found = pa.csv.read_csv(file, *options) if format == "text" else (pa.orc.ORCFile if format == "orc" else pq.ParquetFile)(file).read()
     assert (found.column_names, found.to_pylist()) == (query.columns, expected.to_pylist())
+
+
+@hudi_tables.of_each_kind
+def test_loads_into_hudi(kind, data, project):
+    lines = f"(from '{data / 'lineitem.csv'}' limit 10000)"
+    changes = f"select * replace (l_suppkey + l_orderkey % 3 - 1 as l_suppkey, 'changed' as l_comment) from {lines} where l_linenumber = 1"
+    duckdb.sql(f"copy {lines} to '{project / 'lineitem.csv'}'; copy ({changes}) to '{project / 'changes.csv'}'")
+    run = ["run", shutil.copy(tpch.CONTRACT / "to-hudi.pipeline.yaml", project.folder), "-p", f"kind={kind}"]
+    newest = f"from (from {lines} union all {changes}) qualify row_number() over (partition by l_orderkey, l_linenumber order by l_suppkey desc, l_comment = 'changed' desc) = 1"
+    columns = "l_orderkey l_linenumber l_suppkey l_shipdate l_shipmode l_comment"
+    for more, expected in [(["-p", "load=append"], lines), (["-p", "input=changes.csv"], newest), (["-p", "load=overwrite"], lines), ([], lines)]:
+        assert "warning" not in project.samovar(*run, *more).stderr
+        assert hudi_tables.theirs(project, columns, "ods.db/items") == hudi_tables.tuples(duckdb.sql(f"from ({expected})").to_arrow_table(), columns)
 
 
 def test_the_samples_run(project):
