@@ -43,6 +43,7 @@ BROKER: Settings = {
     "offsets.topic.num.partitions": 1,
     "transaction.state.log.num.partitions": 1,
     "group.initial.rebalance.delay.ms": 0,
+    "log.cleaner.backoff.ms": 500,
     "log.cleaner.dedupe.buffer.size": 8 << 20,
 }
 
@@ -78,10 +79,10 @@ class Kafka:
             settings |= {"sasl.mechanism": mechanism, **(ticket if mechanism == "GSSAPI" else {"sasl.username": self.user, "sasl.password": self.password})}
         return settings
 
-    def create(self, topic: str, partitions: int = 1) -> None:
+    def create(self, topic: str, partitions: int = 1, config: dict[str, str] | None = None) -> None:
         """Returns when every partition has a leader."""
         admin = AdminClient({**self.client(), "log_level": 3})
-        admin.create_topics([NewTopic(topic, partitions)], request_timeout=60)[topic].result()
+        admin.create_topics([NewTopic(topic, partitions, config=config or {})], request_timeout=60)[topic].result()
         ends = {TopicPartition(topic, number): OffsetSpec.latest() for number in range(partitions)}  # type: ignore[no-untyped-call]
         deadline = time.monotonic() + 60
         while any(end.exception() for end in admin.list_offsets(ends, request_timeout=60).values()):
