@@ -30,12 +30,12 @@ class Twins:
         for table, create in self.tables.items():
             put(self.project, table, *values, create=create, **settings)
 
-    def hold(self, *expected, compacted=None, columns=COLUMNS):
+    def hold(self, *expected, compacted=None):
         """`compacted` is what `_ro` shows, if that differs."""
-        found = select(self.spark, [self.copied, self.merged, f"{self.merged}_rt", f"{self.merged}_ro"], columns)
+        found = select(self.spark, [self.copied, self.merged, f"{self.merged}_rt", f"{self.merged}_ro"])
         assert found == [ordered(expected)] * 3 + [ordered(compacted or expected)]
-        for table in self.tables:
-            assert ordered(row[:3] + row[-1:] for row in read(self.project, table)) == ordered(expected)
+        for table, wanted in [(self.copied, expected), (self.merged, expected), (f"{self.merged}_ro", compacted or expected)]:
+            assert ordered(row[:3] + row[-1:] for row in read(self.project, table)) == ordered(wanted)
 
 
 def test_spark_reads_both_kinds_after_each_load(project, spark):
@@ -55,7 +55,7 @@ def test_spark_reads_both_kinds_after_each_load(project, spark):
     twins.hold(newer, b, tied, d, new, compacted=[a, b, c, d, new])
 
     write((2, None, 12, "北京"), (5, None, 12, "gz"), (4, "too old to delete", 9, "sh"), deleted=True)
-    twins.hold(newer, tied, d, compacted=read_optimized(project, twins))
+    twins.hold(newer, tied, d, compacted=[newer, c, d])
     moved = (3, "moved", 13, "北京")
     write(moved, (4, "too old to move", 9, "gz"), index="global-bloom")
     twins.hold(newer, moved, d)
@@ -63,10 +63,6 @@ def test_spark_reads_both_kinds_after_each_load(project, spark):
     only = (6, "f", 1, "北京")
     write(only, load="overwrite")
     twins.hold(only, d)
-
-
-def read_optimized(project, twins):
-    return [row[:3] + row[-1:] for row in read(project, f"{twins.merged}_ro")]
 
 
 def test_spark_reads_after_compaction_cleaning_archiving_and_rollback(project, hive, spark, hdfs):
@@ -118,10 +114,14 @@ def test_every_type_passes_through_spark_and_back(project, hive, spark, hdfs, ki
     assert bool(logs(hdfs, folder(hive, table))) == (kind == "merge-on-read")
     assert probed(spark, table) == EXPECTED
     before = read(project, table)
+    # The columns left out hold timestamps, which are read back as instants.
     assert [row[:12] + row[13:15] for row in before] == [row[:12] + row[13:15] for row in source_rows(project)]
 
-    spark.sql(f"update {table} set flag = flag where id < 3")
-    assert read(project, table) == before
+    # Hudi's own writer cannot put NULL in a list, and its statement then does nothing.
+    spark.sql(f"update {table} set flag = not flag, tags = if(id = 0, array('a'), tags) where id < 3")
+    changed = read(project, table)
+    assert changed == [(id, not flag if id < 3 else flag, *rest[:11], ["a"] if id == 0 else rest[11], *rest[12:]) for id, flag, *rest in before]
+    pq.write_table(SOURCE.select(["id", "flag", "tags"]), project / FILE["path"])
     load(project, FILE, table, load="update", hadoop_parameters={"hoodie.compact.inline.max.delta.commits": "1"})
     assert probed(spark, f"{table}_ro" if kind == "merge-on-read" else table) == EXPECTED
 

@@ -135,11 +135,9 @@ def test_each_start_counts_only_for_the_first_run(project, kafka):
         topic.send_ids(id, partition=partition, timestamp=int(datetime(2024, 1, day, 8, tzinfo=ZoneInfo("Asia/Shanghai")).timestamp() * 1000))
     with topic.consumer(**{"group.id": groups["group"]}) as consumer:
         consumer.commit(offsets=[TopicPartition(topic.name, 0, 2)], asynchronous=False)
-    for number, ((start, group), expected) in enumerate(zip(groups.items(), [[1, 2, 3, 4], [], [3, 4], [2, 3]])):
-        later = list(range(10, 10 + number)) if start != "latest" else []
-        assert taken(project, topic, start=start, group=group) == expected + later, start
-        topic.send_ids(10 + number, partition=0)
-        assert taken(project, topic, start=start, group=group) == [10 + number], start
+    assert [taken(project, topic, start=start, group=group) for start, group in groups.items()] == [[1, 2, 3, 4], [], [3, 4], [2, 3]]
+    topic.send_ids(5, partition=1, timestamp=1000)
+    assert [taken(project, topic, start=start, group=group) for start, group in groups.items()] == [[5]] * 4
 
 
 def test_the_group_is_told_by_a_commit_only(project, kafka):
@@ -190,7 +188,7 @@ def test_each_codec_is_read_and_written(project, kafka, codec):
     project.run()
     assert target.values() == values
     for topic in [source, target]:
-        assert 0 < sum(file.stat().st_size for file in kafka.folder.glob(f"data/{topic.name}-0/*.log")) < len(values) * 200
+        assert 0 < topic.stored_bytes() < len(values) * 200
 
 
 def test_a_failed_run_shows_nothing_and_holds_no_reader_up(project, kafka):

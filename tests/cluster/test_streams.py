@@ -98,14 +98,21 @@ def test_kafka_to_kafka_passes_each_message_once_in_order(project, kafka):
     project.pipeline(stream(source, group), target.output())
     epoch_seconds(project, source, group, send)
     seconds = epoch_seconds(project, source, group, send)
-    for _ in range(20):
+    for number in range(12):
         kill_at_random(project, dice, seconds, send)
+        # A commit is too short to be hit by chance, so these kills follow the broker's writing of messages or of a marker.
+        with running(project, "p.pipeline.yaml") as run:
+            for _ in range(1 + number % 3):
+                before = target.stored_bytes()
+                send()
+                wait_until(lambda: target.stored_bytes() > before, run, pause=0)
     with running(project, "p.pipeline.yaml") as run:
         send()
         catch_up(run, source, group)
     expected = source.values()
     wait_until(lambda: target.values()[-1:] == expected[-1:])
     assert target.values() == expected
+    assert len(target.values("read_uncommitted")) > len(expected)
 
 
 def test_the_online_task_goes_on_from_the_offsets_in_its_table(project, spark, kafka):

@@ -53,6 +53,9 @@ class Topic:
         with self.consumer(**{"isolation.level": "read_uncommitted"}) as consumer:
             return [consumer.get_watermark_offsets(TopicPartition(self.name, partition), PATIENCE)[1] for partition in self.partitions]
 
+    def stored_bytes(self):
+        return sum(file.stat().st_size for file in self.kafka.folder.glob(f"data/{self.name}-*/*.log"))
+
     def offsets(self, group):
         """What the group has been told; negative where it knows nothing."""
         with self.consumer(**{"group.id": group}) as consumer:
@@ -65,12 +68,12 @@ class Topic:
         return {"type": "kafka-output", "connection": "bus", "topic": self.name, **settings}
 
 
-def wait_until(condition, *runs):
+def wait_until(condition, *runs, pause=0.02):
     """The `runs` must last that long."""
     deadline = time.monotonic() + PATIENCE
     while not condition():
         assert time.monotonic() < deadline and all(run.poll() is None for run in runs)
-        time.sleep(0.02)
+        time.sleep(pause)
 
 
 @contextlib.contextmanager
