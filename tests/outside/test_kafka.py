@@ -1,4 +1,4 @@
-"""Reading and writing topics. The mock cluster shows aborted messages, so isolation is left to the tests with a real broker."""
+"""Reading and writing topics. The mock cluster shows the messages of open and aborted transactions, so isolation needs a real broker."""
 
 import datetime as dt
 import json
@@ -248,6 +248,23 @@ def test_saved_bad_messages_are_replayed_without_moving_the_offsets(project, top
     assert ids(project, "hudi") == [0, 1, 2, 3_000_000_000]
 
 
+def test_a_run_reaches_the_end_of_a_partition_that_ends_with_a_transactions_mark(project, topic):
+    for id in [1, 2]:
+        project.pipeline(typed(ID, [id]), topic.output(key_field="id"))
+        project.run()
+        # The mock leaves out the checksum of that mark.
+        project.pipeline(topic.input(connection=f"{topic.url}?check.crcs=false"), LINES)
+        assert (project.run()["steps"][0]["lag"], lines(project)) == (0, [{"id": id}])
+
+
+def test_tombstones_delete_their_keys_in_hudi(project, topic):
+    for key, value in [("a", {"v": 1}), ("b", {"v": 1}), ("a", None), ("b", {"v": 2})]:
+        topic.send(value, key=key)
+    project.pipeline(topic.input(key_field="id"), {"type": "formula", "fields": {"_hoodie_is_deleted": "v is null"}}, output(create=create(), load="update"))
+    project.run()
+    assert hudi_tables.theirs(project, "id v") == [("b", 2)]
+
+
 def test_deleted_messages_fail_the_run_which_says_how_to_go_on(project, topic):
     topic.send({"id": 0})
     project.pipeline(topic.input(fields=ID), LINES)
@@ -285,6 +302,7 @@ def test_a_stream_commits_epoch_after_epoch_until_it_is_stopped(project, topic, 
             topic.send({"id": id})
         until(lambda: topic.told("g")[0] == 3)
         assert project.rows("s0") == []
+        assert "Another run is reading" in project.samovar("run", "p.pipeline.yaml", status=1).stderr
     assert ids(project, format) == [0, 1, 2] and project.leftovers() == []
     assert json.loads((project / "report.json").read_text())["status"] == "cancelled"
     assert format != "hudi" or (len(hudi_tables.groups(project)), hudi_tables.operations(project).count("INSERT")) == (1, 3)
@@ -320,6 +338,7 @@ def test_kills_at_random_moments_of_a_stream(project, topic, format, load):
         ({"continuous": True}, [{"type": "sort", "by": "id"}, output("parquet")], "s1"),
         ({"start": "group"}, [LINES], "needs a `group`"),
         ({"start": "yesterday"}, [LINES], "yesterday"),
+        ({"topics": "absent", "fields": None}, [LINES], "no topic `absent`"),
         ({"topics": "a b/c"}, [LINES], "not a topic's name"),
         ({"format": "raw", "paths": {"id": "a.b"}}, [LINES], "Only JSON has paths"),
         ({"fields": None}, [LINES], "List them in `fields`"),
@@ -393,3 +412,8 @@ def test_one_topic_is_copied_to_another_once(project, topic):
         topic.send(value, key="k")
         project.run()
     assert [(message.key(), message.value()) for message in copy.messages()] == [(b"k", b"\xff\x00"), (b"k", None)]
+
+
+def test_the_topic_must_exist(project, topic):
+    project.pipeline(typed(ID, [-1]), topic.output(topic="absent"))
+    assert "no topic `absent`" in project.run(status=1)["said"]
