@@ -157,7 +157,11 @@ def test_the_next_run_finishes_a_commit_unless_another_writer_has_changed_what_i
         process = project.start("run", project.pipeline(table(server, "input", "u", incremental={"column": "id"}), output(load="update", **settings), database))
         assert process.wait(120) == -signal.SIGKILL
         update(other, {"id": [2], "turn": [2], "city": [city]}, **settings)
-        assert ("was changed" in project.run()["said"]) == (city == "a")
+        if city == "a":
+            said = project.run(status=2)["said"]
+            assert "was changed" in said and "lacks the rows after - up to 2" in said
+            project.samovar("watermark", "p.pipeline.yaml", "--set", "2")
+        assert "was changed" not in project.run()["said"]
     assert stored(project, "id turn city") == rows and not pending(project)
 
 

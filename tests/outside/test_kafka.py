@@ -111,7 +111,7 @@ def test_a_group_is_told_of_commits_but_not_of_previews_or_rehearsals(project, t
     assert (topic.told("g"), watermark(project)) == ([1, 2, None, None], None)
     assert (new_ids(project), topic.told("g"), project.rows("s0")) == ([2, 3, 4, 6, 7], [2] * 4, [])
     project.pipeline(topic.input(group="another"), {**LINES, "path": "again.jsonl"})
-    assert project.run()["balance"]["s1"][1] == 8
+    assert project.run()["balance"]["s1"][1] == 0
 
 
 @pytest.mark.parametrize("format", ["parquet", "text"])
@@ -189,6 +189,17 @@ def test_a_database_holds_its_offsets(project, topic, server):
 
 
 @on("postgresql")
+@on_all
+def test_a_dropped_table_is_loaded_anew(project, topic, server):
+    topic.spread(range(5))
+    project.pipeline(topic.input(), table(server, "output", "t", create={}))
+    for _ in range(2):
+        server.execute("drop table if exists t")
+        project.run()
+        project.run()
+        assert server.execute("select id from t order by 1") == [(id,) for id in range(5)]
+
+
 @pytest.mark.parametrize("lets_through", [True, False], ids=["after", "before"])
 def test_a_kill_just_at_a_databases_commit_leaves_each_row_once_there_and_in_hudi(project, topic, server, lets_through):
     server.execute("create table t (id int)")
@@ -263,6 +274,12 @@ def test_tombstones_delete_their_keys_in_hudi(project, topic):
     project.pipeline(topic.input(key_field="id"), {"type": "formula", "fields": {"_hoodie_is_deleted": "v is null"}}, output(create=create(), load="update"))
     project.run()
     assert hudi_tables.theirs(project, "id v") == [("b", 2)]
+
+
+def test_deletes_are_refused_by_a_table_that_cannot_mark_them(project, topic):
+    warehouse.load(project, {"id": [1]}, create=create())
+    project.pipeline(topic.input(fields=ID), {"type": "formula", "fields": {"_hoodie_is_deleted": "true"}}, output(load="update"))
+    assert "lacks that column" in project.run(status=2)["said"]
 
 
 def test_deleted_messages_fail_the_run_which_says_how_to_go_on(project, topic):

@@ -54,7 +54,7 @@ kafka-input:
   .: [Kafka 输入, 从上次提交的位置读取 Kafka 主题：读到当前末尾，或持续读取。]
   connection: &kafka [连接, "`samovar.yaml` 中的连接名，或 `kafka://主机:9092` 这样的 URL。"]
   topics: [主题, 一个或多个主题，用逗号分隔。]
-  group: [消费者组, 每次提交后把偏移量告知该组，便于其他工具查看积压。换一个组会重新读取。]
+  group: [消费者组, 每次提交后把偏移量告知该组，便于其他工具查看积压。]
   start: [起始位置, "首次运行从哪里开始：`earliest`（最早）、`latest`（最新）、`group`（消费者组的偏移量），或 `2024-01-31 08:00:00` 这样的时间。"]
   continuous: [持续读取, 一直运行到被停止，每批提交一次。]
   min-sync-seconds: [最小同步间隔（秒）, 追上进度后，两批之间至少间隔的时间。]
@@ -485,7 +485,7 @@ actions:
     offsetConf: [起始位置, 表中还没有偏移量时从哪里开始。]
     offsetConf/earliest: [earliest, 从最早的消息开始。]
     offsetConf/latest: [latest, 从最新的消息之后开始。]
-    groupId: [消费者组, 每次提交后把偏移量告知该组。换一个组会重新读取。]
+    groupId: [消费者组, 每次提交后把偏移量告知该组。]
     minSyncSec: [最小同步间隔（秒）, 追上进度后，两次提交之间至少间隔的时间。]
     hudiConfig: *hudi-config
     sparkOpts: [资源配置, "写成 `--driver-memory=1g;--executor-cores=1;--num-executors=2`。内存与核数各自的总和就是本任务的上限。"]

@@ -43,8 +43,8 @@ samovar_model::codes! {
         "{document} 的步骤 `{other}` 已把该来源截至 {position} 的数据写入 {target}，而此步骤会全部重新写入。请设置它的水位线；如确需从头开始，请重置水位线。";
     NO_WATERMARK: "Name a step that reads incrementally; `{name}` is none.", "请指定一个增量读取的步骤，`{name}` 不是。";
     EMPTY_WATERMARK: "A watermark cannot be empty. To start from the beginning, reset it.", "水位线不能为空。如需从头开始，请重置。";
-    COMMIT_UNKNOWN: "This was cut short while it committed to a database that keeps no receipts, so its rows may or may not be there. Look, and if they are not, rerun just this one.",
-        "此项在向不保存提交凭据的数据库提交时中断，无法确定数据是否已写入。请先核对；如果没有写入，请单独重跑此项。";
+    COMMIT_UNKNOWN: "Its commit was cut short, so its rows may or may not be in each target. Look, and if they are not, rerun just this one.",
+        "此项的提交被中断，无法确定数据是否已写入每个目标。请先核对；如果没有写入，请单独重跑此项。";
     COMMIT_IN_DOUBT: "A run of {document} ended while it committed to a database and to this target. Run it again, which learns what happened.",
         "{document} 的一次运行在向数据库和该目标提交时中断。请重新运行它，以确认提交结果。";
     RESPELLED: "This field is read as {type} and later turned into text, which may not be spelled as in the file. Declare its type to say which is meant.",
@@ -69,4 +69,6 @@ samovar_model::codes! {
         "{target} 已有截至 `{position}` 的数据，而另一个输出只到 `{other}`，继续运行会漏写或重复写入。请把水位设为要继续读取的位置。";
     CHECKPOINT_TWICE: "Another step reads the same topic in the same group, and their offsets would be mixed up. Draw two hops from one step, or give each its own `group`.",
         "另一个步骤以同一个消费者组读取同一个主题，两者的偏移量会混淆。请从一个步骤连出两条线，或为它们设置不同的 `group`。";
+    COMMIT_GIVEN_UP: "A target lacks the rows after {before} up to {position}, since it gave up the last commit, and other targets may have them. Set the watermark to the first to load them again, or to the second to go on without them.",
+        "某个目标放弃了上一次提交，因此缺少 {before} 之后到 {position} 的数据，而其他目标可能已有这些数据。把水位线设为前者可重新写入，设为后者则跳过它们继续。";
 }

@@ -245,6 +245,7 @@ impl Run {
         self.commits.fetch_add(attempt.remotes.take().values().any(|remote| remote.has_committed()).into(), Relaxed);
         let is_failure = problems.problems.iter().all(|problem| ![STOPPED, WIDENED].contains(&problem.code));
         let mut tally = self.tally.lock();
+        tally.steps.iter().filter_map(|meter| meter.gauge.get()).for_each(|gauge| gauge.take_back());
         match attempt.saver.get().filter(|_| is_failure).map_or(Ok(Vec::new()), Saver::keep_as_failed) {
             Ok(kept) => tally.bad_row_files.extend(kept.iter().map(|change| change.to.shown(&self.cx.project))),
             Err(problems) => tally.notes.extend(problems.map(Problem::warning)),

@@ -2,11 +2,11 @@
 //! the project's lock.
 
 use std::fs::{self, File};
-use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
+pub use samovar_step::turns::open_lock;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection, SqliteJournalMode, SqliteSynchronous};
@@ -14,11 +14,13 @@ use sqlx::{AssertSqlSafe, ConnectOptions, Connection};
 
 use crate::{codes, threads};
 
-/// Each takes the tables from one version to the next. The version is SQLite's `user_version`.
+/// Each takes the tables from one version to the next. The version is SQLite's `user_version`. Runs that start
+/// together may each do it.
 const MIGRATIONS: [&str; 2] = [
-    "create table journal (run text primary key, entry text not null)",
-    "create table progress (key text primary key, document text not null, source text not null, record text not null);
-     create index progress_by_document on progress (document); create index progress_by_source on progress (source)",
+    "create table if not exists journal (run text primary key, entry text not null)",
+    "create table if not exists progress (key text primary key, document text not null, source text not null, record text not null);
+     create index if not exists progress_by_document on progress (document);
+     create index if not exists progress_by_source on progress (source)",
 ];
 
 /// A statement and its values.
@@ -34,11 +36,6 @@ pub struct State {
 
 pub fn runs_folder(project: &Project) -> PathBuf {
     project.state_folder().join("runs")
-}
-
-pub fn open_lock(path: &Path) -> io::Result<File> {
-    path.parent().map_or(Ok(()), fs::create_dir_all)?;
-    File::options().create(true).append(true).read(true).open(path)
 }
 
 /// Makes `.samovar`, and keeps it out of git.
@@ -62,7 +59,7 @@ impl State {
     pub fn open(project: &Project) -> Result<Self> {
         let (mut state, version) = Self::connect(project)?;
         for (done, migration) in MIGRATIONS.iter().enumerate().skip(version) {
-            let sql = format!("begin; {migration}; pragma user_version = {}; commit", done + 1);
+            let sql = format!("begin immediate; {migration}; pragma user_version = {}; commit", done + 1);
             state.call(async |connection| sqlx::raw_sql(AssertSqlSafe(sql)).execute(connection).await)?;
         }
         Ok(state)

@@ -85,7 +85,7 @@ impl Tally {
             _ => StepState::Stopped,
         };
         let (mut steps, hops) = self.totals(state, status == Status::Running);
-        for step in steps.iter_mut().filter(|_| commits > 1 || (commits == 1 && status == Status::Running)) {
+        for step in steps.iter_mut().filter(|_| commits > 1 || (commits == 1 && status != Status::Done)) {
             step.rows_per_second = StepMetrics::rate(step.rows_in.max(step.rows_out), elapsed);
             if status == Status::Running {
                 step.state = StepState::Running;

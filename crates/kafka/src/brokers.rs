@@ -166,7 +166,7 @@ impl Brokers {
 
     /// In the order of their names, without Kafka's own.
     pub fn topics(&self) -> Result<Vec<String>> {
-        Client::new(self, None, false, &CancellationToken::new())?.topics()
+        Client::new(self, None, crate::client::FIRST_PATIENCE, &CancellationToken::new())?.topics()
     }
 
     /// Says what was reached.

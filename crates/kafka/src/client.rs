@@ -18,8 +18,8 @@ use crate::{Brokers, codes};
 /// By partition.
 pub type Offsets = BTreeMap<i32, i64>;
 
-/// For brokers that this program has never reached, whose address may well be wrong.
-const FIRST_PATIENCE: Duration = Duration::from_secs(6);
+/// For brokers that this program has never reached, whose address may well be wrong; and where no stop can end the wait.
+pub const FIRST_PATIENCE: Duration = Duration::from_secs(6);
 
 /// For those that it has, which may be restarting.
 pub const PATIENCE: Duration = Duration::from_secs(120);
@@ -46,8 +46,8 @@ impl ConsumerContext for Listener {}
 pub struct Client {
     pub consumer: BaseConsumer<Listener>,
     servers: String,
-    /// Whether it waits for brokers that it has reached however long they are away.
-    is_endless: bool,
+    /// How long it waits for brokers that it has reached.
+    patience: Duration,
     stop: CancellationToken,
 }
 
@@ -108,7 +108,7 @@ pub fn offsets_of(list: &TopicPartitionList) -> KafkaResult<Offsets> {
 }
 
 impl Client {
-    pub fn new(brokers: &Brokers, group: Option<&str>, is_endless: bool, stop: &CancellationToken) -> Result<Self> {
+    pub fn new(brokers: &Brokers, group: Option<&str>, patience: Duration, stop: &CancellationToken) -> Result<Self> {
         let usual = [
             ("group.id", group.unwrap_or("samovar")),
             ("enable.auto.commit", "false"),
@@ -125,7 +125,7 @@ impl Client {
         let mut config = brokers.config(&usual).map_err(|problems| problems.at("connection"))?;
         let consumer = config.set_log_level(RDKafkaLogLevel::Info).create_with_context(Listener::default());
         let consumer = consumer.map_err(|cause| refused(&brokers.servers, cause).at("connection"))?;
-        Ok(Self { consumer, servers: brokers.servers.clone(), is_endless, stop: stop.clone() })
+        Ok(Self { consumer, servers: brokers.servers.clone(), patience, stop: stop.clone() })
     }
 
     pub fn refused(&self, cause: impl std::fmt::Display) -> Problems {
@@ -155,7 +155,7 @@ impl Client {
         let is_known = REACHED.lock().contains(&self.servers);
         if self.stop.is_cancelled() {
             Err(stopped())
-        } else if since.elapsed() > if is_known { PATIENCE } else { FIRST_PATIENCE } && !(is_known && self.is_endless) {
+        } else if since.elapsed() > if is_known { self.patience } else { FIRST_PATIENCE } {
             Err(self.unreachable(&"no answer"))
         } else {
             Ok(())

@@ -16,7 +16,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::client::Client;
+use crate::client::{Client, FIRST_PATIENCE};
 use crate::reading::Reading;
 use crate::source::{Added, Start, Topics};
 use crate::{Brokers, codes};
@@ -37,7 +37,7 @@ pub struct KafkaInput {
     /// One or several, with commas between them.
     #[schemars(extend("format" = "topic"))]
     topics: String,
-    /// A consumer group that is told the offsets after each commit, so that other tools see the lag. Another group reads the topics anew.
+    /// A consumer group that is told the offsets after each commit, so that other tools see the lag.
     group: Option<String>,
     /// Where the first run starts: `earliest`, `latest`, `group` for the group's offsets, or a time such as `2024-01-31 08:00:00`.
     #[serde(default = "earliest")]
@@ -211,7 +211,8 @@ fn sample(brokers: &Brokers, topics: &[String], pause: Duration) -> Result<Arc<M
 }
 
 fn take_sample(brokers: &Brokers, topics: &[String]) -> Result<Arc<Messages>> {
-    let (client, mut all) = (Client::new(brokers, None, false, &CancellationToken::new())?, Messages::default());
+    let (client, mut all) =
+        (Client::new(brokers, None, FIRST_PATIENCE, &CancellationToken::new())?, Messages::default());
     for topic in topics {
         let partitions = client.partitions(topic)?;
         let (first, mut ends) =

@@ -139,7 +139,12 @@ impl Operator for Sending {
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
-        let client = Client::new(&self.brokers, None, cx.is_stream, &cx.stop)?;
+        let client = Client::new(
+            &self.brokers,
+            None,
+            if cx.is_stream { std::time::Duration::MAX } else { crate::client::PATIENCE },
+            &cx.stop,
+        )?;
         client.partitions(&self.topic).map_err(|problems| problems.at("topic"))?;
         let transaction =
             cx.remotes.share(&self.system(), || Transaction::begin(&self.brokers, cx.job.as_deref(), &cx.stop))?;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
 use arrow::array::{ArrayRef, Int32Array, Int64Array, StringArray, TimestampMicrosecondArray};
 use arrow::datatypes::{DataType, SchemaRef};
@@ -178,7 +179,7 @@ impl Source for Topics {
     }
 
     fn tracked(&self) -> Option<Tracked> {
-        let reader = format!("kafka/{}/{}", self.brokers.name, self.group.as_deref().unwrap_or_default());
+        let reader = format!("kafka/{}", self.brokers.name);
         Some(Tracked {
             source: format!("{reader}/{}", self.names.join(",")),
             kind: DataType::Utf8,
@@ -193,8 +194,8 @@ impl Source for Topics {
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
-        let client =
-            Client::new(&self.brokers, self.group.as_deref(), self.is_endless && cx.cursor.is_some(), &cx.stop)?;
+        let patience = if self.is_endless && cx.cursor.is_some() { Duration::MAX } else { client::PATIENCE };
+        let client = Client::new(&self.brokers, self.group.as_deref(), patience, &cx.stop)?;
         let mark = cx.cursor.as_ref().and_then(|cursor| cursor.from.as_ref()?.value.as_deref());
         let stored = self.names.iter().zip(offsets::parse(mark.unwrap_or_default(), &self.names)?);
         let mut readings =
@@ -220,7 +221,7 @@ impl Source for Topics {
 
     fn committed(&self, mark: &Mark) -> Result<()> {
         let Some(group) = &self.group else { return Ok(()) };
-        let client = Client::new(&self.brokers, Some(group), false, &CancellationToken::new())?;
+        let client = Client::new(&self.brokers, Some(group), client::FIRST_PATIENCE, &CancellationToken::new())?;
         let places = offsets::parse(mark.value.as_deref().unwrap_or_default(), &self.names)?;
         let told = self
             .names

@@ -108,7 +108,7 @@ impl Remote for Transaction {
         }
         self.wait()?;
         let Some(Receipt { job, commit, .. }) = receipt else { return Ok(()) };
-        let group = Client::new(&self.brokers, Some(&name_of(job)), false, &self.stop)?.consumer.group_metadata();
+        let group = Client::new(&self.brokers, Some(&name_of(job)), PATIENCE, &self.stop)?.consumer.group_metadata();
         let mut offsets = TopicPartitionList::new();
         for topic in self.topics.lock().iter() {
             let mut element = offsets.add_partition(topic, 0);
@@ -156,7 +156,7 @@ impl Witness for Receipts {
 
     fn last_commit(&self, job: &str) -> Result<Option<String>> {
         let stop = CancellationToken::new();
-        let client = Client::new(&self.brokers, Some(&name_of(job)), false, &stop)?;
+        let client = Client::new(&self.brokers, Some(&name_of(job)), PATIENCE, &stop)?;
         client.partitions(&self.topic)?;
         drop(Transaction::begin(&self.brokers, Some(job), &stop)?);
         let found = client.of_group(&self.topic, &[0])?;

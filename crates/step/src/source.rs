@@ -81,7 +81,13 @@ impl ReadContext {
 
 /// How far a source has got through its files; and of a topic, how many messages it is behind.
 #[derive(Debug, Default)]
-pub struct Gauge(Mutex<Option<Reading>>, Mutex<Option<u64>>);
+pub struct Gauge(Mutex<Option<Reading>>, Mutex<Option<Lag>>);
+
+#[derive(Clone, Copy, Debug)]
+struct Lag {
+    at_start: u64,
+    now: u64,
+}
 
 #[derive(Debug, Default)]
 struct Reading {
@@ -115,11 +121,16 @@ impl Gauge {
     }
 
     pub fn set_lag(&self, messages: u64) {
-        *self.1.lock() = Some(messages);
+        self.1.lock().get_or_insert(Lag { at_start: messages, now: messages }).now = messages;
+    }
+
+    /// What was read will not be committed, and so is still to be read.
+    pub fn take_back(&self) {
+        self.1.lock().iter_mut().for_each(|lag| lag.now = lag.at_start);
     }
 
     pub fn lag(&self) -> Option<u64> {
-        *self.1.lock()
+        self.1.lock().map(|lag| lag.now)
     }
 
     /// The bytes that have been read, and all of them, if that is known.

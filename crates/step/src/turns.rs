@@ -2,12 +2,17 @@
 
 use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use samovar_model::{Problem, Result};
 use tokio_util::sync::CancellationToken;
+
+pub fn open_lock(path: &Path) -> std::io::Result<File> {
+    path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+    File::options().create(true).append(true).read(true).open(path)
+}
 
 /// Those of one attempt, which keeps them until its commit is over.
 pub struct Turns {
@@ -27,9 +32,7 @@ impl Turns {
         let mut hasher = DefaultHasher::new();
         table.hash(&mut hasher);
         let path = self.folder.join(format!("turn-{:016x}", hasher.finish()));
-        let file = std::fs::create_dir_all(&self.folder)
-            .and_then(|()| File::options().create(true).append(true).read(true).open(&path));
-        let file = file.map_err(|cause| Problem::cannot_write(&path, cause))?;
+        let file = open_lock(&path).map_err(|cause| Problem::cannot_write(&path, cause))?;
         while !self.stop.is_cancelled() {
             let mut held = self.held.lock();
             match file.try_lock() {

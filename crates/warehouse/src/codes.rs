@@ -83,7 +83,7 @@ samovar_model::codes! {
         "{type} 类型的 Hudi 主键或分区在 Spark 中会有不同的写法。请改用文本、整数、小数或日期。";
     ONLY_FOR_HUDI: "This is only for Hudi tables, and the table is {format}.", "此设置只适用于 Hudi 表，而该表是 {format}。";
     NOT_FOR_HUDI: "A Hudi table does not tell who wrote a row. Choose overwrite, append or update.", "Hudi 表不区分数据由谁写入。请选择覆盖、追加或更新。";
-    UPDATE_NEEDS_KEYS: "An update needs a table with key fields. Give them in `create.keys` when it is made.", "更新数据需要表有主键。请在建表时通过 `create.keys` 指定。";
+    UPDATE_NEEDS_KEYS: "An update needs a table with key fields. Give them in `create.keys`, or as `hoodie.datasource.write.recordkey.field`, when it is made.", "更新数据需要表有主键。请在建表时通过 `create.keys` 或 `hoodie.datasource.write.recordkey.field` 指定。";
     UPDATE_NOT_IN_BULK: "A bulk insert never looks for keys, so it cannot update.", "BulkInsert 不查找主键，因此不能用于更新数据。";
     UPDATE_TOO_LARGE: "One update may have at most {limit} rows. Load them in parts.", "一次更新最多 {limit} 行，请分批写入。";
     OTHER_HUDI_DEFINITION: "The table exists, and has `{known}` here. That counts, and this setting is ignored.", "该表已存在，其此项设置为 `{known}`。以表为准，此设置已被忽略。";
@@ -92,4 +92,6 @@ samovar_model::codes! {
     EMPTY_KEY: "The row's key is NULL or empty.", "该行的主键为 NULL 或空文本。";
     AMBIGUOUS_KEY: "Hudi joins key fields without escaping, and with this value two different keys could be the same.", "Hudi 拼接主键字段时不做转义，该值可能使两个不同的主键变得相同。";
     NOT_A_FOLDER_NAME: "In this table the value would not name one visible folder.", "在该表中，这个值无法作为一个可见文件夹的名称。";
+    DELETES_NEED_COLUMN: "The rows have `_hoodie_is_deleted`, but the table lacks that column, so deletes would be stored as rows. Add the boolean column, or drop the field.",
+        "数据中有 `_hoodie_is_deleted` 字段，但表中没有该列，删除记录会被当作普通行写入。请为表添加这个布尔列，或去掉该字段。";
 }

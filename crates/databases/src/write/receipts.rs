@@ -103,10 +103,11 @@ pub fn remove(job: &str, session: &mut Session) -> Result<()> {
     session.commit()
 }
 
-struct Offsets(Address, String);
+/// Of a table, and whether that is still to be created.
+struct Offsets(Address, String, bool);
 
-pub fn keeper(address: &Address, table: &str) -> Arc<dyn Keeper> {
-    Arc::new(Offsets(address.clone(), table.to_owned()))
+pub fn keeper(address: &Address, table: &str, is_new: bool) -> Arc<dyn Keeper> {
+    Arc::new(Offsets(address.clone(), table.to_owned(), is_new))
 }
 
 /// The key of a table's checkpoint, and its description.
@@ -119,7 +120,14 @@ impl Keeper for Offsets {
     fn kept(&self, names: &[String]) -> Result<Option<Checkpoints>> {
         let kept =
             |name: &String| Ok(OFFSETS.look_up(&reading(&self.1, name).0, &self.0)?.map(|value| (name.clone(), value)));
-        names.iter().map(kept).filter_map(Result::transpose).collect::<Result<_>>().map(Some)
+        let mut kept: Checkpoints = names.iter().map(kept).filter_map(Result::transpose).collect::<Result<_>>()?;
+        // They are those of a table that was dropped. The new one may outlast a crash, and must not inherit them.
+        if self.2 && !kept.is_empty() {
+            kept.values_mut().for_each(String::clear);
+            let mut session = Session::open(&self.0, Access::Write, &CancellationToken::new())?;
+            keep(&self.1, &kept, &mut session).and_then(|()| session.commit())?;
+        }
+        Ok(Some(kept))
     }
 }
 

@@ -66,7 +66,7 @@ impl Operator for TableTarget {
             name: self.address.identity_of(&self.table),
             effect,
             witness,
-            keeper: Some(receipts::keeper(&self.address, &self.table)),
+            keeper: Some(receipts::keeper(&self.address, &self.table, self.create.is_some())),
         })
     }
 

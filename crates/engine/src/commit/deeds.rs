@@ -9,7 +9,8 @@ use samovar_storage::Place;
 use super::journal::Entry;
 use super::recovery::remove;
 use crate::codes;
-use crate::state::runs_folder;
+use crate::progress::Record;
+use crate::state::{State, runs_folder};
 
 pub fn claims(prepared: &Prepared, project: &Project) -> Vec<Place> {
     prepared.deeds.iter().flat_map(|(_, deed)| deed.claims(project)).collect()
@@ -21,7 +22,13 @@ pub fn verify(prepared: &Prepared, project: &Project) -> Result<()> {
 }
 
 /// Does those that close the load, or else the others. Gives the problems of any that have given up.
-pub fn apply(entry: &Entry, are_closing: bool, run: &str, project: &Project) -> Result<Problems> {
+fn apply(
+    entry: &Entry,
+    are_closing: bool,
+    run: &str,
+    project: &Project,
+    mut note: impl FnMut() -> Result<()>,
+) -> Result<Problems> {
     let (folder, mut given_up) = (runs_folder(project).join(run), Problems::default());
     let deeds = entry.prepared.deeds.iter().enumerate().filter(|(_, (_, deed))| deed.is_closing() == are_closing);
     for (index, (staging, deed)) in deeds {
@@ -41,15 +48,21 @@ pub fn apply(entry: &Entry, are_closing: bool, run: &str, project: &Project) -> 
             problems.add(Problem::new(codes::COMMIT_PENDING).arg("path", project.shown(&folder)));
             problems
         })?);
+        given_up.has_errors().then(&mut note).transpose()?;
         done.write(b"").and_then(|()| Place::from(folder.clone()).sync()).map_err(|cause| done.cannot_write(cause))?;
     }
     Ok(given_up)
 }
 
+/// The progress is stored already, so a deed that gives up marks it, or the next run would skip those rows.
+pub fn load(entry: &Entry, run: &str, project: &Project, state: &mut State) -> Result<Problems> {
+    apply(entry, false, run, project, || state.write(entry.keys.iter().map(|key| Record::giving_up(key)).collect()))
+}
+
 /// Closing statements count on the load, and so are left out if a part of it was `given_up`.
 pub fn close(entry: &Entry, mut given_up: Problems, run: &str, project: &Project) -> Result<Problems> {
     if !given_up.has_errors() {
-        given_up.add(apply(entry, true, run, project)?);
+        given_up.add(apply(entry, true, run, project, || Ok(()))?);
     }
     Ok(given_up)
 }

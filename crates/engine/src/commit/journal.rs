@@ -21,6 +21,9 @@ pub struct Entry {
     pub prepared: Prepared,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub doubt: Option<Doubt>,
+    /// Of the records that it moves.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub keys: Vec<String>,
 }
 
 /// A commit that happens if, and only if, another system holds this receipt.

@@ -135,6 +135,7 @@ impl<'a> Transaction<'a> {
         renames::verify(&prepared.changes, &deeds::claims(&prepared, self.project))?;
         deeds::verify(&prepared, self.project)?;
         self.entry.prepared = prepared;
+        self.entry.keys = records.iter().map(|record| record.key.clone()).collect();
 
         if !remotes.is_empty() {
             let receipt = records.first().filter(|_| witness.is_some()).map(|record| record.receipt(&self.run));
@@ -168,7 +169,7 @@ impl<'a> Transaction<'a> {
         self.promise(&records)?;
         has_changed();
         renames::apply(&self.entry.prepared.changes)?;
-        let given_up = deeds::apply(&self.entry, false, &self.run, self.project)?;
+        let given_up = deeds::load(&self.entry, &self.run, self.project, &mut self.state)?;
         drop(turn);
         let given_up = deeds::close(&self.entry, given_up, &self.run, self.project)?;
         self.is_promised = false;

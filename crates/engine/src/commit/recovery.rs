@@ -58,7 +58,7 @@ pub fn recover_with(project: &Project, state: &mut State) -> Result<Vec<(Problem
         let finished = match entry.doubt.as_ref().and_then(|doubt| doubt.records.first()) {
             Some(record) => Err(Problem::new(codes::COMMIT_IN_DOUBT).arg("document", &record.document).into()),
             None => renames::apply(&entry.prepared.changes).and_then(|()| {
-                let given_up = deeds::apply(&entry, false, &run, project)?;
+                let given_up = deeds::load(&entry, &run, project, state)?;
                 deeds::close(&entry, given_up, &run, project)
             }),
         };

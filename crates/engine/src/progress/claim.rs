@@ -11,7 +11,7 @@ use samovar_model::project::Project;
 use samovar_model::report::{Location, Yield};
 use samovar_model::{Problem, Result, names, secrets};
 use samovar_step::progress::Cursor;
-use samovar_step::target::{Effect, Part, Witness};
+use samovar_step::target::{Effect, Part, Target, Witness};
 
 use super::{Copy, Record, checkpoints, targets, tracked};
 use crate::check::{Checked, Context, Mode};
@@ -87,6 +87,7 @@ impl Claim {
 
     /// Decides where the run starts. Gives what was yielded before, if there is nothing left to do.
     pub fn begin(&mut self, checked: &Checked, cx: &Context, resumed: Option<&str>) -> Result<Option<Yield>> {
+        self.records.iter_mut().filter(|record| record.is_given_up).try_for_each(|record| go_back(record, checked))?;
         if let Some(once) = self.records.last().filter(|_| self.is_once) {
             if once.is_in_doubt {
                 return Err(Problem::new(codes::COMMIT_UNKNOWN).into());
@@ -181,6 +182,7 @@ impl Claim {
         let is_done = cursors.values().all(|cursor| cursor.reached.get().is_some_and(|reached| reached.is_end));
         let advance = |record: &Record| {
             let mut record = Record { updated: Some(Utc::now()), is_done, is_set_by_hand: false, ..record.clone() };
+            record.previous = record.mark.clone();
             if let Some(cursor) = cursors.get(&record.step) {
                 let reached =
                     cursor.reached.get().ok_or_else(|| Problem::internal("a source did not reach its end"))?;
@@ -211,6 +213,27 @@ impl Claim {
             .map(|(record, start)| Location { step: record.step.clone(), start: start.clone(), end: record.value() })
             .collect()
     }
+}
+
+/// To before a commit that a target has given up, unless another target would then get those rows twice.
+fn go_back(record: &mut Record, checked: &Checked) -> Result<()> {
+    let (targets, keeps_place) = (targets(checked), !record.checkpoints.is_empty());
+    let is_safe = |(_, target): &(usize, Target)| match target.effect {
+        _ if target.keeper.is_some() && (keeps_place || targets.len() == 1) => true,
+        Effect::Replaces => record.copy.is_none(),
+        effect => effect == Effect::Merges,
+    };
+    if targets.iter().all(is_safe) {
+        (record.mark, record.is_done, record.is_given_up) = (record.previous.take(), false, false);
+        record.copy.iter_mut().for_each(|copy| copy.commits = copy.commits.saturating_sub(1));
+    } else if record.is_watermark {
+        let before = record.previous.as_ref().and_then(|mark| mark.value.as_deref()).unwrap_or("-");
+        let problem = Problem::new(codes::COMMIT_GIVEN_UP).arg("before", before);
+        return Err(problem.arg("position", record.value().unwrap_or_default()).step(&record.step).into());
+    } else {
+        (record.mark, record.copy, record.is_given_up, record.is_in_doubt) = (None, None, false, true);
+    }
+    Ok(())
 }
 
 /// An interrupted copy gives way to a new one only on request, or where that can neither double nor lose a row.

@@ -50,6 +50,12 @@ pub struct Record {
     /// Whether a user has set the mark since the last commit, so that it counts before the targets' own.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_set_by_hand: bool,
+    /// The mark before the last commit.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub previous: Option<Mark>,
+    /// Whether a target has given up its part of the last commit, and so lacks the rows since `previous`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_given_up: bool,
 }
 
 /// A load in epochs.
@@ -86,6 +92,8 @@ impl Record {
             is_in_doubt: false,
             checkpoints: Vec::new(),
             is_set_by_hand: false,
+            previous: None,
+            is_given_up: false,
         }
     }
 
@@ -97,6 +105,10 @@ impl Record {
     pub fn statement(&self) -> Result<Statement> {
         let values = vec![self.key.clone(), self.document.clone(), self.source.clone(), json(self)?];
         Ok(("replace into progress (key, document, source, record) values (?, ?, ?, ?)", values))
+    }
+
+    pub fn giving_up(key: &str) -> Statement {
+        ("update progress set record = json_set(record, '$.is_given_up', json('true')) where key = ?", vec![key.into()])
     }
 
     pub fn receipt(&self, commit: &str) -> Receipt {

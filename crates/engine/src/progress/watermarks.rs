@@ -117,6 +117,7 @@ pub fn set_watermark(pipeline: &Pipeline, cx: &Context, step: Option<&str>, valu
         record.mark =
             value.map(|value| Mark { value: Some(value), ties: None, ..record.mark.take().unwrap_or_default() });
         (record.updated, record.copy, record.is_set_by_hand) = (Some(Utc::now()), None, !record.checkpoints.is_empty());
+        record.is_given_up = false;
         claim.store(&cx.project)
     })
 }

@@ -106,11 +106,9 @@ impl Shape<'_> {
         let lines = layout.lines(&texts);
         let mut found: Vec<String> = match syntax {
             Syntax::Json if takes_others => {
-                let mut keys = IndexMap::new();
-                let mut note = |key: Cow<str>| _ = keys.entry(key.to_lowercase()).or_insert_with(|| key.into_owned());
-                texts.iter().flatten().for_each(|text| drop(object::members(text, |key, _| note(key))));
-                cx.widened_fields().filter(|name| !self.paths.contains_key(*name)).for_each(|name| note(name.into()));
-                keys.into_values().collect()
+                let later = cx.widened_fields().filter(|name| !self.paths.contains_key(*name));
+                let objects = texts.iter().flatten().map(|text| object::keys(text));
+                object::distinct(objects.chain(later.map(|name| vec![name.into()])))
             }
             _ if !self.fields.is_empty() => Vec::new(),
             Syntax::Csv(_) => {
@@ -128,7 +126,11 @@ impl Shape<'_> {
                 None => found.push(name.clone()),
             }
         }
-        if found.is_empty() || found.len() > MAX_FIELDS {
+        if found.is_empty()
+            && let Some((_, problem)) = layout.split(&texts, &lines).problems.into_iter().next()
+        {
+            return Err(problem.at("fields").into());
+        } else if found.is_empty() || found.len() > MAX_FIELDS {
             let code = if found.is_empty() { codes::NO_MESSAGE_FIELDS } else { codes::TOO_MANY_KEYS };
             return Err(Problem::new(code).arg("limit", MAX_FIELDS).at("fields").into());
         }

@@ -1,11 +1,13 @@
 //! JSON values are cut out of their text and never built, so a number keeps every digit.
 
 use std::borrow::Cow;
+use std::collections::{HashMap, HashSet};
 
 use arrow::array::{ArrayRef, StringArray};
 use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::DataType;
 use chrono_tz::Tz;
+use indexmap::IndexSet;
 use samovar_model::{Result, names};
 use samovar_step::convert::nested::Parts;
 use samovar_step::convert::{Conversion, Converted, Fault, Rules};
@@ -40,6 +42,24 @@ impl<'a, F: FnMut(Cow<'a, str>, &'a str)> Visitor<'a> for Members<F> {
 pub fn members<'a>(object: &'a str, visit: impl FnMut(Cow<'a, str>, &'a str)) -> serde_json::Result<()> {
     let mut parser = serde_json::Deserializer::from_str(object);
     parser.deserialize_map(Members(visit)).and_then(|()| parser.end())
+}
+
+pub fn keys(object: &str) -> Vec<Cow<'_, str>> {
+    let mut keys = Vec::new();
+    members(object, |key, _| keys.push(key)).map_or(Vec::new(), |()| keys)
+}
+
+/// The keys of all `objects`. Two that differ only in case are one, unless some object has both.
+pub fn distinct<'a>(objects: impl Iterator<Item = Vec<Cow<'a, str>>>) -> Vec<String> {
+    let (mut found, mut spellings) = (IndexSet::new(), HashSet::new());
+    for keys in objects {
+        let mut counts = HashMap::<_, usize>::new();
+        HashSet::<_>::from_iter(&keys).into_iter().for_each(|key| *counts.entry(key.to_lowercase()).or_default() += 1);
+        found.extend(
+            keys.iter().filter(|key| spellings.insert(key.to_lowercase()) || counts[&key.to_lowercase()] > 1).cloned(),
+        );
+    }
+    found.into_iter().map(Cow::into_owned).collect()
 }
 
 /// Text without its quotes, and any other value as it is written. The inner `None` is null; the outer one an escape

@@ -28,7 +28,7 @@ const META: [&str; 5] =
 const KEY: &str = "_hoodie_record_key";
 
 /// A row where this column is true deletes its key.
-const IS_DELETED: &str = "_hoodie_is_deleted";
+pub const IS_DELETED: &str = "_hoodie_is_deleted";
 
 fn broken(file: &Place, cause: impl std::fmt::Display) -> Problems {
     Problem::because(crate::codes::HUDI_FAILED, cause).file(file).into()

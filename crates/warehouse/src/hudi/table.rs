@@ -79,7 +79,7 @@ impl Hudi {
     }
 
     /// The places of some of the [`Self::fields`].
-    pub(super) fn places(&self, names: Vec<&str>) -> Result<Vec<usize>> {
+    pub fn places(&self, names: Vec<&str>) -> Result<Vec<usize>> {
         let known = self.fields.iter().map(|field| field.name().as_str());
         names.into_iter().map(|name| names::find(name, known.clone(), UNKNOWN_COLUMN)).collect()
     }

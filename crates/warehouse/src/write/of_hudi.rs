@@ -6,7 +6,7 @@ use samovar_step::PlanContext;
 use super::output::{HiveOutput, Load};
 use crate::catalog::Found;
 use crate::codes;
-use crate::hudi::{Index, Loading, Operation, Options};
+use crate::hudi::{IS_DELETED, Index, Loading, Operation, Options};
 use crate::table::word;
 
 const OPERATION: &str = "hoodie.datasource.write.operation";
@@ -27,7 +27,9 @@ impl HiveOutput {
             return Problems::from(Vec::from_iter(set.into_iter().filter(|(_, is_set)| *is_set).map(refusal)))
                 .or((None, Vec::new()));
         };
+        let marks_deletes = cx.input(0)?.find(IS_DELETED).is_ok();
         let refusals = [
+            (codes::DELETES_NEED_COLUMN, "load", is_update && marks_deletes && table.places(vec![IS_DELETED]).is_err()),
             (codes::NOT_FOR_HUDI, "load", self.load == Load::OverwriteOwn),
             (codes::UPDATE_NEEDS_KEYS, "load", is_update && !table.has_keys()),
             (codes::UPDATE_NOT_IN_BULK, "bulk-insert", is_update && self.bulk_insert == Some(true)),

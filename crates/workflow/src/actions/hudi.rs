@@ -217,7 +217,7 @@ pub struct Online {
     index_type: IndexType,
     /// Where it starts if the table has no offsets yet.
     offset_conf: OffsetConf,
-    /// The consumer group that is told the offsets. Another group reads the topic anew.
+    /// The consumer group that is told the offsets.
     group_id: String,
     /// The least time between commits, in seconds, once it has caught up.
     #[serde(default = "sync_seconds")]

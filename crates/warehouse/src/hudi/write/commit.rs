@@ -2,11 +2,14 @@
 //! rename of its completed file makes them count. Each step can be done twice.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::path::Path;
 
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::progress;
 use samovar_step::sink::{Deed, DeedContext};
+use samovar_step::turns::open_lock;
 use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -188,6 +191,13 @@ impl HudiCommit {
     }
 }
 
+/// Projects that share a folder have no metastore whose lock they could take.
+fn lock(table: &Path) -> Result<File> {
+    let path = table.join(".hoodie/.aux/samovar.lock");
+    let file = open_lock(&path).and_then(|file| file.lock().map(|()| file));
+    file.map_err(|cause| Problem::cannot_write(&path, cause).into())
+}
+
 pub fn markers(table: &Place, time: &str) -> Place {
     table.join(".hoodie/.temp").join(time)
 }
@@ -223,6 +233,7 @@ impl Deed for HudiCommit {
     }
 
     fn apply(&self, cx: &DeedContext) -> Result<Problems> {
+        let _lock = self.target.folder(cx.project).local().map(lock).transpose()?;
         let (mut catalog, found) = self.target.take(cx.project)?;
         let (table, mut warnings) = match self.fitting(found.as_ref()) {
             Ok(table) => (table, Problems::default()),

@@ -152,9 +152,7 @@ impl Stage<'_> {
 
     fn finish(&mut self, file: NewFile, counts: [usize; 3]) -> Result<()> {
         let (slice, stat) = file.finish(counts)?;
-        if let Some((rows, bytes)) = stat.num_writes.filter(|rows| *rows >= TELLING_ROWS).zip(stat.file_size_in_bytes) {
-            self.row_bytes = bytes as f64 / rows as f64;
-        }
+        self.row_bytes = row_bytes(&stat).unwrap_or(self.row_bytes);
         self.written.push((slice, stat));
         Ok(())
     }
@@ -233,6 +231,11 @@ impl Stage<'_> {
             RecordBatch::try_new(schema, columns).map_err(failed)
         })))
     }
+}
+
+pub fn row_bytes(file: &WriteStat) -> Option<f64> {
+    let rows = file.num_writes.filter(|rows| *rows >= TELLING_ROWS && !file.is_of_log())?;
+    Some(file.file_size_in_bytes? as f64 / rows as f64)
 }
 
 fn fates_of<'a>(rows: &'a RecordBatch, fates: &'a [u32]) -> impl Iterator<Item = u32> + 'a {

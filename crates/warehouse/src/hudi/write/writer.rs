@@ -16,7 +16,7 @@ use super::commit::{Basis, HudiCommit, Write};
 use super::files::Files;
 use super::index::{Group, INSERT, Index};
 use super::spool::Spool;
-use super::stage::Stage;
+use super::stage::{self, Stage};
 use super::{Loading, Operation, rollback};
 use crate::codes;
 use crate::hudi::metadata::{Commit, WriteStat};
@@ -27,6 +27,9 @@ use crate::write::Target;
 
 /// A first guess at how a row shrinks in a file.
 const PACKING: f64 = 0.4;
+
+/// What a row's sequence number and its share of the bloom filter add.
+const META_BYTES: f64 = 12.0;
 
 pub struct HudiWriter {
     table: Hudi,
@@ -137,6 +140,9 @@ impl HudiWriter {
             finisher: Arc::default(),
             count: 0,
         };
+        let known = view.timeline.newest(|commit| commit.files().find_map(|(_, file)| stage::row_bytes(file)))?;
+        let guess =
+            META_BYTES + PACKING * self.rows.bytes as f64 / self.rows.counts.iter().sum::<usize>().max(1) as f64;
         let mut stage = Stage {
             files,
             options,
@@ -145,7 +151,7 @@ impl HudiWriter {
             group_prefix,
             unmapped: &self.loading.unmapped,
             is_committed: &is_committed,
-            row_bytes: PACKING * self.rows.bytes as f64 / self.rows.counts.iter().sum::<usize>().max(1) as f64,
+            row_bytes: known.unwrap_or(guess),
             written: Vec::new(),
         };
         stage.load(&self.rows, &self.partitions, &gains, fates)?;
