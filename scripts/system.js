@@ -43,6 +43,12 @@ const NEEDS = {
   ],
   databases: [
     { what: "the PostgreSQL server", debian: ["postgresql"], found: () => onPath("initdb") || hasDebianPostgres() },
+    {
+      what: "PostGIS",
+      debian: ["postgresql-postgis"],
+      found: () => onPath("shp2pgsql") || Boolean(ask("find", "/usr/share/postgresql", "-name", "postgis.control")),
+    },
+    { what: "GDAL's programs", debian: ["gdal-bin"], found: () => onPath("ogr2ogr") },
     { what: "the MariaDB server", debian: ["mariadb-server"], found: () => onPath("mariadb-install-db") },
     {
       what: "PostgreSQL's ODBC driver",

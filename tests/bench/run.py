@@ -15,6 +15,7 @@ import loops
 import peers
 import servers
 import timing
+import to_hudi
 import to_orc
 import tpch
 
@@ -22,6 +23,7 @@ import tpch
 PEERS = {"convert": ["polars", "duckdb"], "report": ["polars", "duckdb"], "diamond": ["duckdb"], "script": ["duckdb"], "csv-to-hive": ["polars", "duckdb"]}
 DATABASES = ["from-mariadb", "from-postgresql", "to-mariadb", "to-postgresql"]
 DATABASE_ROWS = 2_000_000
+JOBS = [*PEERS, "csv-to-orc", "hudi", "kafka-to-hudi", *DATABASES, "loop"]
 
 # In a process of its own: a child inherits its parent's peak memory, so this one has to stay small.
 DIGEST = """
@@ -69,17 +71,24 @@ def main() -> None:
     parser.add_argument("--data", required=True, type=Path, help="where generated data is kept")
     parser.add_argument("--scale", type=float, default=1, help="TPC-H scale factor; 1 is 6 million rows")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("jobs", nargs="*", help=", ".join([*PEERS, "csv-to-orc", *DATABASES, "loop"]))
+    parser.add_argument("jobs", nargs="*", help=", ".join(JOBS))
     options = parser.parse_args()
+    sys.path.append(str(Path(__file__).parents[1]))
     data = tpch.generate(options.data.absolute() / f"scale-{options.scale:g}", options.scale)
     print(f"TPC-H scale factor {options.scale:g}, {os.cpu_count()} cores, median of {options.runs}\n")
     print(timing.HEADING)
-    for job in options.jobs or [*PEERS, "csv-to-orc", *DATABASES, "loop"]:
+    for job in options.jobs or JOBS:
         if job == "loop":
             loops.measure(options.samovar, data.parent)
             continue
         if job == "csv-to-orc":
             to_orc.compare(options.samovar, data, options.runs)
+            continue
+        if job == "hudi":
+            to_hudi.compare_loads(options.samovar, data, options.runs)
+            continue
+        if job == "kafka-to-hudi":
+            to_hudi.compare_stream(options.samovar, data, options.runs, options.scale)
             continue
         if job not in DATABASES:
             compare(job, options.samovar, data, options.runs)

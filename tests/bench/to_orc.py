@@ -52,7 +52,6 @@ def digest(_: str, folder: str) -> None:
 
 
 def compare(samovar: str, data: Path, runs: int) -> None:
-    sys.path.append(str(Path(__file__).parents[1]))
     from services import spark
 
     home = spark.home()

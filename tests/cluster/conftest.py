@@ -1,4 +1,4 @@
-"""These tests use Samovar as a program, against real HDFS, Hive, Spark, Kafka and S3 on loopback."""
+"""These tests use Samovar as a program, against real HDFS, Hive, Spark, Kafka, HBase and S3 on loopback."""
 
 import importlib.util
 import sys
@@ -9,6 +9,7 @@ import pytest
 TESTS = Path(__file__).parents[1]
 sys.path.insert(0, str(TESTS))
 
+from services import hbase as hbase_server  # noqa: E402
 from services import hdfs as hdfs_server  # noqa: E402
 from services import hiveserver, metastore  # noqa: E402
 from services import kafka as kafka_server  # noqa: E402
@@ -48,4 +49,10 @@ def spark(hive):
 @pytest.fixture(scope="session")
 def kafka():
     with kafka_server.started() as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def hbase(hdfs):
+    with hbase_server.started(hdfs) as server:
         yield server

@@ -188,7 +188,6 @@ def test_a_database_holds_its_offsets(project, topic, server):
     assert topic.place(3, 3, 2, 2) in str(row)
 
 
-@on("postgresql")
 @on_all
 def test_a_dropped_table_is_loaded_anew(project, topic, server):
     topic.spread(range(5))
@@ -200,6 +199,7 @@ def test_a_dropped_table_is_loaded_anew(project, topic, server):
         assert server.execute("select id from t order by 1") == [(id,) for id in range(5)]
 
 
+@on("postgresql")
 @pytest.mark.parametrize("lets_through", [True, False], ids=["after", "before"])
 def test_a_kill_just_at_a_databases_commit_leaves_each_row_once_there_and_in_hudi(project, topic, server, lets_through):
     server.execute("create table t (id int)")

@@ -18,8 +18,11 @@ fn catalog(language: &str) -> Value {
 }
 
 fn descriptions(schema: &Value) -> Vec<&str> {
-    let settings = schema["properties"].as_object().into_iter().flat_map(|settings| settings.values());
-    let below = settings.chain(schema["oneOf"].as_array().into_iter().flatten()).flat_map(descriptions);
+    let settings = [schema, &schema["items"], &schema["additionalProperties"]].into_iter().flat_map(|schema| {
+        let settings = schema["properties"].as_object().into_iter().flat_map(|settings| settings.values());
+        settings.chain(schema["oneOf"].as_array().into_iter().flatten())
+    });
+    let below = settings.flat_map(descriptions);
     [schema["description"].as_str().unwrap()].into_iter().chain(below).collect()
 }
 

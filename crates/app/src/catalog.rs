@@ -80,6 +80,14 @@ fn word(schema: &mut Value, english: &str, path: &str, texts: &Value) {
     let described = schema["description"].as_str().unwrap_or_default().replace('\n', " ");
     schema["title"] = texts[path][0].as_str().unwrap_or(english).into();
     schema["description"] = texts[path][1].as_str().unwrap_or(&described).into();
+    word_parts(schema, path, texts);
+}
+
+/// Those of a list's items and of a map's values go under the path of the list or the map.
+fn word_parts(schema: &mut Value, path: &str, texts: &Value) {
+    for key in ["items", "additionalProperties"] {
+        schema.get_mut(key).into_iter().for_each(|inner| word_parts(inner, path, texts));
+    }
     let below = |key: &str| if path == "." { key.to_owned() } else { format!("{path}/{key}") };
     for (key, setting) in schema.get_mut("properties").and_then(Value::as_object_mut).into_iter().flatten() {
         word(setting, &title(key), &below(key), texts);
@@ -98,7 +106,9 @@ fn title(key: &str) -> String {
     let words: Vec<_> = key
         .split(['-', '_'])
         .map(|word| {
-            if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo", "csv"].contains(&word) {
+            if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo", "csv", "cql", "uuid", "tsv", "gml"]
+                .contains(&word)
+            {
                 word.to_uppercase()
             } else {
                 word.to_owned()

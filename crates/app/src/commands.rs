@@ -199,6 +199,11 @@ commands! {
         Ok(WorkflowOutline { problems: samovar_workflow::check(&workflow, &cx)?.problems, off })
     }
 
+    fn aggregate_plan(app, subject: WorkflowSubject, action: String) -> Vec<samovar_workflow::ItemPlan> {
+        let (workflow, cx) = subject.resolve(app.project()?)?;
+        samovar_workflow::aggregate_plan(&workflow, &action, &cx)
+    }
+
     fn start_workflow(app, subject: WorkflowSubject, mode: Option<StartMode>) -> String {
         let (workflow, cx) = subject.resolve(app.project()?)?;
         app.start(Job::new(Document::Workflow(workflow), StartMode::apply(mode, cx), Launch::default())?)
@@ -307,6 +312,10 @@ commands! {
     fn tables(app, connection: String, environment: Option<String>) -> Vec<TableName> {
         let project = app.project()?.within(environment.as_deref())?;
         samovar_workflow::tables(&connection, &project, &Parameters::of_project(&project))
+    }
+
+    fn spatial_tables(app) -> Vec<String> {
+        Ok(samovar_geo::store::tables(&app.project()?))
     }
 
     fn columns(app, connection: String, table: String, environment: Option<String>) -> Vec<DatabaseColumn> {

@@ -2,6 +2,7 @@
 
 use indexmap::IndexMap;
 use samovar_databases::browse::{self, DatabaseColumn};
+use samovar_hbase::Hbase;
 use samovar_kafka::Brokers;
 use samovar_model::hadoop::Hadoop;
 use samovar_model::parameters::Parameters;
@@ -28,6 +29,8 @@ pub struct Connection {
     pub password_env: Option<String>,
     pub keyring: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub read_only: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub metastore: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub spark: Option<String>,
@@ -43,6 +46,7 @@ impl Connection {
             url: self.url.trim().to_owned(),
             password_env: self.password_env.clone(),
             keyring: self.keyring,
+            read_only: self.read_only == Some(true),
             metastore: self.metastore.clone(),
             spark: self.spark.clone(),
             time_zone: self.time_zone.clone(),
@@ -66,6 +70,8 @@ impl Connection {
             let mut brokers = Brokers::named(&self.name, &stored, project, &parameters)?;
             brokers.password = password;
             return brokers.test();
+        } else if Hbase::is(&stored, &parameters) {
+            return Hbase::named(&stored, project, &parameters)?.test();
         }
         match store(&stored, project)? {
             Some(root) => root.list().map(|_| root.to_string()).map_err(|cause| root.cannot_read(cause).into()),
@@ -114,6 +120,7 @@ fn register(name: &str, connection: &project::Connection, password: Option<&str>
         None if Brokers::is(connection, &parameters) => {
             Ok(Brokers::named(name, connection, project, &parameters)?.account())
         }
+        None if Hbase::is(connection, &parameters) => Ok(Hbase::named(connection, project, &parameters)?.to_string()),
         None => browse::account(name, connection, project),
     });
     let urls =
@@ -173,6 +180,7 @@ pub fn list(project: &Project) -> Vec<Connection> {
             url: secrets::masked(&connection.url),
             password_env: connection.password_env.clone(),
             keyring: connection.keyring,
+            read_only: connection.read_only.then_some(true),
             metastore: connection.metastore.as_deref().map(secrets::masked),
             spark: connection.spark.as_deref().map(secrets::masked),
             time_zone: connection.time_zone.clone(),

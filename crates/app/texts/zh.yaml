@@ -14,6 +14,7 @@ table-input:
 csv-input:
   .: [CSV 输入, 读取 CSV 等带分隔符的文本文件。]
   path: [文件, "单个文件，或 `in/**/*.csv` 这样的通配符。多个文件按路径顺序读取，`.gz` 等压缩文件自动解压。"]
+  name-filter: &name-filter [文件名过滤, 正则表达式。只读取文件名中有匹配的文件。]
   delimiter: [分隔符, '可以是任意文本，`\t`、`\u0001` 表示对应的字符。留空时在逗号、制表符、分号、`|` 和 `\u0001` 中自动识别。']
   encoding: [编码, 例如 utf-8、gbk、gb18030、big5、utf-16le。文件带 BOM 时以 BOM 为准。]
   header: [包含表头, "第一行是否为字段名。没有表头时按“字段类型”中的名称命名，否则为 `column1`、`column2` 等。"]
@@ -29,14 +30,17 @@ csv-input:
 parquet-input:
   .: [Parquet 输入, 读取 Parquet 文件。]
   path: [文件, "单个文件，或 `in/**/*.parquet` 这样的通配符。类型以第一个文件为准，所有文件的字段必须一致。"]
+  name-filter: *name-filter
   cut-nanoseconds: &nanoseconds [舍弃纳秒, 把时间戳截断到微秒。不启用时，精度更高的值会成为错误行。]
 orc-input:
   .: [ORC 输入, 读取 ORC 文件。]
   path: [文件, "单个文件，或 `hdfs://namenode/data/*.orc` 这样的通配符。类型以第一个文件为准，所有文件的字段必须一致。"]
+  name-filter: *name-filter
   cut-nanoseconds: *nanoseconds
 json-input:
   .: [JSON 输入, 读取 JSON：每行一个对象，或由对象组成的数组。嵌套的值按 JSON 文本读取，除非指定了类型。]
   path: [文件, "单个文件，或 `in/**/*.json` 这样的通配符。`.gz` 等压缩文件自动解压。"]
+  name-filter: *name-filter
   rows: [行所在路径, "各行所在数组的路径，例如 `data.items`。不设置时为文件最外层。"]
   fields: [字段, 要读取的字段及其类型。不设置时每个键都是一个字段，类型根据取值推断。]
   paths: &json-paths [字段路径, "位于嵌套值中的字段及其路径，例如 `address.city`、`tags[0]`。"]
@@ -341,6 +345,97 @@ get-variables:
 set-variables:
   .: [设置变量, 根据唯一的一行输入，为工作流中后续的动作设置变量。本管道的步骤看不到这些变量。]
   variables: [变量, 各变量及提供其取值的字段或公式。不设置时每个字段设置同名变量。NULL 视为空文本。]
+mask:
+  .: [脱敏, 隐藏个人信息。脱敏后的字段变为文本，NULL 保持不变。]
+  fields: [字段, 要脱敏的字段及其内容的种类。]
+  fields/phone: [手机号, "形如 `138****5678`。"]
+  fields/id-number: [身份证号, "形如 `110101********1234`。"]
+  fields/name: [姓名, "形如 `张**`。"]
+  fields/email: [电子邮箱, "形如 `z***@example.com`。"]
+  fields/hash: [带密钥的哈希, 十六进制的 HMAC-SHA-256。相同的值结果相同，因此各表仍可关联。]
+  key-env: [密钥环境变量, 使用哈希时，保存密钥的环境变量。]
+hbase-input:
+  .: [HBase 输入, 按行键顺序读取 HBase 表中最新的单元格。]
+  connection: &hbase [连接, "`samovar.yaml` 中的连接名，或 `hbase://zookeeper:2181` 这样的 URL。"]
+  table: [表, "写成 `表名` 或 `命名空间:表名`。"]
+  family: [列族, 只读取这个列族。]
+  fields: [字段, "要读取的列及其类型，写成 `列族:列名`；只有一个列族时可只写列名。不设置时每一列都是一个文本字段。"]
+  as-bytes: [按字节存储的字段, "单元格中不是文本，而是 Java `Bytes.toBytes` 形式的数字或布尔值的字段。"]
+  key-field: [行键字段, 行键的字段名。除非在“字段”中指定类型，否则按文本读取。]
+  start: [起始行键, 从这个行键开始读取。]
+  stop: [结束行键, 读到这个行键之前为止。]
+hbase-statistics:
+  .: [HBase 统计, "每张 HBase 表输出一行：列族、行数、Region 数、存储文件数，以及存储文件和 MemStore 的大小（MB）。已禁用的表没有统计值。"]
+  connection: *hbase
+  tables: &hbase-tables [表, 不设置时统计所有表。]
+  skip-rows: &skip-rows [不统计行数, 行数留空。HBase 不保存行数，统计它需要扫描整张表。]
+hbase-output:
+  .: [HBase 输出, 整个运行成功后写入 HBase 表。行键相同的行在所写的各列上被覆盖。]
+  connection: *hbase
+  table: [表, "写成 `表名` 或 `命名空间:表名`。表必须已存在。"]
+  row-key: &row-key [行键, 字段或公式。除二进制值外都按文本写入。]
+  family: &family [列族, 未写明列族的列所在的列族。不设置时为表中唯一的列族。]
+  columns: &hbase-columns [列映射, "每一列（`列族:列名` 或 `列名`）及其字段。不设置时，行键以外的每个字段都写入同名的列。"]
+  as-bytes: &as-bytes [按字节存储的列, "数字或布尔值按 Java `Bytes.toBytes` 的形式写入、而不是写成文本的列。"]
+  nulls: [NULL 的处理, 值为 NULL 时如何处理已有的单元格。]
+  nulls/delete: [删除, 删除已有的单元格。]
+  nulls/keep: [保留, 已有的单元格保持不变。]
+  method: [写入方式, 单元格如何进入 HBase。]
+  method/put: [Put, 普通写入，协处理器和复制都能看到。]
+  method/bulk: [批量加载, 经连接的暂存目录以 HFile 加载。数据量大时快得多。]
+converter-input:
+  .: [GeoMesa 转换器, "按 GeoMesa 转换配置，把分隔文本或 JSON 读为要素。第一个字段是 `feature_id`，几何对象为 WKB。"]
+  path: [文件, "单个文件，或 `in/*.csv` 这样的通配符。`.gz` 等压缩文件自动解压。"]
+  name-filter: *name-filter
+  converter: [转换配置, 转换器的 HOCON 文件。文件中若还定义了要素类型，字段以它为准。]
+  name: [转换器名称, 文件中有多个转换器时使用哪一个。]
+spatial-input:
+  .: [时空表输入, 读取时空表中符合 CQL 条件的要素。几何对象为 WKB。]
+  connection: &postgis [连接, "PostGIS 数据库：`samovar.yaml` 中的连接名或 URL。不设置时为项目自己的数仓。"]
+  table: [表, "在 PostGIS 中写成 `表名` 或 `模式.表名`。"]
+  cql: &cql [CQL 查询语句, "例如 `BBOX(geom, 116, 39, 117, 41) AND level = 'city'`。不设置时为全部要素。"]
+spatial-output:
+  .: [时空表输出, 把要素写入时空表，表不存在时自动创建。ID 相同的要素被替换。整个运行成功后表才会改变。]
+  connection: *postgis
+  table: [表, "在 PostGIS 中写成 `表名` 或 `模式.表名`。字段写入同名的列。"]
+  id-field: &id-field [ID 字段, "用于区分要素的字段。不设置时为 `feature_id`。"]
+  geometries: [几何字段, 新建表时，保存 WKB 或 WKT 的字段及其类型。不设置时，每个二进制字段都是任意类型的几何对象。]
+  geometries/Geometry: &Geometry [Geometry, 任意类型。]
+  geometries/Point: &Point [Point, 点。]
+  geometries/LineString: &LineString [LineString, 线。]
+  geometries/Polygon: &Polygon [Polygon, 面。]
+  geometries/MultiPoint: &MultiPoint [MultiPoint, 多点；单个点会转为只含一个点的多点。]
+  geometries/MultiLineString: &MultiLineString [MultiLineString, 多线，规则同上。]
+  geometries/MultiPolygon: &MultiPolygon [MultiPolygon, 多面，规则同上。]
+  geometries/GeometryCollection: &GeometryCollection [GeometryCollection, 任意几何对象的集合。]
+spatial-export:
+  .: [时空数据导出, 把要素导出为一个文件。整个运行成功后，目录中原有的全部内容才会被替换。]
+  path: [导出目录, 本机或 HDFS 上的目录。]
+  name: [文件名称, 不含后缀的文件名。]
+  format: &export-format [文件格式, 导出文件的格式。]
+  format/csv: &export-csv [CSV, 几何对象为 WKT，表头是 GeoMesa 的名称和类型。]
+  format/tsv: &export-tsv [TSV, 同上，以制表符分隔。]
+  format/gml: &export-gml [GML, GML 3 格式。]
+  format/json: &export-json [JSON, GeoJSON 要素集合。]
+  format/avro: &export-avro [Avro, GeoMesa 的记录格式，几何对象为 WKB。]
+  format/leaflet: &export-leaflet [Leaflet, 带地图的网页，脚本和底图来自互联网。]
+  format/orc: &export-orc [ORC, 几何对象拆为 x、y 两列；类型不固定时为 WKB。]
+  format/parquet: &export-parquet [Parquet, GeoParquet 格式。]
+  format/arrow: &export-arrow [Arrow, Arrow IPC 流，几何对象为 GeoArrow 的 WKB。]
+  attributes: [属性列, "要导出的字段及其顺序，其中 `id` 表示要素 ID。不设置时导出 ID 和其余全部字段。"]
+  sort-by: &sort-by [排序字段, 要素按该字段排序，NULL 视为最小值。]
+  descending: &descending [逆序, 从大到小排序。]
+  no-header: &no-header [不写文件头, CSV 和 TSV 不写表头。]
+  id-field: *id-field
+  geometries: [几何字段, 保存 WKB 或 WKT 的字段及其类型，第一个是默认几何字段。不设置时，每个二进制字段都是任意类型的几何对象。]
+  geometries/Geometry: *Geometry
+  geometries/Point: *Point
+  geometries/LineString: *LineString
+  geometries/Polygon: *Polygon
+  geometries/MultiPoint: *MultiPoint
+  geometries/MultiLineString: *MultiLineString
+  geometries/MultiPolygon: *MultiPolygon
+  geometries/GeometryCollection: *GeometryCollection
 action:
   when: [执行条件, 有多条连线进入时何时执行。所有上游都结束后只执行一次。]
   when/all: [全部到达, 所有实际经过的分支都已到达。]
@@ -490,3 +585,110 @@ actions:
     hudiConfig: *hudi-config
     sparkOpts: [资源配置, "写成 `--driver-memory=1g;--executor-cores=1;--num-executors=2`。内存与核数各自的总和就是本任务的上限。"]
     isDebug: [Debug 模式, 在日志中记录所运行的管道。]
+  HBaseBulkLoad:
+    .: [HBase 批量加载, 把文件或之前动作的输出以 HFile 的形式加载到 HBase 表。行键相同的行被覆盖。]
+    tableName: [表名, "写成 `数据源.表名` 或 `数据源.命名空间:表名`。"]
+    upstream: [关联输出作业, 之前的某个动作，加载它的管道所输出的文件。此项和“路径”都不设置时加载结果行。]
+    path: [路径, "本机或 HDFS 上的文件或目录。花括号中的 `{yyyyMMdd}` 等格式会替换为生产日期。"]
+    productionDate: [生产日期, "形如 `2022.03.03 16:00:00`，不设置时为 `${bizdate}`。它不会用作单元格的时间戳。"]
+    fileFilter: [文件过滤正则, 正则表达式，可以像路径一样使用日期格式。只加载文件名中有匹配的文件。]
+    format: [文件格式, 不设置时根据文件的后缀或开头的字节判断。]
+    format/csv: [CSV, 带分隔符的文本。]
+    format/json: [JSON, 每行数据是一个对象。]
+    format/parquet: [Parquet, 自带类型。]
+    format/orc: [ORC, 自带类型。]
+    delimiter: [分隔符, 'CSV 的分隔符，例如 `\t`。不设置时自动识别。']
+    encoding: [编码, CSV 和 JSON 不是 UTF-8 时填写。]
+    header: [包含表头, "CSV 的第一行是否为字段名。没有表头时字段名为 `column1`、`column2` 等。"]
+    rowKey: *row-key
+    family: *family
+    columns: *hbase-columns
+    asBytes: *as-bytes
+  HBaseStatistic:
+    .: [HBase 统计, 每张 HBase 表传出一个结果行：列族、行数、Region 数、存储文件数，以及存储文件和 MemStore 的大小（MB）。]
+    connection: *hbase
+    tables: *hbase-tables
+    skipRows: *skip-rows
+  STDB_EXPORT_DATALOAD:
+    .: [时空数据导入导出, 把文件导入时空表，或导出符合条件的要素。]
+    loadtype: [任务类型, 导入还是导出。]
+    loadtype/import: [导入, 从文件导入表中。ID 相同的要素被替换。]
+    loadtype/export: [导出, 从表导出为文件。]
+    table: [表名, "写成 `数据源.表名`（PostGIS）；`warehouse` 表示项目自己的数仓。导入时表不存在则自动创建。"]
+    converter: [转换配置, "本机或 HDFS 上的 GeoMesa 转换配置文件。除非其中写明 `raise-errors`，错误记录会被保存并跳过。"]
+    files: [文件, "文件、目录，或 `in/*.csv` 这样的通配符。"]
+    cql: *cql
+    attributes: [属性列, "用逗号分隔，其中 `id` 表示要素 ID。不设置时导出 ID 和其余全部属性。"]
+    oformat: *export-format
+    oformat/csv: *export-csv
+    oformat/tsv: *export-tsv
+    oformat/gml: *export-gml
+    oformat/json: *export-json
+    oformat/avro: *export-avro
+    oformat/leaflet: *export-leaflet
+    oformat/orc: *export-orc
+    oformat/parquet: *export-parquet
+    oformat/arrow: *export-arrow
+    output: [导出路径, 本机或 HDFS 上的目录。导出完成后，其中原有的全部内容会被替换。]
+    sortby: *sort-by
+    desc: *descending
+    noheader: *no-header
+    name: [文件名称, 不含后缀的文件名。不设置时为表名。]
+  Column_Max_Value_Calc:
+    .: [增量字段最大值, 把某列当前的最大值记入文件，并设为下一次增量读取的起始水位线。表为空时两者都保持不变。]
+    filePath: [记录文件, 本机或 HDFS 上的 JSON 文件。填写目录时，文件以表名和列名命名。]
+    tableName: [目标表名, "增量任务写入的表，写成 `数据源.表名`；`warehouse` 表示项目自己的数仓。"]
+    columnName: [增量列名, 取值只增不减的列。]
+    pipeline: [管道, 要设置水位线的管道。不设置时，为本工作流中按同名列增量写入该表的管道。]
+  SQL_AGGREGATE_QUERY:
+    .: [聚合统计分析, 在数据库内按时间窗口聚合，并在同一个事务中把结果写入其他表。]
+    database-type: [数据源类型, 连接必须是哪种数据库。不设置时可以是其中任意一种。]
+    database-type/MYSQL: [MySQL, 也包括 MariaDB。]
+    database-type/VERTICA: [Vertica, 通过 ODBC 连接。未经实测。]
+    database-type/POSTGRESQL: [PostgreSQL, 需要 13 或更高版本。]
+    database-type/SQLITE: [SQLite, 单个文件的数据库。]
+    connection: [数据源名称, "`samovar.yaml` 中的连接名或 URL。"]
+    cron: [调度周期, 向前推算多个周期所依据的 cron。不设置时使用运行此工作流的调度。]
+    items: [统计任务, 依次执行的各项聚合统计。]
+    items/source-schema: [源 schema, 不设置时使用连接默认的。]
+    items/source-table: [源表, 被统计的表。]
+    items/target-schema: [目标 schema, 不设置时使用连接默认的。]
+    items/target-table: [目标表, 保存统计结果的表。]
+    items/window: [统计维度, 统计哪段时间的数据。]
+    items/window/last-day: [近一日, 运行日之前的一天。]
+    items/window/last-3-days: [近三日, 之前的三天。]
+    items/window/last-5-days: [近一候, 之前的五天。]
+    items/window/last-10-days: [近一旬, 之前的十天。]
+    items/window/last-month: [近一月, 从上个月的同一天起。]
+    items/window/last-year: [近一年, 从去年的同一天起。]
+    items/window/whole-table: [全表, 所有行。]
+    items/window/calendar-month: [自然月, 运行时所在的月份。]
+    items/window/calendar-year: [自然年, 运行时所在的年份。]
+    items/time-field: [时间字段, 源表中用于限定时间范围的日期或时间列。]
+    items/group-fields: [分组字段, 源表中用于分组的列。不设置时所有行为一组。]
+    items/periods: [周期数, 1 到 5：统计 cron 最近的几个触发日，或最近的几个自然月、自然年。]
+    items/backfill: [补录数据, 改为统计一段时间内的各个周期。]
+    items/backfill/cron: [补录周期, 它在补录时间内的每个触发日都是一个窗口的终点。自然月和自然年不需要。]
+    items/backfill/from: [补录起始时间, "形如 `2022-01-01 00:00:00`。"]
+    items/backfill/to: [补录结束时间, 格式同上。]
+    items/write: [写入方式, 统计结果如何写入。]
+    items/write/insert: [插入, 直接插入。]
+    items/write/update: [更新, 更新分组字段、统计维度和统计时段都相同的行，其余的插入。]
+    items/write/overwrite: [覆盖, 清空目标表后写入。]
+    items/columns: [字段映射, 目标表各列的数据来源。未列出的列不做处理。]
+    items/columns/column: [目标列, 目标表中的列。]
+    items/columns/source: [数据来源, 该列的值从哪里来。]
+    items/columns/source/none: [NONE, 不做处理，例如自增 ID。]
+    items/columns/source/max: [最大值, 源字段的最大值。]
+    items/columns/source/min: [最小值, 源字段的最小值。]
+    items/columns/source/average: [均值, 源字段的平均值。]
+    items/columns/source/sum: [求和, 源字段的总和。]
+    items/columns/source/count: [数量, 源字段非空值的个数；不选字段时为行数。]
+    items/columns/source/now: [NOW(), 当前时间。]
+    items/columns/source/uuid: [UUID(), 新的 UUID，更新时保持不变。]
+    items/columns/source/period-start: [统计时段, 统计时间范围的起始时间。全表时为 NULL。]
+    items/columns/source/window-name: [统计维度, "统计维度的名称，例如 `近一日`。"]
+    items/columns/source/group-field: [分组字段, 某个分组字段的值。]
+    items/columns/source/copy: [值拷贝, 源字段的值，该字段也参与分组。]
+    items/columns/field: [源字段, 聚合、分组字段或值拷贝所用的源表列。]
+    items/columns/extreme-time: [极值时间字段, 用于最大值和最小值：目标表中的另一列，保存最早取得该极值的那一行的时间。]

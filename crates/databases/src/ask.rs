@@ -24,6 +24,24 @@ pub fn has_table(connection: &str, table: &str, project: &Project, parameters: &
     Ok(Session::look(&address(connection, project, parameters)?)?.find_table(table)?.is_ok())
 }
 
+/// The query of a column's largest value, as `max`.
+pub fn maximum(
+    connection: &str,
+    table: &str,
+    column: &str,
+    project: &Project,
+    parameters: &Parameters,
+) -> Result<String> {
+    let mut session = Session::look(&address(connection, project, parameters)?)?;
+    let (table, dialect) = (session.find_table(table)??, session.dialect);
+    let (column, max) = (dialect.name(&table.columns[table.column(column)?].name), dialect.name("max"));
+    // SQLite gives an aggregate no type.
+    Ok(match dialect {
+        Dialect::Sqlite => format!("select {column} as {max} from {} order by 1 desc limit 1", table.quoted),
+        _ => format!("select max({column}) as {max} from {}", table.quoted),
+    })
+}
+
 pub fn execute(
     connection: &str,
     sql: &Sql,

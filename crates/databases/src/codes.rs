@@ -62,4 +62,13 @@ samovar_model::codes! {
     NOT_A_SPLIT_KEY: "`{name}` is not an integer column. Split on one that is, or leave the setting out.", "`{name}` 不是整数列。请选择整数列，或不设置切分键。";
     NOT_A_DATABASE: "This connection is not to a database. Read and write Hive with hive-input and hive-output, and HDFS or S3 with the file steps.",
         "该连接不是数据库连接。Hive 请使用 Hive 输入和 Hive 输出步骤，HDFS 或 S3 请使用文件步骤。";
+    NOT_A_GROUP_FIELD: "`{name}` is not among the group fields. Add it there, or choose `copy`.", "`{name}` 不是分组字段。请把它加入分组字段，或改用值拷贝（`copy`）。";
+    NO_EXTREME: "Only `max` and `min` have a row whose time can be stored.", "只有最大值（`max`）和最小值（`min`）才有极值时间。";
+    FILLED_TWICE: "The column `{name}` is filled twice. Remove one of the two.", "列 `{name}` 被重复赋值，请删除其中一处。";
+    UPDATE_NEEDS_COLUMN: "An update could not tell its rows apart, since no column gets `{name}`. Add one that does.", "没有任何列保存 `{name}`，更新时无法区分各行。请添加一列来保存它。";
+    OTHER_DATABASE_TYPE: "The connection leads to another kind of database than `database-type`, or than MySQL, Vertica, PostgreSQL and SQLite.",
+        "该连接的数据库与 `database-type` 不符，或不是 MySQL、Vertica、PostgreSQL、SQLite 之一。";
+    AGGREGATES_ITSELF: "The results would go into the table that they are computed from. Choose another target.", "统计结果会写回源表本身，请另选目标表。";
+    NOT_A_TIME_COLUMN: "`{name}` is a {type} column, and a window needs a date or a time. Aggregate a view that converts it.",
+        "`{name}` 的类型是 {type}，而时间字段必须是日期或时间类型。请先用视图转换类型。";
 }

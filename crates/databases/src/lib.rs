@@ -2,6 +2,7 @@
 //! has a read-only session. Those that write to one database share one transaction, which only the engine commits.
 
 mod address;
+pub mod aggregate;
 pub mod ask;
 mod blame;
 mod bound;
@@ -16,6 +17,7 @@ mod settings;
 mod wire;
 mod write;
 
+pub use dialect::Dialect;
 pub use read::{TableInput, TableJoin, TableLookup};
 pub use settings::Sql;
 pub use write::{ExecuteSql, TableOutput};

@@ -14,11 +14,12 @@ use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{self, Pipeline, StepEntry};
 use samovar_model::project::Project;
 use samovar_model::report::Report;
+use samovar_model::template::Quoting;
 use samovar_model::{Problem, Problems, Result, names, switches};
 use samovar_step::jobs::guarded;
 use samovar_step::mapping::Mapped;
 use samovar_step::plan::{Hop, Notes, Setting};
-use samovar_step::{Plan, PlanContext, Rows, StepKind};
+use samovar_step::{Category, Plan, PlanContext, Rows, StepKind};
 use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
@@ -81,6 +82,7 @@ impl Context {
     pub fn dirty_folder(&self, dirty: &Dirty) -> Result<Place> {
         let hadoop = dirty.hadoop.as_ref().map(|hadoop| hadoop.resolved(&self.project, |text| Ok(text.to_owned())));
         let folder = hadoop.transpose().and_then(|hadoop| Place::with(&dirty.folder, hadoop.as_ref(), &self.project));
+        let folder = folder.and_then(|folder| folder.refuse_read_only(&self.project).map(|()| folder));
         Ok(folder.map_err(|problems| problems.at("dirty"))?.join(self.stem().trim_start_matches('/')))
     }
 
@@ -206,6 +208,9 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         controls.log = None;
     }
     controls.dirty.iter().for_each(|dirty| drop(problems.keep(cx.dirty_folder(dirty))));
+    for connection in controls.metrics.iter().flat_map(|metrics| &metrics.connection) {
+        problems.keep(cx.project.refuse_read_only(connection).map_err(|problems| problems.at("metrics/connection")));
+    }
     let being_read = &Arc::default();
     let setting = Setting {
         project: &cx.project,
@@ -234,6 +239,8 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
             let plan_cx = PlanContext::new(setting, &entry.name, hops, widened.get(&entry.name));
             let pinned = cx.pins.get(&entry.name).map(|pin| Plan::Source(pin.clone()));
             let plan = pinned.or_else(|| found.keep(guarded(|| kind.plan(entry.settings.clone().into(), &plan_cx))));
+            let writable = (kind.category == Category::Output).then(|| refuse_read_only(entry, plan.as_ref(), setting));
+            let plan = found.keep(writable.unwrap_or(Ok(()))).and(plan);
             let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), slots(&plan, plan_cx.hops()), plan));
             let Notes { warnings, as_text, proposals, mapping } = plan_cx.into_notes();
             mappings.extend((!mapping.is_empty()).then(|| (entry.name.clone(), mapping)));
@@ -251,6 +258,22 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     problems.add(shared_targets(entries, &steps, cx));
     problems.problems.sort_by_key(index_of);
     Ok(Checked { graph, steps, off, mappings, problems, controls })
+}
+
+fn refuse_read_only(
+    output: &StepEntry,
+    plan: Option<&Plan>,
+    Setting { project, parameters, .. }: Setting,
+) -> Result<()> {
+    let connection =
+        output.settings.get("connection").and_then(|name| parameters.fill(name.as_str()?, Quoting::Text).ok());
+    match (connection, plan) {
+        (Some(name), _) => project.refuse_read_only(&name).map_err(|problems| problems.at("connection")),
+        (_, Some(Plan::Sink { sink, .. })) => {
+            sink.target().refuse_read_only(project).map_err(|problems| problems.at("path"))
+        }
+        _ => Ok(()),
+    }
 }
 
 fn kind_of<'a>(entry: &StepEntry, cx: &'a Context) -> Result<&'a StepKind> {

@@ -66,4 +66,5 @@ samovar_model::codes! {
     NOT_ONE_LINE: "The message is not one line of CSV: it has several, or a quote that is never closed.", "该消息不是一行 CSV：它有多行，或引号没有闭合。";
     OTHER_CELL_COUNT: "The message has {found} values, and not {expected}. Check the delimiter and the fields.", "该消息有 {found} 个值，而不是 {expected} 个。请检查分隔符和字段。";
     NO_VALUE: "The message has no value, as one that deletes its key. Set `key-field` to read it as a row.", "该消息没有内容（通常表示删除其键）。设置 `key-field` 后可将它读为一行。";
+    BAD_NAME_FILTER: "The filter is not a regular expression: {cause}", "过滤条件不是有效的正则表达式：{cause}";
 }

@@ -19,6 +19,6 @@ mod strings;
 
 pub use self::bad_rows::BadRowsInput;
 pub use self::csv::{CsvInput, CsvOutput, Encoder as CsvEncoder, decode_text};
-pub use self::json::{Encoder as JsonEncoder, JsonInput, JsonOutput};
+pub use self::json::{Cutter as JsonCutter, Encoder as JsonEncoder, JsonInput, JsonOutput};
 pub use self::orc::{OrcInput, OrcOutput};
 pub use self::parquet::{ParquetInput, ParquetOutput};

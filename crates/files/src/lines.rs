@@ -44,7 +44,7 @@ impl LineFile {
         Ok(this)
     }
 
-    pub(crate) fn add(&mut self, text: impl FnOnce() -> Result<String> + Send + 'static) {
+    pub fn add(&mut self, text: impl FnOnce() -> Result<String> + Send + 'static) {
         let (encoding, codec, to) = (self.encoding, self.packer.codec, self.to.clone());
         self.jobs.start(move || {
             let text = text()?;

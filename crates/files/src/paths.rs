@@ -2,11 +2,14 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use regex::Regex;
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result, names};
 use samovar_step::PlanContext;
 use samovar_step::source::Gauge;
 use samovar_storage::{Place, Wildcard};
+use schemars::JsonSchema;
+use serde::Deserialize;
 
 use crate::codec::Codec;
 use crate::codes;
@@ -22,7 +25,7 @@ pub struct Named {
 const MOST_MEASURED: usize = 200;
 
 /// Tells `gauge` how much there is to read, if that is quickly found.
-pub(crate) fn measure<'a>(files: impl Iterator<Item = &'a Named> + Clone, gauge: &Gauge) {
+pub fn measure<'a>(files: impl Iterator<Item = &'a Named> + Clone, gauge: &Gauge) {
     if files.clone().filter(|file| file.place.local().is_none()).count() <= MOST_MEASURED {
         let sizes: Option<_> = files.map(|file| Some(file.place.stat().ok()??.bytes)).collect();
         sizes.into_iter().for_each(|sizes| gauge.expect(sizes));
@@ -69,8 +72,18 @@ impl Named {
     }
 }
 
+/// A regular expression. Only the files whose names have a match are read.
+#[derive(Clone, Deserialize, JsonSchema)]
+pub struct NameFilter(String);
+
+impl NameFilter {
+    pub fn compile(text: &str) -> Result<Regex> {
+        Ok(Regex::new(text).map_err(|cause| Problem::because(codes::BAD_NAME_FILTER, cause))?)
+    }
+}
+
 /// The files that `pattern` names, in the order of their paths. There is at least one.
-pub fn matching(pattern: &str, cx: &PlanContext) -> Result<(Vec<Named>, Wildcard)> {
+pub fn matching(pattern: &str, filter: &Option<NameFilter>, cx: &PlanContext) -> Result<(Vec<Named>, Wildcard)> {
     let problem = |code| Err(Problem::new(code).arg("path", pattern).at("path").into());
     let (found, wildcard) = samovar_storage::matching(pattern, cx.project).map_err(|problems| problems.at("path"))?;
     if !wildcard.is_pattern() && found.iter().any(|entry| entry.stat.is_folder || is_device(&entry.place)) {
@@ -81,6 +94,9 @@ pub fn matching(pattern: &str, cx: &PlanContext) -> Result<(Vec<Named>, Wildcard
     let real =
         |place: &Place| place.local().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| place.identity());
     let files = found.into_iter().filter(|entry| !entry.stat.is_folder && seen.insert(real(&entry.place)));
+    let filter = filter.as_ref().map(|filter| NameFilter::compile(&filter.0)).transpose();
+    let filter = filter.map_err(|problems| problems.at("name-filter"))?;
+    let files = files.filter(|entry| filter.iter().all(|filter| filter.is_match(&entry.place.name())));
     let files: Vec<_> = files.map(|entry| Named::new(entry.place, cx.project)).collect();
     if files.is_empty() { problem(codes::NO_SUCH_FILE) } else { Ok((files, wildcard)) }
 }
@@ -96,7 +112,12 @@ pub fn target(path: &str, cx: &PlanContext) -> Result<Place> {
     if path.is_empty() || path.ends_with(std::path::is_separator) || is_folder || is_device(&target) {
         return Err(Problem::new(codes::NOT_A_TARGET).arg("path", path).at("path").into());
     }
-    let Place::Local(target) = target else { return Ok(target) };
+    Ok(real(target))
+}
+
+/// Without links and `..`.
+pub fn real(place: Place) -> Place {
+    let Place::Local(target) = place else { return place };
     let real = |mut path: PathBuf, part: Component| {
         if part == Component::ParentDir {
             path.pop();
@@ -105,5 +126,5 @@ pub fn target(path: &str, cx: &PlanContext) -> Result<Place> {
         }
         path.canonicalize().unwrap_or(path)
     };
-    Ok(target.components().fold(PathBuf::new(), real).into())
+    target.components().fold(PathBuf::new(), real).into()
 }

@@ -43,12 +43,12 @@ pub struct Part {
 
 /// For a step's `path`. The first file gives the fields.
 pub(crate) fn plan(
-    (path, cut_nanoseconds): (&str, bool),
+    (path, filter, cut_nanoseconds): (&str, &Option<paths::NameFilter>, bool),
     format: Arc<dyn FileFormat>,
     fields_of: impl Fn(&Named) -> Result<Fields>,
     cx: &PlanContext,
 ) -> Result<Plan> {
-    let (files, wildcard) = paths::matching(path, cx)?;
+    let (files, wildcard) = paths::matching(path, filter, cx)?;
     let columns = fields_of(&files[0]).map_err(|problems| problems.at("path"))?;
     samovar_step::rows::unique(columns.iter().map(|field| field.name().as_str()))?;
     let parts = files.into_iter().map(|file| Part { file, format: format.clone(), constants: Vec::new() }).collect();

@@ -65,4 +65,6 @@ crate::codes! {
     STOPPED: "The run was stopped.", "运行已停止。";
     NOT_A_HOP: "No hop comes from `{name}`. The hops are: {known}.", "没有来自 `{name}` 的连线。现有连线：{known}。";
     HOP_DISABLED: "The hop from `{name}` is disabled, so what only it leads to does not run.", "来自 `{name}` 的连线已禁用，只能经由它到达的部分不会运行。";
+    READ_ONLY_CONNECTION: "The connection `{name}` is marked read-only, so it cannot be a target. Choose another, or remove its `read-only`.",
+        "连接 `{name}` 已标记为只读，不能作为写入目标。请另选连接，或去掉它的 `read-only`。";
 }

@@ -49,6 +49,9 @@ pub struct Connection {
     /// Whether the system's keyring holds it, where that variable is not set.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keyring: bool,
+    /// Whether it may only be read.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub read_only: bool,
     /// For Hive, the metastore's `thrift://` addresses. If unset, HiveServer2 is asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub metastore: Option<String>,
@@ -58,7 +61,7 @@ pub struct Connection {
     /// For Hive, the cluster's zone, if it is not the project's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub time_zone: Option<String>,
-    /// For Hive, HDFS and S3.
+    /// For Hive, HBase, HDFS and S3.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hadoop: Option<Hadoop>,
 }
@@ -133,6 +136,14 @@ impl Project {
     pub fn connection(&self, name: &str) -> Result<&Connection> {
         let known = self.connections.keys().map(String::as_str);
         Ok(&self.connections[names::find(&crate::secrets::masked(name), known, codes::UNKNOWN_CONNECTION)?])
+    }
+
+    /// For a `connection` setting that is written through.
+    pub fn refuse_read_only(&self, setting: &str) -> Result<()> {
+        match self.connection(setting).is_ok_and(|connection| connection.read_only) {
+            true => Err(Problem::new(codes::READ_ONLY_CONNECTION).arg("name", setting).into()),
+            false => Ok(()),
+        }
     }
 
     /// Where run state and scratch files go.

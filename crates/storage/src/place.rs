@@ -9,7 +9,7 @@ use std::sync::atomic::AtomicU64;
 use bytes::Bytes;
 use samovar_model::hadoop::Hadoop;
 use samovar_model::parameters::Parameters;
-use samovar_model::project::Project;
+use samovar_model::project::{Connection, Project};
 use samovar_model::template::Quoting;
 use samovar_model::{Problem, Result};
 use serde::{Deserialize, Serialize};
@@ -52,6 +52,13 @@ fn identity(text: &str) -> Option<String> {
     Some(format!("{} {}", &scheme[..2], authority.trim_end_matches(":8020").to_lowercase()))
 }
 
+fn connections_to<'a>(url: &'a str, project: &'a Project) -> impl Iterator<Item = (&'a String, &'a Connection)> {
+    let parameters = Parameters::of_project(project);
+    let leads_there =
+        move |own: &str| parameters.fill(own, Quoting::Text).is_ok_and(|own| identity(&own) == identity(url));
+    project.connections.iter().filter(move |(_, connection)| leads_there(&connection.url))
+}
+
 pub fn is_storage_url(text: &str) -> bool {
     split(text).is_some_and(|(scheme, ..)| SCHEMES.contains(&scheme.as_str()))
 }
@@ -65,11 +72,9 @@ impl Place {
     /// With `hadoop`, if given, in the place of the connection's settings.
     pub fn with(text: &str, hadoop: Option<&Hadoop>, project: &Project) -> Result<Self> {
         let of_connection = || {
-            let parameters = Parameters::of_project(project);
+            let (parameters, found) = (Parameters::of_project(project), connections_to(text, project).next());
             let fill = |text: &str| parameters.fill(text, Quoting::Text);
-            let mut connections = project.connections.values();
-            let found = connections.find(|known| fill(&known.url).is_ok_and(|url| identity(&url) == identity(text)));
-            found.and_then(|found| found.hadoop.as_ref()).map(|hadoop| hadoop.resolved(project, fill)).transpose()
+            found.and_then(|(_, found)| found.hadoop.as_ref()).map(|hadoop| hadoop.resolved(project, fill)).transpose()
         };
         let hadoop = if hadoop.is_some() || !is_storage_url(text) { hadoop.cloned() } else { of_connection()? };
         Self::parse(text, &project.root, hadoop.unwrap_or_default().into())
@@ -97,6 +102,12 @@ impl Place {
             return Err(Problem::new(codes::LOGIN_IN_PATH).into());
         }
         Ok(Self::Remote { root: format!("{scheme}://{authority}"), path: "/".into(), hadoop }.join(path))
+    }
+
+    /// Fails if the project's connection to its store is marked so.
+    pub fn refuse_read_only(&self, project: &Project) -> Result<()> {
+        let Self::Remote { root, .. } = self else { return Ok(()) };
+        connections_to(root, project).take(1).try_for_each(|(name, _)| project.refuse_read_only(name))
     }
 
     pub fn is_on_hdfs(&self) -> bool {

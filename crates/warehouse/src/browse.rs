@@ -118,6 +118,7 @@ pub fn create(connection: Option<&str>, ddl: &str, engine: Engine, projects: &[P
     for project in projects {
         let plan = || {
             let parameters = Parameters::of_project(project);
+            connection.map_or(Ok(()), |name| project.refuse_read_only(name))?;
             let (mut catalog, statements) =
                 (Catalog::of(connection, project, &parameters)?, script::filled(ddl, &parameters)?);
             let creation = statements.iter().find_map(|statement| Creation::of(statement));

@@ -170,7 +170,7 @@ pub struct ActionKind {
 }
 
 /// The common settings, or else the action's own.
-fn part(settings: &Map<String, Value>, is_common: bool) -> Value {
+pub(crate) fn part(settings: &Map<String, Value>, is_common: bool) -> Value {
     settings
         .iter()
         .filter(|(key, _)| COMMON["properties"].get(key).is_some() == is_common)

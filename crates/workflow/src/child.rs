@@ -87,27 +87,44 @@ impl Child {
                 .any(|form| self.text.contains(form))
     }
 
-    /// It gets the action's variables and `given`, and runs as the action's entry in the ledger.
-    pub fn run(&self, given: BTreeMap<String, String>, cx: &ActionContext) -> Result<Outcome> {
+    /// The action's variables and `given`.
+    fn variables(given: BTreeMap<String, String>, cx: &ActionContext) -> BTreeMap<String, String> {
         let mut all = cx.variables.clone();
         given.into_iter().for_each(|(name, value)| handover::set(&mut all, &name, value));
-        let base = Context { document: self.path.clone(), given: BTreeMap::new(), ..context(cx) };
+        all
+    }
+
+    fn context(&self, cx: &ActionContext) -> Context {
+        Context { document: self.path.clone(), given: BTreeMap::new(), ..context(cx) }
+    }
+
+    /// Its `pipeline` as a run with `given` has it.
+    pub fn called(
+        &self,
+        pipeline: &Pipeline,
+        given: BTreeMap<String, String>,
+        cx: &ActionContext,
+    ) -> (Pipeline, Context) {
+        let (given, others): (BTreeMap<_, _>, BTreeMap<_, _>) =
+            Self::variables(given, cx).into_iter().partition(|(name, _)| self.mentions(name));
+        let mut inner = Context { given, ..self.context(cx) };
+        // For a script that computes a variable's name.
+        inner.project.variables.extend(others.into_iter().map(|(name, value)| (name, value.replace("${", "$${"))));
+        (pipeline.clone().declaring(inner.given.keys()), inner)
+    }
+
+    /// It gets the action's variables and `given`, and runs as the action's entry in the ledger.
+    pub fn run(&self, given: BTreeMap<String, String>, cx: &ActionContext) -> Result<Outcome> {
         let outcome = match &self.document {
             Document::Workflow(workflow) => {
-                let call =
-                    Call { run: cx.scope.run, caller: Some(&cx.entry), depth: cx.scope.depth + 1, inherited: all };
-                flow::run(workflow, &base, call)
+                let inherited = Self::variables(given, cx);
+                let call = Call { run: cx.scope.run, caller: Some(&cx.entry), depth: cx.scope.depth + 1, inherited };
+                flow::run(workflow, &self.context(cx), call)
             }
             Document::Pipeline(pipeline) => {
-                let (given, others): (BTreeMap<_, _>, BTreeMap<_, _>) =
-                    all.into_iter().partition(|(name, _)| self.mentions(name));
-                let mut inner = Context { once: Some((cx.scope.run.id.clone(), cx.entry.part())), given, ..base };
-                // For a script that computes a variable's name.
-                inner
-                    .project
-                    .variables
-                    .extend(others.into_iter().map(|(name, value)| (name, value.replace("${", "$${"))));
-                let mut report = Run::new(pipeline.clone().declaring(inner.given.keys()), inner, cx.options).execute();
+                let (pipeline, inner) = self.called(pipeline, given, cx);
+                let inner = Context { once: Some((cx.scope.run.id.clone(), cx.entry.part())), ..inner };
+                let mut report = Run::new(pipeline, inner, cx.options).execute();
                 let ran = (self.path.clone(), std::mem::take(&mut report.steps));
                 cx.scope.run.ledger.pipelines.lock().insert(cx.entry.key.clone(), ran);
                 outcome(report)

@@ -59,4 +59,14 @@ samovar_model::codes! {
     NOT_ONE_FORMAT: "{path} must hold files of one format, JSON, CSV, Parquet or ORC, and no folders.", "{path} 中必须是同一种格式（JSON、CSV、Parquet 或 ORC）的文件，且不能有子目录。";
     NOT_AN_AMOUNT: "`{name}` needs an amount, such as 2 or 1g.", "`{name}` 应为数量，例如 2 或 1g。";
     SPARK_OPTION_IGNORED: "`{name}` means nothing without Spark, and is ignored.", "不使用 Spark 时 `{name}` 不起作用，已被忽略。";
+    NO_PERIOD: "There is no period to aggregate: the cron never fires in this time. Check the range and the cron.", "没有可统计的周期：这段时间内 cron 从未触发。请检查时间范围和 cron。";
+    TOO_MANY_PERIODS: "The range has more than {limit} periods. Backfill it in parts.", "该范围内的周期超过 {limit} 个，请分段补录。";
+    NO_CRON_FOR_PERIODS: "Periods are counted back over a cron, and this workflow has no one schedule that gives it. Add a schedule, or set the action's `cron`.",
+        "多个周期需要按 cron 向前推算，但无法确定此工作流的调度。请添加调度，或设置该动作的 `cron`。";
+    NOT_ONE_INCREMENTAL: "{path} must be a pipeline with one incremental `table-input`, whose watermark is then set.", "{path} 必须是恰好含有一个增量 `table-input` 的管道，才能设置其水位线。";
+    SEVERAL_FEED_TABLE: "Several pipelines load this table incrementally, and its maximum says nothing of each. Name one in `pipeline`.",
+        "有多个管道增量写入此表，它的最大值不能代表其中每一个。请在 `pipeline` 中指定一个。";
+    NOT_ONE_FILE_OUTPUT: "`{name}` must run a pipeline that has one CSV, JSON, Parquet or ORC output. Without `upstream`, the result rows are loaded.",
+        "`{name}` 运行的管道必须恰好有一个 CSV、JSON、Parquet 或 ORC 输出。不设置 `upstream` 时加载结果行。";
+    NO_RESULT_ROWS: "There is nothing to load: no action has passed on result rows. Set `upstream` or `path`.", "没有可加载的数据：之前的动作没有传递结果行。请设置 `upstream` 或 `path`。";
 }

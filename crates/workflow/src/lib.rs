@@ -17,6 +17,7 @@ mod tables;
 
 pub use self::tables::tables;
 pub use action::{ActionCategory, ActionKind};
+pub use actions::built_in::aggregate::{ItemPlan, plan as aggregate_plan};
 pub use actions::kinds;
 pub use check::check;
 pub use job::{Document, Job, Launch};

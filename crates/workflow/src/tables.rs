@@ -1,6 +1,7 @@
-//! The tables of a connection, whether it is to a database or to Hive; or of Kafka, its topics.
+//! The tables of a connection, whether it is to a database, Hive or HBase; or of Kafka, its topics.
 
 use samovar_databases::browse::TableName;
+use samovar_hbase::Hbase;
 use samovar_kafka::Brokers;
 use samovar_model::Result;
 use samovar_model::parameters::Parameters;
@@ -8,9 +9,11 @@ use samovar_model::project::Project;
 use samovar_warehouse::Cluster;
 
 pub fn tables(connection: &str, project: &Project, parameters: &Parameters) -> Result<Vec<TableName>> {
+    let bare = |name: String| TableName { reference: name.clone(), schema: String::new(), name };
     if Brokers::is_named_by(connection, project, parameters) {
-        let listed = |name: String| TableName { reference: name.clone(), schema: String::new(), name };
-        return Ok(Brokers::of(connection, project, parameters)?.topics()?.into_iter().map(listed).collect());
+        return Ok(Brokers::of(connection, project, parameters)?.topics()?.into_iter().map(bare).collect());
+    } else if Hbase::is_named_by(connection, project, parameters) {
+        return Ok(Hbase::of(connection, project, parameters)?.tables()?.into_iter().map(bare).collect());
     } else if !Cluster::is_named_by(connection, project, parameters) {
         return samovar_databases::ask::tables(connection, project, parameters);
     }

@@ -107,7 +107,14 @@ impl Step for TableOutput {
     ];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let (input, address) = (cx.input(0)?, Address::of_step(&self.connection, cx)?);
+        self.writing(cx.input(0)?, cx)
+    }
+}
+
+impl TableOutput {
+    /// For a step that computes `input` from its own.
+    pub fn writing(&self, input: Rows, cx: &PlanContext) -> Result<Plan> {
+        let address = Address::of_step(&self.connection, cx)?;
         let (mut dialect, mut found, mut parents, mut collation) =
             (address.dialect, Err(Problems::default()), Vec::new(), None);
         // Checking makes no file.
@@ -187,9 +194,7 @@ impl Step for TableOutput {
         });
         Ok(Plan::Operate { arguments: Some(arguments), operator })
     }
-}
 
-impl TableOutput {
     /// Refuses what would change a table under the steps that still read it.
     fn refuse_to_undermine(
         &self,

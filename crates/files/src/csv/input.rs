@@ -35,6 +35,7 @@ pub struct CsvInput {
     /// A file, or a pattern such as `in/**/*.csv`. Files are read in the order of their paths, and compressed ones such as `.gz` are unpacked.
     #[schemars(extend("format" = "path"))]
     path: String,
+    name_filter: Option<crate::paths::NameFilter>,
     /// Any text; `\t` and `\u0001` stand for those characters. If unset, it is found among comma, tab, semicolon, `|` and `\u0001`.
     #[schemars(extend("examples" = [",", "\\t", ";", "|", "\\u0001"]))]
     delimiter: Option<String>,
@@ -82,7 +83,7 @@ impl Step for CsvInput {
     const ALIASES: &[&str] = &["CSV file input", "Text file input", "tsv", "CSV文件输入", "文本文件输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let (files, wildcard) = paths::matching(&self.path, cx)?;
+        let (files, wildcard) = paths::matching(&self.path, &self.name_filter, cx)?;
         let sample = self.sample(&files, cx)?;
         let columns = self.columns(&sample, cx)?;
         let added = [(&self.file_field, Added::File, DataType::Utf8), (&self.line_field, Added::Line, DataType::Int64)];

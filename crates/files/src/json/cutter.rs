@@ -185,7 +185,7 @@ impl Cutter {
     }
 
     /// The next row, and its line.
-    pub fn next(&mut self) -> Result<Option<(u64, &[u8])>> {
+    pub fn next_row(&mut self) -> Result<Option<(u64, &[u8])>> {
         loop {
             let Some(byte) = self.peek()? else {
                 let is_whole = matches!(self.state, State::Start | State::Lines | State::Outside | State::Leaving(0));

@@ -31,6 +31,7 @@ pub struct JsonInput {
     /// A file, or a pattern such as `in/**/*.json`. Compressed ones such as `.gz` are unpacked.
     #[schemars(extend("format" = "path"))]
     path: String,
+    name_filter: Option<crate::paths::NameFilter>,
     /// The path to the array of rows, such as `data.items`. If unset, they are the file's own.
     #[serde(default)]
     rows: String,
@@ -58,7 +59,7 @@ impl Step for JsonInput {
     const ALIASES: &[&str] = &["jsonl", "ndjson", "JSON输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let (files, wildcard) = paths::matching(&self.path, cx)?;
+        let (files, wildcard) = paths::matching(&self.path, &self.name_filter, cx)?;
         let mut sample = Messages::default();
         for (index, file) in files.iter().enumerate() {
             if sample.count() >= SAMPLE_ROWS
@@ -93,7 +94,7 @@ impl JsonInput {
 fn gather(cutter: &mut Cutter, rows: &mut Messages, most: usize) -> Result<Vec<u64>> {
     let mut lines = Vec::new();
     while rows.count() < most && rows.bytes.len() < CHUNK_BYTES {
-        let Some((line, row)) = cutter.next()? else { break };
+        let Some((line, row)) = cutter.next_row()? else { break };
         rows.push(Some(row));
         lines.push(line);
     }

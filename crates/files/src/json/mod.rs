@@ -5,6 +5,7 @@ mod encoder;
 mod input;
 mod output;
 
+pub use cutter::Cutter;
 pub use encoder::Encoder;
 pub use input::JsonInput;
 pub use output::JsonOutput;

@@ -16,6 +16,7 @@ pub struct OrcInput {
     /// A file, or a pattern such as `hdfs://namenode/data/*.orc`. The first file gives the types, and all must have its fields.
     #[schemars(extend("format" = "path"))]
     path: String,
+    name_filter: Option<crate::paths::NameFilter>,
     /// Cuts timestamps down to microseconds. Without it, one with more digits makes a bad row.
     #[serde(default)]
     cut_nanoseconds: bool,
@@ -28,7 +29,7 @@ impl Step for OrcInput {
     const ALIASES: &[&str] = &["ORC file input", "ORC文件输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        source::plan((&self.path, self.cut_nanoseconds), Arc::new(Orc), super::source::fields_of, cx)
+        source::plan((&self.path, &self.name_filter, self.cut_nanoseconds), Arc::new(Orc), super::source::fields_of, cx)
     }
 }
 

@@ -15,6 +15,7 @@ pub struct ParquetInput {
     /// A file, or a pattern such as `in/**/*.parquet`. The first file gives the types, and all must have its fields.
     #[schemars(extend("format" = "path"))]
     path: String,
+    name_filter: Option<crate::paths::NameFilter>,
     /// Cuts timestamps down to microseconds. Without it, one with more digits makes a bad row.
     #[serde(default)]
     cut_nanoseconds: bool,
@@ -27,6 +28,11 @@ impl Step for ParquetInput {
     const ALIASES: &[&str] = &["Parquet file input", "Parquet文件输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        source::plan((&self.path, self.cut_nanoseconds), Arc::new(Parquet), super::source::fields_of, cx)
+        source::plan(
+            (&self.path, &self.name_filter, self.cut_nanoseconds),
+            Arc::new(Parquet),
+            super::source::fields_of,
+            cx,
+        )
     }
 }

@@ -14,5 +14,5 @@ pub use input::ParquetInput;
 pub use output::ParquetOutput;
 pub use pages::Compression;
 pub use schema::decimal_bytes;
-pub use source::{Parquet, footer};
+pub use source::{Parquet, fields_of, footer};
 pub use writer::{ParquetOptions, ParquetWriter};

@@ -144,14 +144,20 @@ impl Action for Files {
         "删除文件",
     ];
 
-    fn check(&self, _: &Project, parameters: &Parameters) -> Result<()> {
+    fn check(&self, project: &Project, parameters: &Parameters) -> Result<()> {
         if matches!(self.operation, Operation::Copy | Operation::Move) && self.to.is_none() {
             return Err(Problem::new(samovar_model::codes::MISSING_SETTING).arg("name", "to").at("to").into());
         }
-        parameters.fill(&self.path, Quoting::Text).map(drop).map_err(|problems| problems.at("path"))
+        let check = |text: &str, is_changed: bool| {
+            let place = Place::of(&parameters.fill(text, Quoting::Text)?, project)?;
+            if is_changed { place.refuse_read_only(project) } else { Ok(()) }
+        };
+        check(&self.path, self.operation != Operation::Copy).map_err(|problems| problems.at("path"))?;
+        self.to.iter().try_for_each(|to| check(to, true)).map_err(|problems| problems.at("to"))
     }
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
+        self.check(cx.project(), &cx.parameters)?;
         let (project, at_path) = (cx.project(), |problems: Problems| problems.at("path"));
         let written = filled(&self.path, &cx.parameters, str::to_owned).map_err(at_path)?;
         let path = Place::of(&written, project).map_err(at_path)?;

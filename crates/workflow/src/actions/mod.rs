@@ -1,10 +1,10 @@
 //! Every action, in the palette's order.
 
+pub mod built_in;
 mod conditions;
 mod control;
 mod files;
 mod http;
-mod hudi;
 mod mail;
 mod repeat;
 mod run;
@@ -46,8 +46,13 @@ static KINDS: LazyLock<Vec<ActionKind>> = LazyLock::new(|| {
         ActionKind::of::<http::Http>(),
         ActionKind::of::<mail::Mail>(),
         ActionKind::of::<control::Log>(),
-        ActionKind::of::<hudi::Offline>(),
-        ActionKind::of::<hudi::Online>(),
+        ActionKind::of::<built_in::hudi::Offline>(),
+        ActionKind::of::<built_in::hudi::Online>(),
+        ActionKind::of::<built_in::hbase::BulkLoad>(),
+        ActionKind::of::<built_in::hbase::Statistic>(),
+        ActionKind::of::<built_in::spatial::DataLoad>(),
+        ActionKind::of::<built_in::maximum::Maximum>(),
+        ActionKind::of::<built_in::aggregate::AggregateQuery>(),
     ]
 });
 

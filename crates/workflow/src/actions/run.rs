@@ -1,13 +1,16 @@
 //! The actions that run a document once.
 
 use indexmap::IndexMap;
+use samovar_engine::Context;
 use samovar_model::parameters::Parameters;
+use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
-use samovar_model::{Problem, Result};
+use samovar_model::workflow::ActionEntry;
+use samovar_model::{Problem, Result, settings};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::action::{Action, ActionCategory, ActionContext, Outcome, Role};
+use crate::action::{self, Action, ActionCategory, ActionContext, Outcome, Role};
 use crate::child::{self, Child, Template};
 use crate::codes;
 use crate::job::Document;
@@ -31,6 +34,18 @@ impl Call {
         }
         child.check(self.parameters.keys()).map(|()| child)
     }
+}
+
+/// The pipeline that another action of the workflow runs, as that calls it. `None` for an action of another type.
+pub fn pipeline_of(action: &ActionEntry, cx: &ActionContext) -> Result<Option<(Pipeline, Context)>> {
+    if action.kind != RunPipeline::TYPE {
+        return Ok(None);
+    }
+    let call: Call =
+        settings::read(action::part(&action.settings, false), &settings::schema::<Call>(), Some(&cx.parameters))?;
+    let child = call.child(RunPipeline::TYPE, cx.project())?;
+    let Document::Pipeline(pipeline) = &child.document else { return Ok(None) };
+    Ok(Some(child.called(pipeline, child::values(&call.parameters, &cx.parameters)?, cx)))
 }
 
 macro_rules! calls {

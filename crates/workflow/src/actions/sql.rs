@@ -44,7 +44,8 @@ impl Action for RunSql {
     const CATEGORY: ActionCategory = ActionCategory::Task;
     const ALIASES: &[&str] = &["Truncate tables", "HiveQL", "SQL脚本"];
 
-    fn check(&self, _: &Project, _: &Parameters) -> Result<()> {
+    fn check(&self, project: &Project, _: &Parameters) -> Result<()> {
+        project.refuse_read_only(&self.connection).map_err(|problems| problems.at("connection"))?;
         match (&self.sql, &self.file) {
             (None, None) => {
                 Err(Problem::new(samovar_model::codes::MISSING_SETTING).arg("name", "sql").at("sql").into())
@@ -56,6 +57,7 @@ impl Action for RunSql {
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
         let (project, parameters, sql) = (cx.project(), &cx.parameters, self.text(cx.project())?);
+        self.check(project, parameters)?;
         if Cluster::is_named_by(&self.connection, project, parameters) {
             let cluster =
                 Cluster::of(&self.connection, project, parameters).map_err(|problems| problems.at("connection"))?;

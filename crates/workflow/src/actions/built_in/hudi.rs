@@ -1,9 +1,7 @@
-//! The built-in tasks that load Hudi tables. Each only writes a pipeline, and runs it. Their settings keep the names
-//! that their users know.
+//! The tasks that load Hudi tables.
 
 use indexmap::IndexMap;
 use samovar_model::parameters::Parameters;
-use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result};
 use samovar_storage::Place;
@@ -12,12 +10,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::{Built, Located, files};
 use crate::action::{Action, ActionCategory, ActionContext, Outcome};
-use crate::child::Child;
 use crate::codes;
-
-/// Stands for the project's own warehouse, where a connection's name is expected.
-const EMBEDDED: &str = "warehouse";
 
 const PARTITION_OPTION: &str = "hoodie.datasource.write.partitionpath.field";
 
@@ -41,26 +36,17 @@ fn pairs(text: &str, at: &str) -> Result<IndexMap<String, String>> {
     text.split([';', '\n']).filter(|pair| !pair.trim().is_empty()).map(pair).collect()
 }
 
-/// The connection and the rest of `source.name`.
-fn split<'a>(text: &'a str, at: &str, project: &Project) -> Result<(Option<&'a str>, &'a str)> {
-    let (source, name) =
-        text.trim().split_once('.').ok_or_else(|| Problem::new(codes::NO_DATA_SOURCE).value(text).at(at))?;
-    match project.connection(source) {
-        Err(_) if source == EMBEDDED && at != "kafkaSrc" => Ok((None, name)),
-        found => found.map(|_| (Some(source), name)).map_err(|problems| problems.at(at)),
-    }
-}
-
 struct Target<'a> {
     connection: Option<&'a str>,
     table: &'a str,
+    at: &'a str,
     options: IndexMap<String, String>,
 }
 
 impl<'a> Target<'a> {
-    fn of(table: &'a str, at: &str, config: &str, project: &Project) -> Result<Self> {
-        let (connection, table) = split(table, at, project)?;
-        Ok(Self { connection, table, options: pairs(config, "hudiConfig")? })
+    fn of(table: &'a str, at: &'a str, config: &str, project: &Project) -> Result<Self> {
+        let Located { connection, name: table, .. } = Located::target(table, at, project)?;
+        Ok(Self { connection, table, at, options: pairs(config, "hudiConfig")? })
     }
 
     /// The name and the type of each column. None if the table is missing.
@@ -69,11 +55,10 @@ impl<'a> Target<'a> {
         Ok(columns.into_iter().map(|column| (column.name, column.kind.into())).collect())
     }
 
-    /// Runs `input`, a step without its name, into the table.
-    fn load(&self, mut input: Value, operation: OpType, index: Value, cx: &ActionContext) -> Result<Outcome> {
-        input["name"] = "source".into();
+    /// Runs `input` into the table.
+    fn load(&self, input: Value, operation: OpType, index: Value, cx: &ActionContext) -> Result<Outcome> {
         let output = json!({
-            "name": "hudi", "type": "hive-output", "from": "source", "connection": self.connection, "table": self.table,
+            "type": "hive-output", "connection": self.connection, "table": self.table,
             "create": { "format": "hudi" },
             "partition": self.options.get(PARTITION_OPTION).map_or("", String::as_str),
             "load": if operation == OpType::Upsert { "update" } else { "append" },
@@ -81,10 +66,14 @@ impl<'a> Target<'a> {
             "index": index,
             "hadoop-parameters": self.options,
         });
-        // The values have been filled in already.
-        let document = json!({ "version": 1, "steps": [input, output] }).to_string().replace("${", "$${");
-        let pipeline = Pipeline::from_value(serde_json::from_str(&document).map_err(Problem::internal)?)?;
-        Child::built(pipeline, cx).run(Default::default(), cx)
+        let settings = &[
+            ("table", self.at),
+            ("path", "srcDataDir"),
+            ("topics", "kafkaSrc"),
+            ("load", "opType"),
+            ("hadoop-parameters", "hudiConfig"),
+        ];
+        Built { steps: vec![input, output], settings, ..Built::default() }.run(cx)
     }
 }
 
@@ -103,32 +92,6 @@ pub struct Offline {
     hudi_config: String,
 }
 
-/// The step that reads a file: by its name, or else by its first bytes, as Spark and Flume leave files without a suffix.
-fn reader_of(file: &Place) -> Result<&'static str> {
-    let known = [
-        ("parquet", "parquet-input"),
-        ("orc", "orc-input"),
-        ("json", "json-input"),
-        ("jsonl", "json-input"),
-        ("csv", "csv-input"),
-    ];
-    if let Some((_, step)) =
-        file.name().to_lowercase().rsplit('.').take(2).find_map(|suffix| known.iter().find(|(own, _)| *own == suffix))
-    {
-        return Ok(step);
-    }
-    let start = file
-        .open()
-        .and_then(|file| file.read(0, file.bytes().min(64) as usize))
-        .map_err(|cause| file.cannot_read(cause))?;
-    Ok(match start.trim_ascii_start() {
-        [b'P', b'A', b'R', b'1', ..] => "parquet-input",
-        [b'O', b'R', b'C', next, ..] if !next.is_ascii_graphic() => "orc-input",
-        [b'{' | b'[', ..] => "json-input",
-        _ => "csv-input",
-    })
-}
-
 impl Offline {
     /// The type of the input step, and its path.
     fn source(&self, target: &Target, project: &Project) -> Result<(&'static str, String)> {
@@ -136,27 +99,7 @@ impl Offline {
             Some(connection) => browse::beside_warehouse(connection, &self.src_data_dir, project)?,
             None => Place::of(&self.src_data_dir, project)?,
         };
-        let stat = place
-            .stat()
-            .map_err(|cause| place.cannot_read(cause))?
-            .ok_or_else(|| place.cannot_read("it does not exist"))?;
-        let path = place.to_string();
-        if !stat.is_folder {
-            return Ok((reader_of(&place)?, path));
-        }
-        let mut entries = place.list().map_err(|cause| place.cannot_read(cause))?;
-        entries.retain(|entry| {
-            !entry.place.name().starts_with(['.', '_']) && (entry.stat.is_folder || entry.stat.bytes > 0)
-        });
-        let mut readers = entries
-            .iter()
-            .map(|entry| if entry.stat.is_folder { Ok("") } else { reader_of(&entry.place) })
-            .collect::<Result<Vec<_>>>()?;
-        readers.dedup();
-        match readers.as_slice() {
-            [reader] if !reader.is_empty() => Ok((reader, format!("{path}/[!_.]*"))),
-            _ => Err(Problem::new(codes::NOT_ONE_FORMAT).arg("path", place.shown(project)).into()),
-        }
+        files::reader_for(&place, None, &|_| true, project)
     }
 }
 
@@ -268,17 +211,17 @@ impl Action for Online {
     const ALIASES: &[&str] = &["HudiIngestOnlineJob", "DeltaStreamer", "实时入湖"];
 
     fn check(&self, project: &Project, _: &Parameters) -> Result<()> {
-        split(&self.kafka_src, "kafkaSrc", project)?;
+        Located::of(&self.kafka_src, "kafkaSrc", project)?.server()?;
         Target::of(&self.hive_src, "hiveSrc", &self.hudi_config, project).and_then(|_| self.limits()).map(drop)
     }
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
         use samovar_model::controls::Level;
-        let (connection, topic) = split(&self.kafka_src, "kafkaSrc", cx.project())?;
+        let topic = Located::of(&self.kafka_src, "kafkaSrc", cx.project())?;
         let (target, (memory, cores, ignored)) =
             (Target::of(&self.hive_src, "hiveSrc", &self.hudi_config, cx.project())?, self.limits()?);
         let input = json!({
-            "type": "kafka-input", "connection": connection, "topics": topic, "group": self.group_id, "start": self.offset_conf,
+            "type": "kafka-input", "connection": topic.server()?, "topics": topic.name, "group": self.group_id, "start": self.offset_conf,
             "continuous": true, "min-sync-seconds": self.min_sync_sec, "fields": target.columns(cx.project())?,
         });
         let (mut cx, say) = (cx.clone(), cx.say());

@@ -1,0 +1,9 @@
+//! GeoMesa's converters: a HOCON file says how delimited text or JSON becomes features.
+
+mod file;
+mod input;
+mod records;
+mod transforms;
+
+pub use file::Converter;
+pub use input::ConverterInput;

@@ -1,0 +1,142 @@
+//! Well-known binary. PostGIS's extended form is read too.
+
+use geo::{Coord, Geometry, GeometryCollection, LineString, MultiLineString, MultiPoint, MultiPolygon, Point, Polygon};
+
+pub const MAX_DEPTH: usize = 16;
+
+const HAS_SRID: u32 = 0x2000_0000;
+const WGS84: u32 = 4326;
+
+/// None, and the two systems of degrees that differ by less than a metre: WGS 84 and China's 2000.
+pub const DEGREES: [u32; 3] = [0, WGS84, 4490];
+
+type Read<T> = Result<T, &'static str>;
+
+pub const NOT_FLAT: &str = "it has heights or measures, and only two dimensions are kept";
+
+struct Reader<'a> {
+    bytes: &'a [u8],
+    is_little: bool,
+}
+
+impl Reader<'_> {
+    /// In little-endian order.
+    fn take<const COUNT: usize>(&mut self) -> Read<[u8; COUNT]> {
+        let (first, rest) = self.bytes.split_first_chunk().ok_or("it ends early")?;
+        let mut first: [u8; COUNT] = *first;
+        if !self.is_little {
+            first.reverse();
+        }
+        self.bytes = rest;
+        Ok(first)
+    }
+
+    fn number(&mut self) -> Read<u32> {
+        self.take().map(u32::from_le_bytes)
+    }
+
+    fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
+        (0..self.number()?).map(|_| item(self)).collect()
+    }
+
+    fn coord(&mut self) -> Read<Coord> {
+        Ok(Coord { x: f64::from_le_bytes(self.take()?), y: f64::from_le_bytes(self.take()?) })
+    }
+
+    fn line(&mut self) -> Read<LineString> {
+        self.list(Self::coord).map(LineString)
+    }
+
+    fn parts<T: TryFrom<Geometry>>(&mut self, depth: usize) -> Read<Vec<T>> {
+        self.list(|reader| reader.geometry(depth + 1)?.try_into().map_err(|_| "a part has the wrong type"))
+    }
+
+    fn geometry(&mut self, depth: usize) -> Read<Geometry> {
+        self.is_little = match self.take()? {
+            [order @ (0 | 1)] if depth < MAX_DEPTH => order == 1,
+            _ => return Err("it is not WKB"),
+        };
+        let kind = self.number()?;
+        if kind & HAS_SRID != 0 && !DEGREES.contains(&self.number()?) {
+            return Err("its SRID is not 4326");
+        }
+        Ok(match kind & !HAS_SRID {
+            1 => Point(self.coord()?).into(),
+            2 => self.line()?.into(),
+            3 => polygon(self.list(Self::line)?)?.into(),
+            4 => MultiPoint(self.parts(depth)?).into(),
+            5 => MultiLineString(self.parts(depth)?).into(),
+            6 => MultiPolygon(self.parts(depth)?).into(),
+            7 => Geometry::GeometryCollection(GeometryCollection(self.parts(depth)?)),
+            kind if (1..=7).contains(&(kind & 0x0fff_ffff).rem_euclid(1000)) => return Err(NOT_FLAT),
+            _ => return Err("it is not WKB"),
+        })
+    }
+}
+
+/// The first ring is the outer one.
+pub fn polygon(mut rings: Vec<LineString>) -> Read<Polygon> {
+    if rings.iter().any(|ring| ring.0.len() < 4 || !ring.is_closed()) {
+        return Err("a ring is not closed");
+    }
+    Ok(Polygon::new(if rings.is_empty() { LineString::empty() } else { rings.remove(0) }, rings))
+}
+
+pub fn rings(polygon: &Polygon) -> impl Iterator<Item = &LineString> + Clone {
+    [polygon.exterior()].into_iter().filter(|ring| !ring.0.is_empty()).chain(polygon.interiors())
+}
+
+pub fn read(bytes: &[u8]) -> Read<Geometry> {
+    let mut reader = Reader { bytes, is_little: true };
+    reader
+        .geometry(0)
+        .and_then(|geometry| if reader.bytes.is_empty() { Ok(geometry) } else { Err("bytes follow its end") })
+}
+
+fn put_list<T>(items: impl Iterator<Item = T> + Clone, out: &mut Vec<u8>, put: impl Fn(T, &mut Vec<u8>)) {
+    out.extend((items.clone().count() as u32).to_le_bytes());
+    items.for_each(|item| put(item, out));
+}
+
+fn put_coord(coord: &Coord, out: &mut Vec<u8>) {
+    out.extend(coord.x.to_le_bytes().into_iter().chain(coord.y.to_le_bytes()));
+}
+
+fn put_line(line: &LineString, out: &mut Vec<u8>) {
+    put_list(line.0.iter(), out, put_coord);
+}
+
+fn put_polygon(polygon: &Polygon, out: &mut Vec<u8>) {
+    put_list(rings(polygon), out, put_line);
+}
+
+fn start(kind: u8, out: &mut Vec<u8>) -> &mut Vec<u8> {
+    out.extend([1, kind, 0, 0, 0]);
+    out
+}
+
+pub fn write(geometry: &Geometry, out: &mut Vec<u8>) {
+    match geometry {
+        Geometry::Point(point) => put_coord(&point.0, start(1, out)),
+        Geometry::LineString(line) => put_line(line, start(2, out)),
+        Geometry::Polygon(polygon) => put_polygon(polygon, start(3, out)),
+        Geometry::MultiPoint(all) => {
+            put_list(all.0.iter(), start(4, out), |point, out| put_coord(&point.0, start(1, out)))
+        }
+        Geometry::MultiLineString(all) => {
+            put_list(all.0.iter(), start(5, out), |line, out| put_line(line, start(2, out)))
+        }
+        Geometry::MultiPolygon(all) => {
+            put_list(all.0.iter(), start(6, out), |polygon, out| put_polygon(polygon, start(3, out)))
+        }
+        Geometry::GeometryCollection(all) => put_list(all.0.iter(), start(7, out), write),
+        Geometry::Line(line) => write(&LineString::from(*line).into(), out),
+        Geometry::Rect(rect) => write(&rect.to_polygon().into(), out),
+        Geometry::Triangle(triangle) => write(&triangle.to_polygon().into(), out),
+    }
+}
+
+/// As PostGIS reads a geometry from text.
+pub fn for_postgis(wkb: &[u8]) -> String {
+    hex::encode([&wkb[..4], &HAS_SRID.to_le_bytes()[3..], &WGS84.to_le_bytes(), &wkb[5..]].concat())
+}
