@@ -186,6 +186,13 @@ export interface Commands {
     };
     result: WorkflowOutline;
   };
+  aggregate_plan: {
+    arguments: {
+      subject: WorkflowSubject;
+      action: string;
+    };
+    result: ItemPlan[];
+  };
   start_workflow: {
     arguments: {
       subject: WorkflowSubject;
@@ -356,6 +363,10 @@ export interface Commands {
     };
     result: TableName[];
   };
+  spatial_tables: {
+    arguments: {};
+    result: string[];
+  };
   columns: {
     arguments: {
       connection: string;
@@ -414,6 +425,7 @@ export interface Connection {
   url: string;
   password_env?: string;
   keyring: boolean;
+  read_only?: boolean;
   metastore?: string;
   spark?: string;
   time_zone?: string;
@@ -807,6 +819,21 @@ export interface WorkflowOutline {
    * The actions that no enabled hop leads to.
    */
   off: string[];
+}
+/**
+ * What an item would do.
+ */
+export interface ItemPlan {
+  /**
+   * The day of the run, as `2022-03-29`.
+   */
+  today: string;
+  /**
+   * The first day of each period and the day after its last, the oldest first. None for the whole table.
+   */
+  periods: [string, string][];
+  statements: string[];
+  problems: Problem[];
 }
 export interface RunRecord {
   version: number;
