@@ -69,8 +69,8 @@ def produce(source: str, bootstrap: str, count: str) -> None:
 
     producer = Producer({"bootstrap.servers": bootstrap, "compression.type": "lz4", "linger.ms": 50})
     rows = duckdb.read_csv(source, dtype=FIELDS).limit(int(count)).query("items", "select l_orderkey::text, to_json(items)::text from items")
-    while batch := rows.fetchmany(50_000):
-        for key, value in batch:
+    for batch in rows.to_arrow_reader(50_000):
+        for key, value in zip(*(column.to_pylist() for column in batch.columns)):
             producer.produce("items", value, key)
         producer.flush()
 

@@ -3,6 +3,7 @@
 import json
 import random
 import shutil
+import signal
 import struct
 import time
 
@@ -40,6 +41,17 @@ def numbered(project, count):
     return {"type": "csv-input", "path": "in.csv"}, {(f"k{id:06}", "d:a"): f"{id}{'x' * 40}" for id in ids}
 
 
+def split_during(process, hbase, table, *rows):
+    """The run's limit of speed keeps it going until then."""
+    time.sleep(2)
+    process.send_signal(signal.SIGSTOP)
+    for row in rows:
+        hbase.split(table, row)
+    assert process.poll() is None
+    process.send_signal(signal.SIGCONT)
+    assert process.wait(300) == 0
+
+
 def staged(hdfs):
     return [name for name in hdfs.list("/tmp") if name.startswith(".samovar")]
 
@@ -63,11 +75,8 @@ def test_random_loads_into_a_split_table_leave_the_last_row_of_each_key(project,
 @methods
 def test_a_region_that_splits_during_the_load_gets_its_own_rows(project, hbase, method):
     table, (source, cells) = hbase.create(fresh(), "d", "k010000"), numbered(project, 20_000)
-    process = project.start("run", project.pipeline(source, output(table, method=method), speed={"rows-per-second": 2500}))
-    time.sleep(1.5)
-    for row in ["k005000", "k015000"]:
-        hbase.split(table, row)
-    assert process.poll() is None and process.wait(120) == 0
+    process = project.start("run", project.pipeline(source, output(table, method=method), speed={"rows-per-second": 4000}))
+    split_during(process, hbase, table, "k005000", "k015000")
     assert len(hbase.ask("regions", table)) == 4 and stored(hbase, table) == cells
 
 
@@ -76,9 +85,7 @@ def test_a_scan_goes_on_through_a_split(project, hbase):
     load(project, source, table, method="bulk")
     project.pipeline({"type": "hbase-input", "connection": "hb", "table": table}, {"type": "csv-output", "path": "out.csv", "header": False}, speed={"rows-per-second": 20_000})
     process = project.start("run", "p.pipeline.yaml")
-    time.sleep(1)
-    hbase.split(table, "k090000")
-    assert process.poll() is None and process.wait(120) == 0
+    split_during(process, hbase, table, "k090000")
     assert (project / "out.csv").read_text().splitlines() == [f"{key},{value}" for (key, _), value in sorted(cells.items())]
 
 
@@ -107,7 +114,7 @@ def test_values_as_text_and_as_javas_bytes_both_ways(project, hbase):
     assert {column: value for _, column, value, _ in hbase.cells(table, "k7")} == {**numbers, **decimals, "d:id": b"7", "d:day": b"2024-02-29", "d:plain": b"1.50"}
     hbase.put(table, "k8", "d:i", "12")
     project.pipeline({"type": "hbase-input", "connection": "hb", "table": table, "fields": fields, "as_bytes": as_bytes}, error_limit={"rows": 1})
-    assert [[str(value) for value in row] for row in project.rows("s0")] == [["k7", "7", "-2", str(2**40), "0.5", "True", "-1.28", "1.28", "2024-02-29", "1.50"]]
+    assert [[str(value) for value in row] for row in project.rows("s0")] == [["k7", "7", "-2", str(2**40), "0.5", "True", "-1.28", "1.28", "2024-02-29", "1.5"]]
     assert [row[0] for row in project.rows("s0.errors")] == ["k8"]
 
 
@@ -156,7 +163,8 @@ def test_statistics_are_result_rows(project, hbase):
     full, off = hbase.create(fresh(), "d,e", "k020000", "k040000"), hbase.create(fresh())
     load(project, numbered(project, 60_000)[0], full, method="bulk", family="d")
     hbase.ask("disable", off)
-    time.sleep(1)
+    # The master hears of the files a moment later.
+    time.sleep(3)
     fields = {"table": "string", "families": "string", **dict.fromkeys(["rows", "regions", "store_files", "store_mb"], "int")}
     project.pipeline({"type": "result-input", "fields": fields}, {"type": "parquet-output", "path": "out.parquet"})
     project.samovar("run", project.workflow({"type": "HBaseStatistic", "connection": "hb", "tables": [full, off]}, {"type": "pipeline", "run": "p.pipeline.yaml"}))

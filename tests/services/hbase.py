@@ -68,13 +68,15 @@ def started(hdfs: Hdfs | None = None, is_timed: bool = False) -> Iterator[Hbase]
             **dict.fromkeys(["hbase.master.hostname", "hbase.unsafe.regionserver.hostname"], "localhost"),
             **{f"hbase.{role}.{key}": value for role in ["master", "regionserver"] for key, value in [("port", free_port()), ("info.port", -1), ("ipc.address", "127.0.0.1")]},
             "hbase.unsafe.stream.capability.enforce": False,
+            "hbase.shutdown.hook": False,
             "hbase.wal.provider": "filesystem",
             "hbase.regionserver.msginterval": 300,
             # Otherwise cells in the wrong order would be taken without a word.
             "hbase.loadincremental.validate.hfile": not is_timed,
             "hbase.hstore.bulkload.verify": not is_timed,
         }
-        jars, tuning = [maven("hbase") / "*"], ["-Xrs"] if is_timed else SHORT_LIVED
+        # With -Xrs it could not handle SIGHUP, which it insists on.
+        jars, tuning = [maven("hbase") / "*"], [option for option in SHORT_LIVED if option != "-Xrs" and not is_timed]
         server, client = (Jvm(folder / name, [launcher("Hbase", jars), *jars], OPTIONS, SUPERUSER, memory="3g" if is_timed else "1g", tuning=tuning) for name in ["server", "client"])
         for java in [server, client]:
             write_site(java.folder / "conf", hbase=settings, core=settings)

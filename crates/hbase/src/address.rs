@@ -70,16 +70,16 @@ impl Hbase {
             false => is_here.then_some(".samovar"),
         };
         let with_port = |server: &str| if server.contains(':') { server.to_owned() } else { format!("{server}:2181") };
-        let own = || ["HADOOP_USER_NAME", "USER", "USERNAME"].iter().find_map(|name| std::env::var(name).ok());
+        // The servers open the staged files as this user, who must therefore have written them.
+        let mut hadoop = hadoop.unwrap_or_default();
+        let own = || std::env::var("HADOOP_USER_NAME").or_else(|_| whoami::username()).map_err(Problem::internal);
+        let user = user.map(str::to_owned).or(hadoop.user.take()).map_or_else(own, Ok)?;
+        hadoop.user = Some(user.clone());
         Ok(Self {
             quorum: Vec::from_iter(servers.split(',').map(with_port)).join(","),
             node: format!("/{}", Some(node.trim_matches('/')).filter(|node| !node.is_empty()).unwrap_or("hbase")),
-            user: user
-                .map(str::to_owned)
-                .or(hadoop.as_ref().and_then(|hadoop| hadoop.user.clone()))
-                .or_else(own)
-                .unwrap_or_else(|| "samovar".to_owned()),
-            staging: staging.or(usual).map(|folder| Place::with(folder, hadoop.as_ref(), project)).transpose()?,
+            user,
+            staging: staging.or(usual).map(|folder| Place::with(folder, Some(&hadoop), project)).transpose()?,
         })
     }
 

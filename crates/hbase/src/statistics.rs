@@ -24,6 +24,7 @@ pub struct HbaseStatistics {
     connection: String,
     /// If unset, all of them.
     #[serde(default)]
+    #[schemars(extend("items" = { "type": "string", "format": "database-table" }))]
     tables: Vec<String>,
     /// Leaves `rows` NULL. HBase keeps no such count, so it takes a scan of each table.
     #[serde(default)]

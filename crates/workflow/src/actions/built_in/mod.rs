@@ -72,14 +72,16 @@ impl Built<'_> {
     fn run(mut self, cx: &ActionContext) -> Result<Outcome> {
         let mut before = None;
         for step in &mut self.steps {
-            (step["name"], step["from"]) = (step["type"].clone(), before.replace(step["type"].clone()).into());
+            let name = step["type"].as_str().unwrap_or_default().replace('-', "_");
+            (step["from"], step["name"]) = (before.replace(name.clone()).into(), name.into());
             step.as_object_mut().into_iter().for_each(|settings| settings.retain(|_, value| !value.is_null()));
         }
         self.controls.extend([("version".to_owned(), json!(1)), ("steps".to_owned(), self.steps.into())]);
         // The values have been filled in already.
         let document = Value::from(self.controls).to_string().replace("${", "$${");
         let pipeline = Pipeline::from_value(serde_json::from_str(&document).map_err(Problem::internal)?)?;
-        let own = |problem: Problem| {
+        let own = |mut problem: Problem| {
+            problem.file.take_if(|file| file.is_empty());
             let at = problem.at.as_deref().unwrap_or_default();
             let (setting, below) = at.split_at(at.find('/').unwrap_or(at.len()));
             match self.settings.iter().find(|(inner, _)| *inner == setting) {
