@@ -8,7 +8,7 @@ export default defineConfig({
   plugins: [react()],
   build: {
     // The bundle is read from disk or over loopback, so one chunk is the fastest start.
-    chunkSizeWarningLimit: 1500,
+    chunkSizeWarningLimit: 2000,
     rolldownOptions: {
       // Libraries carry directives for React's compiler and server components, and neither is used here.
       onLog: (level, log, report) => (log.code === "MODULE_LEVEL_DIRECTIVE" ? undefined : report(level, log)),

@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { ORDERS_TABLE, sqlite, sqliteFile, startServer } from "./databases.js";
 import { dialogOf, openDesigner, settlesOn } from "./designer.js";
-import { MAIN, projectWith, shopWith } from "./pipelines.js";
+import { MAIN, projectWith, READ_ORDERS, shopWith } from "./pipelines.js";
 
 test("a new connection is tested and browsed, and one of its tables becomes a step", async (t) => {
   const { page, project, button, previewRows, save } = await openDesigner(t, {
@@ -164,4 +164,29 @@ test("a server is reached over TLS, its password stays out of the project, and i
   await page.locator('[data-schema="sales"] button').click();
   await button("Regions").click();
   await settlesOn(previewRows, [["north"]]);
+});
+
+test("a read-only connection has a lock in the tree, and is a problem as a target", async (t) => {
+  const copy = { name: "copy", type: "table-output", from: "orders", connection: "shop", table: "orders" };
+  const { page, project, setting, step } = await openDesigner(t, shopWith([READ_ORDERS, copy]));
+  const { field, press, closes } = dialogOf(page);
+  const shop = page.locator('[data-connection="shop"]');
+  const marks = () =>
+    Promise.all([
+      shop.getByLabel("Read-only").count(),
+      setting("connection")
+        .getByText(/read-only/)
+        .count(),
+    ]);
+  await step("copy").click();
+  for (const readOnly of [true, false]) {
+    await shop.hover();
+    await shop.getByRole("button", { name: "Edit connection" }).click();
+    assert.equal(await field("Read-only").isChecked(), !readOnly);
+    await field("Read-only").setChecked(readOnly);
+    await press("Save");
+    await closes();
+    await settlesOn(marks, readOnly ? [1, 1] : [0, 0]);
+    assert.equal(project.document("samovar.yaml").connections.shop["read-only"], readOnly || undefined);
+  }
 });

@@ -100,13 +100,13 @@ fn word_parts(schema: &mut Value, path: &str, texts: &Value) {
 
 /// `null-text` as `NULL text`. A name in another style is one that users know as it is.
 fn title(key: &str) -> String {
-    if key.contains(char::is_uppercase) {
+    if key.contains(char::is_uppercase) || ["loadtype", "oformat", "sortby", "desc", "noheader"].contains(&key) {
         return key.to_owned();
     }
     let words: Vec<_> = key
         .split(['-', '_'])
         .map(|word| {
-            if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo", "csv", "cql", "uuid", "tsv", "gml"]
+            if ["null", "sql", "crlf", "ddl", "url", "json", "orc", "lzo", "csv", "cql", "uuid", "tsv", "gml", "id"]
                 .contains(&word)
             {
                 word.to_uppercase()

@@ -67,6 +67,11 @@ pub fn tree(project: &Project) -> ProjectTree {
         tables: tables.collect(),
         connections: crate::connections::list(project),
         schedules: crate::schedules::list(project),
+        variables: project
+            .variables
+            .iter()
+            .map(|(name, value)| (name.clone(), samovar_model::secrets::masked(value)))
+            .collect(),
         environments: environments.collect(),
         default_environment: project.default_environment.clone(),
     }

@@ -37,6 +37,8 @@ pub struct ProjectTree {
     pub tables: Vec<Table>,
     pub connections: Vec<crate::connections::Connection>,
     pub schedules: Vec<crate::schedules::Schedule>,
+    /// Those that every environment starts from, without passwords.
+    pub variables: IndexMap<String, String>,
     pub environments: Vec<Environment>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub default_environment: Option<String>,

@@ -1,5 +1,6 @@
 import { ChoiceField, TextField } from "../controls/fields";
 import { useText } from "../i18n/language";
+import { HbaseFields } from "./HbaseFields";
 import { HiveFields } from "./HiveFields";
 import { KafkaFields } from "./KafkaFields";
 import { isServer, optionIn, SERVER_KINDS, withOption, type Address } from "./url";
@@ -30,6 +31,7 @@ export function AddressFields({ address, onChange }: Props) {
   if (kind === "sqlite") return <TextField label={text.file} hint={text.fileHint} {...bind("database")} />;
   if (kind === "hive") return <HiveFields address={address} onChange={onChange} />;
   if (kind === "kafka") return <KafkaFields address={address} onChange={onChange} />;
+  if (kind === "hbase") return <HbaseFields address={address} onChange={onChange} />;
   if (kind === "hdfs") return <TextField label={cluster.nameNode} hint={cluster.nameNodeHint} {...bind("host")} />;
   if (kind === "s3") return <TextField label={cluster.bucket} hint={cluster.bucketHint} {...bind("host")} />;
   if (!isServer(kind)) return null;

@@ -60,8 +60,8 @@ export function ClusterFields({ draft, onChange }: Props) {
   );
   const identity = (
     <>
-      {setting("user", hasHdfs, text.hadoopUser, "HADOOP_USER_NAME")}
-      {setting("config", hasHdfs, text.config, text.configFiles)}
+      {setting("user", hasHdfs || kind === "hbase", text.hadoopUser, "HADOOP_USER_NAME")}
+      {setting("config", hasHdfs || kind === "hbase", text.config, text.configFiles)}
     </>
   );
   const secret = setting("secret-key-env", kind === "s3" || kind === "hive", text.secret, "AWS_SECRET_ACCESS_KEY");
@@ -86,7 +86,7 @@ export function ClusterFields({ draft, onChange }: Props) {
           {service("time_zone", text.zone, text.projectZone)}
         </Section>
       )}
-      {(hasHdfs || kind === "s3" || Object.keys(hadoop).length > 0) && (
+      {(hasHdfs || kind === "s3" || kind === "hbase" || Object.keys(hadoop).length > 0) && (
         <Section
           key={kind}
           title={kind === "s3" || kind === "hdfs" ? text.more : text.storage}

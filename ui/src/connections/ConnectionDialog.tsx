@@ -4,6 +4,7 @@ import { call } from "../backend/call";
 import { useAttempt } from "../backend/useAttempt";
 import { ask, Dialog } from "../controls/Dialog";
 import { ChoiceField, TextField } from "../controls/fields";
+import { Hint } from "../controls/Prose";
 import { useEnvironment } from "../environments/store";
 import type { Connection, ProjectTree } from "../generated/api";
 import { useText } from "../i18n/language";
@@ -34,6 +35,7 @@ const KINDS: Kind[] = [
   "vertica",
   "dameng",
   "hive",
+  "hbase",
   "hdfs",
   "s3",
   "kafka",
@@ -97,6 +99,7 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
   const kindTitles = {
     sqlite: "SQLite",
     hive: "Hive",
+    hbase: "HBase",
     hdfs: "HDFS",
     s3: "S3",
     kafka: "Kafka",
@@ -140,6 +143,17 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
           <AddressFields address={draft.address} onChange={(address) => change(withAddress(draft, address))} />
           {takesPassword(draft, original) && <PasswordFields draft={draft} original={original} onChange={change} />}
           <ClusterFields draft={draft} onChange={change} />
+          <div className="inline read-only">
+            <label className="checkbox setting-title">
+              <input
+                type="checkbox"
+                checked={draft.readOnly}
+                onChange={({ target }) => change({ ...draft, readOnly: target.checked })}
+              />
+              {text.readOnly}
+            </label>
+            <Hint text={text.readOnlyHint} />
+          </div>
           {tree.environments.length > 0 && (
             <ChoiceField
               label={environments.environment}

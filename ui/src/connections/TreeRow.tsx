@@ -7,32 +7,40 @@ import {
   FolderTree,
   HardDrive,
   KeyRound,
+  Lock,
   MessagesSquare,
   Pencil,
   Plus,
   RadioTower,
+  Rows3,
   Send,
   Table2,
   Warehouse,
 } from "lucide-react";
+import { lookUp } from "../backend/records";
 import { draggableTable } from "../canvas/dragged";
 import { useStepType } from "../catalog/store";
 import { IconButton } from "../controls/IconButton";
 import { useDocument } from "../document/store";
 import type { Connection } from "../generated/api";
-import { HIVE_OUTPUT } from "../hive/types";
 import { useText } from "../i18n/language";
 import { formatCount } from "../i18n/numbers";
-import { KAFKA_OUTPUT } from "../kafka/types";
 import { appendStep } from "../palette/adding";
 import { showTable, useShownTable } from "../preview/table";
 import { ProblemNotes } from "../problems/ProblemList";
-import { readerOf } from "./readers";
+import { readerOf, writerOf } from "./readers";
 import type { Branch, Row } from "./useTreeRows";
 
 const INDENT = 10;
 
-const ICONS = { database: Database, unknown: Database, hive: Warehouse, kafka: RadioTower, store: HardDrive };
+const ICONS = {
+  database: Database,
+  unknown: Database,
+  hive: Warehouse,
+  kafka: RadioTower,
+  hbase: Rows3,
+  store: HardDrive,
+};
 
 type RowOf<Kind> = Extract<Row, { kind: Kind }>;
 
@@ -93,13 +101,14 @@ function ConnectionRow({ row, onEdit }: { row: RowOf<"connection">; onEdit: () =
       <button
         type="button"
         className="side-item"
-        title={used ? connection.url : `${connection.url}\n${text.unused}`}
+        title={[connection.url, connection.read_only && text.readOnly, !used && text.unused].filter(Boolean).join("\n")}
         aria-expanded={branch?.open}
         onClick={branch?.toggle ?? onEdit}
       >
         <Chevron branch={branch} />
         <Icon size={14} className="tree-icon" />
         <span>{connection.name}</span>
+        {connection.read_only && <Lock size={11} className="tree-lock" role="img" aria-label={text.readOnly} />}
         <small>{connection.environment}</small>
       </button>
       <IconButton icon={Pencil} label={text.edit} className="tree-tool" onClick={onEdit} />
@@ -107,15 +116,17 @@ function ConnectionRow({ row, onEdit }: { row: RowOf<"connection">; onEdit: () =
   );
 }
 
-function TableRow({ row: { name, place, role, branch, depth } }: { row: RowOf<"table"> }) {
-  const { connections: text, kafka } = useText();
-  const [isHive, isTopic] = [role === "hive", role === "kafka"];
+function TableRow({ row: { name, place, role, writable, branch, depth } }: { row: RowOf<"table"> }) {
+  const { connections: text, kafka, hbase } = useText();
+  const isTopic = role === "kafka";
+  const hive = { addInput: text.addHiveInput, addOutput: text.addHiveOutput };
+  const labels = lookUp({ kafka, hbase, hive }, role ?? "");
+  const writer = writable ? writerOf({ ...place, role }) : undefined;
   const reader = readerOf({ ...place, role });
   const input = useStepType(reader.type);
-  const output = useStepType(isHive ? HIVE_OUTPUT : isTopic ? KAFKA_OUTPUT : undefined);
+  const output = useStepType(writer?.type);
   const hasDocument = useDocument((state) => state.path !== undefined);
   const isShown = useShownTable((shown) => shown.connection === place.connection && shown.name === place.table);
-  const written = isTopic ? { connection: place.connection, topic: place.table } : reader.settings;
   const Icon = isTopic ? MessagesSquare : Table2;
   return (
     <div className="tree-row" style={{ paddingLeft: depth * INDENT }} data-table={place.table} aria-current={isShown}>
@@ -139,17 +150,17 @@ function TableRow({ row: { name, place, role, branch, depth } }: { row: RowOf<"t
       {input && hasDocument && (
         <IconButton
           icon={Plus}
-          label={isTopic ? kafka.addInput : isHive ? text.addHiveInput : text.addInput}
+          label={(labels ?? text).addInput}
           className="tree-tool"
           onClick={() => appendStep(input, { name, settings: reader.settings })}
         />
       )}
-      {output && hasDocument && (
+      {writer && output && labels && hasDocument && (
         <IconButton
           icon={isTopic ? Send : DatabaseZap}
-          label={isTopic ? kafka.addOutput : text.addHiveOutput}
+          label={labels.addOutput}
           className="tree-tool"
-          onClick={() => appendStep(output, { name, settings: written })}
+          onClick={() => appendStep(output, { name, settings: writer.settings })}
         />
       )}
     </div>

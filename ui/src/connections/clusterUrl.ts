@@ -1,4 +1,4 @@
-// The URLs of Hive, HDFS and S3 as the fields of a form, and back. Hive's escape nothing:
+// The URLs of Hive, HBase, HDFS and S3 as the fields of a form, and back. Hive's escape nothing:
 // `jdbc:hive2://host:port,…/database;option=value?setting=value#variable=value`.
 
 import type { Address } from "./url";
@@ -8,6 +8,7 @@ export const METASTORE = "thrift";
 
 const HIVE = /^(?:jdbc:)?(hive2|thrift):\/\/([^/;?#]*)(?:\/([^;?#]*))?(?:;([^?#]*))?(.*)$/i;
 const STORE = /^(hdfs|viewfs|s3[an]?):\/\/([^/]*)(.*)$/i;
+const HBASE = /^hbase:\/\/(?:([^@?]*)@)?([^/?]*)([^?]*)(?:\?(.*))?$/i;
 const ONE_SERVER = /^(\[[^\]]*\]|[^:,]*):([^:,]*)$/;
 
 /** A pasted password may hold `?` or `#`, so those end it only where a setting follows. */
@@ -19,6 +20,8 @@ export function isHiveUrl(url: string): boolean {
 
 export function parseCluster(url: string): Address | undefined {
   const blank = { port: "", database: "", user: "", options: [] };
+  const [, user = "", host, node, query] = HBASE.exec(url) ?? [];
+  if (host !== undefined) return { ...blank, kind: "hbase", user, host, tail: node, options: query ? [query] : [] };
   const [, store, authority = "", path] = STORE.exec(url) ?? [];
   if (store) return { ...blank, kind: /^s3/i.test(store) ? "s3" : "hdfs", scheme: store, host: authority, tail: path };
   const [, protocol, servers = "", database = "", list = "", tail] =
@@ -27,11 +30,15 @@ export function parseCluster(url: string): Address | undefined {
   const scheme = protocol.toLowerCase() === METASTORE ? METASTORE : HIVE_SERVER;
   const options = list.split(";").filter(Boolean);
   const all: Address = { ...blank, kind: "hive", scheme, host: servers, database, options, tail };
-  const [, host = servers, port = ""] = (routeOf(all) === "server" && ONE_SERVER.exec(servers)) || [];
-  return withHiveOption({ ...all, host, port, user: hiveOption(all, "user") ?? "" }, "user", undefined);
+  const [, first = servers, port = ""] = (routeOf(all) === "server" && ONE_SERVER.exec(servers)) || [];
+  return withHiveOption({ ...all, host: first, port, user: hiveOption(all, "user") ?? "" }, "user", undefined);
 }
 
 export function formatCluster({ kind, scheme = "", host, port, database, user, options, tail = "" }: Address): string {
+  if (kind === "hbase") {
+    const node = tail.replace(/^(?=[^/])/, "/");
+    return `hbase://${user && `${user}@`}${host}${node}${options.map((option) => `?${option}`).join("")}`;
+  }
   if (kind !== "hive") return `${scheme}://${host}${tail}`;
   const list = [...(user ? [`user=${user}`] : []), ...options].map((option) => `;${option}`).join("");
   // Hive's own driver needs the slash before options.

@@ -25,6 +25,7 @@ export interface Draft {
   source: PasswordSource;
   password: string;
   variable: string;
+  readOnly: boolean;
   /** Here and in `hadoop`, a field that was cleared holds empty text. */
   services: Pick<Connection, "metastore" | "spark" | "time_zone">;
   hadoop: Hadoop;
@@ -37,6 +38,7 @@ const FIRST_OF_CLUSTER: Record<ClusterKind, Partial<Address>> = {
   hdfs: { scheme: "hdfs", host: "localhost:8020" },
   s3: { scheme: "s3" },
   kafka: { host: "localhost:9092" },
+  hbase: { host: "localhost:2181" },
 };
 
 /** Without the texts that are blank and the maps that are empty. */
@@ -63,6 +65,7 @@ export function draftOf(connection: Connection | undefined): Draft {
     source: connection ? sourceOf(connection) : "keyring",
     password: "",
     variable: connection?.password_env ?? "",
+    readOnly: connection?.read_only === true,
     services: filledOf({
       metastore: connection?.metastore,
       spark: connection?.spark,
@@ -129,6 +132,7 @@ export function connectionOf(
     url: draft.url,
     password_env: (source.variable && draft.variable.trim()) || undefined,
     keyring: source.keyring && (original?.keyring === true || password !== undefined),
+    read_only: draft.readOnly || undefined,
     ...filledOf(draft.services),
     hadoop: Object.keys(hadoop).length > 0 ? hadoop : undefined,
   };

@@ -7,7 +7,7 @@ import { call } from "../backend/call";
 import { problemsOf } from "../backend/failure";
 import { lookUp } from "../backend/records";
 import { useEnvironment } from "../environments/store";
-import type { Commands, Problem, ProjectTree } from "../generated/api";
+import type { Commands, Field, Problem, ProjectTree } from "../generated/api";
 import { useProject } from "../project/store";
 
 /** Has neither while it loads for the first time. */
@@ -54,6 +54,8 @@ function listingsOf<Query, Answer>(ask: (query: Query) => Promise<Answer>) {
 const useTableListings = listingsOf((query: Commands["tables"]["arguments"]) => call("tables", query));
 const useColumnListings = listingsOf((query: Commands["columns"]["arguments"]) => call("columns", query));
 const useStatusListings = listingsOf((query: Commands["table_status"]["arguments"]) => call("table_status", query));
+const useSpatialListings = listingsOf(() => call("spatial_tables", {}));
+const useOutlineListings = listingsOf((query: Commands["check"]["arguments"]) => call("check", query));
 
 export function useTables(connections: string[], options?: { typed: boolean }) {
   const environment = useEnvironment();
@@ -81,4 +83,19 @@ export function useTableStatuses(places: { connection?: string; table: string }[
   const query = ({ connection, table }: (typeof places)[number]) => ({ connection, table, environment });
   const find = useStatusListings(places.map(query), { typed: true });
   return (place: (typeof places)[number]) => find(query(place));
+}
+
+/** Those of the project's warehouse. */
+export function useSpatialTables(wanted: boolean): string[] {
+  const queries = wanted ? [{}] : [];
+  return queries.map(useSpatialListings(queries))[0]?.answer ?? [];
+}
+
+/** Checks a lone input step, which knows both kinds of store. Without a connection, the table is the warehouse's. */
+export function useSpatialFields(place: { connection?: string; table: string } | undefined): Field[] {
+  const environment = useEnvironment();
+  const steps = [{ name: "table", type: "spatial-input", ...place }];
+  const queries = place ? [{ subject: { pipeline: { version: 1, steps }, environment } }] : [];
+  const outline = queries.map(useOutlineListings(queries, { typed: true }))[0]?.answer;
+  return outline?.lists[outline.steps.table?.main ?? -1] ?? [];
 }

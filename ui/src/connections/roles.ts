@@ -8,20 +8,22 @@ import { connectionsIn } from "./project";
 import { parseAddress } from "./url";
 
 /** `unknown` is a URL whose start is a parameter. */
-export type Role = "database" | "hive" | "kafka" | "store" | "unknown";
+export type Role = "database" | "hive" | "kafka" | "hbase" | "store" | "unknown";
 
 export function roleOf(url: string): Role {
   if (url.startsWith("${")) return "unknown";
   const { kind } = parseAddress(url);
-  return kind === "hive" || kind === "kafka" ? kind : kind === "hdfs" || kind === "s3" ? "store" : "database";
+  if (kind === "hive" || kind === "kafka" || kind === "hbase") return kind;
+  return kind === "hdfs" || kind === "s3" ? "store" : "database";
 }
 
-/** Puts an environment's variables into a text: the chosen one's, unless another is named. */
+/** Puts the project's variables into a text, with those of the chosen environment unless another is named. */
 export function useVariableFiller(): (text: string, environment?: string) => string {
   const chosen = useEnvironment();
   const environments = useProject(({ tree }) => tree?.environments);
+  const shared = useProject(({ tree }) => tree?.variables);
   return (text, environment = chosen) => {
-    const variables = environments?.find(({ name }) => name === environment)?.variables;
+    const variables = { ...shared, ...environments?.find(({ name }) => name === environment)?.variables };
     return text.replace(
       /\$?\$\{([^}]*)\}/g,
       (found, name: string) => (found.startsWith("$$") ? found : lookUp(variables, name)) ?? found,

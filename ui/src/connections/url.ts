@@ -12,7 +12,7 @@ export const SERVER_KINDS = {
 };
 
 export type ServerKind = keyof typeof SERVER_KINDS;
-export type ClusterKind = "hive" | "hdfs" | "s3" | "kafka";
+export type ClusterKind = "hive" | "hdfs" | "s3" | "kafka" | "hbase";
 /** `other` is a URL that the fields cannot hold, such as an ODBC connection string. */
 export type Kind = ServerKind | ClusterKind | "sqlite" | "other";
 
@@ -27,7 +27,7 @@ export interface Address {
   options: string[];
   /** Of a cluster's URL, whose kind has several. */
   scheme?: string;
-  /** The end of a cluster's URL, which no field holds. */
+  /** The end of a cluster's URL, which no field holds; or HBase's node. */
   tail?: string;
 }
 
@@ -76,7 +76,7 @@ export function isServer(kind: string): kind is ServerKind {
 }
 
 export function isCluster(kind: Kind): kind is ClusterKind {
-  return kind === "hive" || kind === "hdfs" || kind === "s3" || kind === "kafka";
+  return kind === "hive" || kind === "hdfs" || kind === "s3" || kind === "kafka" || kind === "hbase";
 }
 
 /** Takes the password out of a URL of any form. */

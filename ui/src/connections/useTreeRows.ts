@@ -26,7 +26,8 @@ export type Row = { key: string; depth: number } & (
       name: string;
       place: TablePlace;
       role?: Role;
-      /** Missing for a topic, which has no columns. */ branch?: Branch;
+      writable: boolean;
+      /** Missing for a topic and for an HBase table, which declare no columns. */ branch?: Branch;
     }
   | { kind: "column"; column: DatabaseColumn; isHive: boolean }
   | { kind: "note"; note: "loading" | "noTables" | "noMatch" | "noTopics" | "noTopicMatch" }
@@ -75,8 +76,9 @@ export function useTreeRows(all: Connection[], filter: string): Row[] {
     const place = { connection, table: reference };
     const key = tableKey(place);
     const role = roles.get(connection);
-    const ofColumns = role === "kafka" ? undefined : branch(key, false, place);
-    const row: Row = { key, depth, kind: "table", name, place, role, branch: ofColumns };
+    const ofColumns = role === "kafka" || role === "hbase" ? undefined : branch(key, false, place);
+    const writable = !inEffect.find((each) => each.name === connection)?.read_only;
+    const row: Row = { key, depth, kind: "table", name, place, role, writable, branch: ofColumns };
     if (!ofColumns?.open) return [row];
     const listing = columnsOf(place);
     const columns = listing.answer?.map((column): Row => ({

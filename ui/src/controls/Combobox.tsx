@@ -18,6 +18,8 @@ export interface Suggestion {
   hint?: string;
   /** What typing is matched against, if not the value. */
   fullName?: string;
+  /** Only the start of a value, so the list stays open for the rest. */
+  partial?: boolean;
 }
 
 interface Props extends Omit<InputHTMLAttributes<HTMLInputElement>, "value" | "onChange"> {
@@ -65,7 +67,7 @@ export function Combobox({ value, suggestions, onChange, onPick = onChange, onBl
 
   function pick(item: Suggestion) {
     onPick(item.value);
-    show(false);
+    show(item.partial === true, item.value);
   }
 
   function onKeyDown(event: KeyboardEvent) {

@@ -8,6 +8,7 @@ import { addStep, freshName, withExactReferences } from "./edits";
 import { distinctSteps } from "./hops";
 import { freeSpot, positionOf, withLayout, type Point } from "./layout";
 import { addNotes, selectedNotes, selectionOf } from "./notes";
+import { followingActions } from "./references";
 import type { Selection } from "./store";
 
 export function fragmentOf(drawing: Drawing, selection: Selection): Drawing {
@@ -83,7 +84,7 @@ export function withFragment(drawing: Drawing, fragment: Drawing, wanted: Point)
     named = addStep(named, { ...step, name }, from(spot, positionOf(fragment.layout, step.name)));
   }
   const added = named.steps.slice(drawing.steps.length).map((step) => ({
-    ...step,
+    ...followingActions(step, names),
     inputs: step.inputs.flatMap((input) => {
       const name = names.get(input.step);
       return name === undefined ? [] : [{ ...input, step: name }];

@@ -12,7 +12,7 @@ export interface Names {
   functions?: string[];
 }
 
-const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
+export const PLAIN_NAME = /^[\p{L}_][\p{L}\p{N}_]*$/u;
 const WORD_SO_FAR = /[\p{L}\p{N}_]*$/u;
 const QUALIFIER = /([\p{L}\p{N}_]+)`?\.$/u;
 

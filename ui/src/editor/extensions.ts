@@ -7,6 +7,7 @@ import type { Extension } from "@codemirror/state";
 import { EditorView, keymap, lineNumbers, tooltips } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import { completeNames, completeParameters, type Names } from "./completion";
+import { completeCql, CQL } from "./cql";
 import { completeScript } from "./script";
 
 // Fewer keywords than standard SQL reserves, so that fields such as `value` and `month` do not look like one.
@@ -28,7 +29,7 @@ const HIGHLIGHTS = HighlightStyle.define([
   { tag: tags.comment, color: "var(--text-muted)" },
 ]);
 
-export type Syntax = "sql" | "script" | "json" | "text";
+export type Syntax = "sql" | "cql" | "script" | "json" | "text";
 
 function extensionsOf(syntax: Syntax, names: () => Names): Extension {
   const complete = (...override: CompletionSource[]) => autocompletion({ override, icons: false });
@@ -36,6 +37,8 @@ function extensionsOf(syntax: Syntax, names: () => Names): Extension {
   switch (syntax) {
     case "sql":
       return [DIALECT.language, complete((context) => completeNames(context, names()))];
+    case "cql":
+      return [CQL.language, complete((context) => completeCql(context, names()))];
     case "script":
       return [
         javascriptLanguage,

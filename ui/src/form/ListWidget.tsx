@@ -1,4 +1,6 @@
+import { lookUp } from "../backend/records";
 import { useText } from "../i18n/language";
+import { RecordRow } from "./RecordRow";
 import { RowList } from "./RowList";
 import type { WidgetProps } from "./schema";
 import { useSuggestions } from "./suggestions";
@@ -19,7 +21,8 @@ export function ListWidget({ schema, value, onChange, at, label, required }: Wid
   );
   const offered = useSuggestions(items, at).map((suggestion) => suggestion.value);
   const unlisted = items.format === "field" ? offered.filter((name) => !rows.includes(name)) : [];
-  const itemName = items.format === "database-column" ? text.tableColumn : text.field;
+  const itemName = lookUp({ "database-column": text.tableColumn, "database-table": text.table }, items.format ?? "");
+  const Row = items.properties ? RecordRow : Widget;
   return (
     <RowList
       rows={rows}
@@ -28,13 +31,13 @@ export function ListWidget({ schema, value, onChange, at, label, required }: Wid
       onAddAll={unlisted.length > 1 ? () => setRows([...rows.filter(isFilled), ...unlisted]) : undefined}
     >
       {(row, change, index) => (
-        <Widget
+        <Row
           schema={items}
           value={row}
           onChange={change}
           at={`${at}/${isFilled(row) ? rows.slice(0, index).filter(isFilled).length : ""}`}
           label={`${label} ${index + 1}`}
-          placeholder={offered.length > 0 ? itemName : ""}
+          placeholder={offered.length > 0 ? (itemName ?? text.field) : ""}
         />
       )}
     </RowList>

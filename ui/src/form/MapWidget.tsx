@@ -55,7 +55,7 @@ export function MapWidget({ schema, value, onChange, at, required }: WidgetProps
               onChange={(item) => change({ ...entry, value: item })}
               at={entryAt}
               label={valueName}
-              placeholder={values.format === "cast" ? "string" : valueName}
+              placeholder={values.format === "cast" ? "string" : values.oneOf ? text.choose : valueName}
             />
             {duplicate && <p className="problem-note error">{text.duplicateKey}</p>}
           </div>

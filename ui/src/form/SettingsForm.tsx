@@ -10,6 +10,7 @@ import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { alignGrids } from "./gridColumns";
 import { ProposedWidget } from "./ProposedWidget";
+import { bearsOn } from "./relevance";
 import { asText, isOneOf, parameterReference, type Schema, type WidgetProps } from "./schema";
 import { isWithin, ScopeContext, useScope, type Scope } from "./scope";
 import { Widget } from "./Widget";
@@ -40,7 +41,7 @@ export function Properties({ schema, value, onChange, at }: Omit<WidgetProps, "l
       {Object.entries(properties).map(([key, property]) => (
         <Setting
           key={key}
-          schema={property}
+          schema={bearsOn(property, record) ? property : { ...property, irrelevant: true }}
           value={lookUp(record, key)}
           onChange={(item) => set(key, item)}
           at={pathOf(key)}
@@ -71,6 +72,7 @@ function switchOf({ schema, value, required }: WidgetProps): { on: boolean; flip
 
 /** The paths below a setting that show their own problems. */
 function innerSettings({ schema, value }: WidgetProps): string[] {
+  if (schema.format === "aggregates") return [value ?? []].flat().map((_, index) => String(index));
   const properties = Object.entries(schema.properties ?? {});
   if (!isOneOf(schema, value)) return properties.map(([key]) => key);
   return properties.flatMap(([key, group]) => Object.keys(group.properties ?? {}).map((inner) => `${key}/${inner}`));

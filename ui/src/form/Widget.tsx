@@ -1,8 +1,11 @@
 import type { ComponentType } from "react";
+import { ItemsWidget } from "../aggregates/ItemsWidget";
 import { isRecord, lookUp } from "../backend/records";
 import { TableWidget } from "../hive/TableWidget";
 import { MappingWidget } from "../mapping/MappingWidget";
+import { CqlWidget } from "../spatial/CqlWidget";
 import { CastWidget } from "./CastWidget";
+import { CronWidget } from "./CronWidget";
 import { DocumentWidget } from "./DocumentWidget";
 import { FormulaWidget, SortKeyWidget, SqlWidget } from "./expressions";
 import { GridWidget } from "./GridWidget";
@@ -30,11 +33,15 @@ const BY_FORMAT: Record<string, ComponentType<WidgetProps>> = {
   document: DocumentWidget,
   path: PathWidget,
   table: TableWidget,
+  cql: CqlWidget,
+  cron: CronWidget,
+  aggregates: ItemsWidget,
 };
 
 /** A map or a grid that holds something else, such as `${parameter}`, is shown and kept as text. */
 function hasOtherShape({ schema, value }: WidgetProps): boolean {
   if (value === undefined || value === null) return false;
+  if (schema.format === "aggregates") return typeof value !== "object";
   return (schema.format === "grid" && !Array.isArray(value)) || (schema.type === "object" && !isRecord(value));
 }
 

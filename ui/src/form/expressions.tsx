@@ -15,7 +15,7 @@ import { useSuggestions } from "./suggestions";
 export function FormulaWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
   const scope = useScope();
   // A database has functions of its own.
-  const isForDatabase = schema["x-template"] === true;
+  const isForDatabase = schema["x-template"] === true && scope.settings.connection !== undefined;
   const entering = fieldsFor("field", scope);
   // In a list of formulas, each may use the fields that those above it make.
   const keys = Object.keys(isRecord(scope.settings.fields) ? scope.settings.fields : {});

@@ -28,3 +28,10 @@ export function among(offered: string[] | undefined, chosen: unknown): Change {
 export function mayBe(setting: unknown, value: string): boolean {
   return asText(setting) === value || asText(setting).includes("${");
 }
+
+/** Whether the settings beside this one meet its `x-when`. */
+export function bearsOn(schema: Schema, siblings: Record<string, unknown>): boolean {
+  return Object.entries(schema["x-when"] ?? {}).every(([key, values]) =>
+    [values].flat().some((value) => mayBe(lookUp(siblings, key), value)),
+  );
+}

@@ -53,7 +53,7 @@ export function NumberWidget({ schema, value, onChange, at, label, placeholder }
 }
 
 /** The choices of the schema, then the parameters, then whatever else the document holds. */
-export function ChoiceWidget({ schema, value, onChange, at, label }: WidgetProps) {
+export function ChoiceWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
   const text = useText();
   const choices = schema.oneOf ?? [];
   const current = asText(value ?? schema.default);
@@ -72,7 +72,7 @@ export function ChoiceWidget({ schema, value, onChange, at, label }: WidgetProps
           )
         }
       >
-        {schema.default === undefined && <option value="">{text.form.notSet}</option>}
+        {schema.default === undefined && <option value="">{placeholder || text.form.notSet}</option>}
         {choices.map((choice) => (
           <option key={asText(choice.const)} value={asText(choice.const)}>
             {choice.title ?? asText(choice.const)}

@@ -19,6 +19,12 @@ export interface Schema {
   "x-template"?: boolean;
   /** Marks a `connection` that may also be Hive. */
   "x-hive"?: boolean;
+  /** The values of its siblings with which a setting has a bearing. */
+  "x-when"?: Record<string, string | string[]>;
+  /** For a `database-column`, the setting that names its table, if not `table`. */
+  "x-table"?: string;
+  /** For a `source-table`, the roles of the connections that fit, and `warehouse` or `spatial` for the project's own tables. */
+  "x-sources"?: string[];
   /** The settings that a new step starts with. */
   "x-initial"?: Record<string, unknown>;
   /** The designer's own mark on a setting that has no bearing now. It is shown only if it has a value or a problem. */

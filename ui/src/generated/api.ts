@@ -404,6 +404,12 @@ export interface ProjectTree {
   tables: Table[];
   connections: Connection[];
   schedules: Schedule[];
+  /**
+   * Those that every environment starts from, without passwords.
+   */
+  variables: {
+    [k: string]: string;
+  };
   environments: Environment[];
   default_environment?: string;
 }

@@ -1,5 +1,6 @@
 // The designer's own texts. Each section holds both languages.
 
+import * as aggregates from "./sections/aggregates";
 import * as badRows from "./sections/badRows";
 import * as canvas from "./sections/canvas";
 import * as cluster from "./sections/cluster";
@@ -8,6 +9,7 @@ import * as dialog from "./sections/dialog";
 import * as document from "./sections/document";
 import * as environments from "./sections/environments";
 import * as form from "./sections/form";
+import * as hbase from "./sections/hbase";
 import * as history from "./sections/history";
 import * as hive from "./sections/hive";
 import * as inspector from "./sections/inspector";
@@ -23,9 +25,11 @@ import * as project from "./sections/project";
 import * as rehearsal from "./sections/rehearsal";
 import * as runs from "./sections/runs";
 import * as schedules from "./sections/schedules";
+import * as spatial from "./sections/spatial";
 import * as toolbar from "./sections/toolbar";
 
 const SECTIONS = {
+  aggregates,
   badRows,
   canvas,
   cluster,
@@ -34,6 +38,7 @@ const SECTIONS = {
   document,
   environments,
   form,
+  hbase,
   history,
   hive,
   inspector,
@@ -49,6 +54,7 @@ const SECTIONS = {
   rehearsal,
   runs,
   schedules,
+  spatial,
   toolbar,
 };
 

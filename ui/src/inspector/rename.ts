@@ -3,9 +3,10 @@
 import { createElement } from "react";
 import { call } from "../backend/call";
 import { notify } from "../controls/Notices";
-import { fromPipeline, toPipeline, type Step } from "../document/drawing";
+import { fromPipeline, toPipeline, type Drawing, type Step } from "../document/drawing";
 import * as edits from "../document/edits";
 import { formatSource, type Source } from "../document/hops";
+import { followingActions } from "../document/references";
 import { edit, onlyStep, useDocument } from "../document/store";
 import { currentDrawn, pipelineSubject } from "../document/subject";
 import type { Problem, Subject } from "../generated/api";
@@ -39,7 +40,9 @@ export async function renameStep(from: string, to: string): Promise<void> {
   if (fault || from === to) return;
   const subject = wholeSubject();
   const group = Symbol();
-  edit((drawing) => edits.renameStep(drawing, from, to), { group, select: onlyStep(to) });
+  const renamed = ({ steps, ...rest }: Drawing) =>
+    edits.renameStep({ ...rest, steps: steps.map((step) => followingActions(step, new Map([[from, to]]))) }, from, to);
+  edit(renamed, { group, select: onlyStep(to) });
   const { kind, path, drawing: asked } = useDocument.getState();
   if (kind === "workflow") return;
   try {

@@ -9,6 +9,7 @@ import { formatCount } from "../i18n/numbers";
 import { renameField } from "../inspector/rename";
 import { FieldPath } from "../lineage/FieldPath";
 import { ProblemNotes } from "../problems/ProblemList";
+import { boundsOf, formatPosition, geometryColumns } from "../spatial/shapes";
 import type { Picked } from "./DataGrid";
 import { profileOf } from "./profile";
 import { shortened, Value } from "./Value";
@@ -28,11 +29,17 @@ export function ColumnProfile({ sample, picked, onPick, source, renames = true }
   const text = useText();
   const words = text.preview.profile;
   const { name } = picked;
-  const { type, profile } = useMemo(() => {
+  const { type, profile, bounds } = useMemo(() => {
     const column = sample.fields.findIndex((field) => field.name === name);
     const type = sample.fields[column]?.type;
     const values = sample.rows.map((row) => row[column] ?? null);
-    return { type, profile: type === undefined ? undefined : profileOf(values, type) };
+    const profile = type === undefined ? undefined : profileOf(values, type);
+    const shapes = geometryColumns(sample).get(column);
+    if (!profile || !shapes) return { type, profile };
+    // Hex says nothing of geometries. Their kinds and their extent do.
+    const kinds = shapes.map((shape) => shape?.geometry.type ?? null);
+    const { commonest } = profileOf(kinds, "string");
+    return { type, profile: { ...profile, range: undefined, lengths: undefined, commonest }, bounds: boundsOf(shapes) };
   }, [sample, name]);
 
   const onKeyDown = useEffectEvent(({ key, isComposing }: KeyboardEvent) => {
@@ -82,6 +89,8 @@ export function ColumnProfile({ sample, picked, onPick, source, renames = true }
               {fact(words.distinct, formatCount(profile.distinct))}
               {profile.range && fact(words.least, <Value value={profile.range[0]} />)}
               {profile.range && fact(words.greatest, <Value value={profile.range[1]} />)}
+              {bounds && fact(text.spatial.southWest, formatPosition(bounds[0], bounds[1], 3))}
+              {bounds && fact(text.spatial.northEast, formatPosition(bounds[2], bounds[3], 3))}
               {profile.lengths && fact(words.length, [...new Set(profile.lengths)].join(" – "))}
             </dl>
           </section>

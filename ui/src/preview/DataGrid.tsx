@@ -1,8 +1,11 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
-import { memo, useCallback, useEffect, useMemo } from "react";
+import { memo, useCallback, useEffect, useMemo, useState } from "react";
 import { ROW_HEIGHT, useVirtualRows } from "../controls/useVirtualRows";
 import type { Field, Sample } from "../generated/api";
 import { useText } from "../i18n/language";
+import { GeometryMap } from "../spatial/GeometryMap";
+import { geometryColumns } from "../spatial/shapes";
+import { useReadableRows } from "../spatial/useReadableRows";
 import { isNumeric } from "./profile";
 import { shortened, Value } from "./Value";
 
@@ -41,10 +44,26 @@ interface Props {
   onPick: (picked: Picked) => void;
 }
 
-/** Read-only rows. Only the rows and columns near the view are in the page. */
-export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, changes, picked, onPick }: Props) {
+/** Read-only rows, with a map if they hold geometries. Only the rows and columns near the view are in the page. */
+export const DataGrid = memo(function DataGrid({ label, entering, changes, picked, onPick, ...sample }: Props) {
   const text = useText().preview;
+  const { fields } = sample;
+  const rows = useReadableRows(sample);
   const { scroller, indexes, above, below } = useVirtualRows(rows.length);
+  const geometries = [...geometryColumns(sample)].map(([column, shapes]) => ({
+    field: fields[column]?.name ?? "",
+    shapes,
+  }));
+  // Of the rows that enter, only a column that is asked for takes the room.
+  const mapped = geometries.find(({ field }) => field === picked) ?? (entering ? undefined : geometries[0]);
+  const [marked, setMarked] = useState<number>();
+  const goToRow = useCallback(
+    (row: number) => {
+      setMarked(row);
+      scroller.current?.scrollTo({ top: Math.max(row - 1, 0) * ROW_HEIGHT });
+    },
+    [scroller],
+  );
   const widths = useMemo(() => fields.map((field, column) => columnWidth(field, column, rows)), [fields, rows]);
   const across = useVirtualizer({
     horizontal: true,
@@ -60,8 +79,8 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, 
   const newest = added[0] === 0 ? undefined : added.slice(0, 3).at(-1);
   const newestEnd = newest && widths.slice(0, newest + 1).reduce((sum, width) => sum + width, ROW_NUMBER_WIDTH);
   useEffect(() => {
-    const grid = scroller.current;
-    if (grid && newestEnd) grid.scrollLeft = Math.max(grid.scrollLeft, newestEnd - grid.clientWidth);
+    const view = scroller.current;
+    if (view && newestEnd) view.scrollLeft = Math.max(view.scrollLeft, newestEnd - view.clientWidth);
   }, [scroller, newestEnd]);
   const items = across.getVirtualItems();
   const before = items[0]?.start ?? 0;
@@ -78,7 +97,7 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, 
     };
     return [{ ...field, index, size, change, marks }];
   });
-  return (
+  const grid = (
     <div ref={scroller} className={`row-grid ${entering ? "entering-grid" : "data-grid"}`} tabIndex={0}>
       <table
         aria-label={label}
@@ -113,7 +132,13 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, 
         <tbody>
           {above}
           {indexes.map((row) => (
-            <tr key={row} aria-rowindex={row + 2} style={{ height: ROW_HEIGHT }}>
+            <tr
+              key={row}
+              aria-rowindex={row + 2}
+              data-marked={(mapped && row === marked) || undefined}
+              style={{ height: ROW_HEIGHT }}
+              onClick={mapped && (() => setMarked(row))}
+            >
               <th className="row-number">{row + 1}</th>
               {before > 0 && <th aria-hidden />}
               {columns.map(({ index, marks }) => {
@@ -130,6 +155,12 @@ export const DataGrid = memo(function DataGrid({ label, fields, rows, entering, 
         </tbody>
       </table>
       {rows.length === 0 && <p className="sample-note">{text.noRows}</p>}
+    </div>
+  );
+  return (
+    <div className="sample-rows">
+      {grid}
+      {mapped && <GeometryMap {...mapped} marked={marked} onMark={goToRow} />}
     </div>
   );
 });

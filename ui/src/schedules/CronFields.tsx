@@ -4,17 +4,8 @@ import { useAnswer } from "../backend/useAnswer";
 import { ChoiceField, TextField } from "../controls/fields";
 import type { Schedule } from "../generated/api";
 import { useText } from "../i18n/language";
-import { choicesOf } from "./choices";
+import { choicesOf, presetsIn } from "./choices";
 import { TimeList } from "./TimeList";
-
-export const PRESETS = {
-  quarterHourly: "*/15 * * * *",
-  hourly: "0 * * * *",
-  daily: "0 2 * * *",
-  weekdays: "0 8 * * MON-FRI",
-  weekly: "0 2 * * MON",
-  monthly: "0 2 1 * *",
-};
 
 const ZONES = [...new Set(["UTC", ...Intl.supportedValuesOf("timeZone")])];
 
@@ -28,10 +19,7 @@ interface Props {
 export function CronFields({ cron, zone, onChange }: Props) {
   const text = useText().schedules;
   const next = useAnswer(useCallback(() => call("next_times", { cron, time_zone: zone }), [cron, zone]));
-  const presets = (Object.keys(PRESETS) as (keyof typeof PRESETS)[]).map((key) => ({
-    value: PRESETS[key],
-    label: text.presets[key],
-  }));
+  const presets = presetsIn(text);
   const isPreset = presets.some(({ value }) => value === cron);
   return (
     <>

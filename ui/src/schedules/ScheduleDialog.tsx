@@ -12,8 +12,8 @@ import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { documentName } from "../project/paths";
 import { refreshProject } from "../project/store";
-import { choicesOf } from "./choices";
-import { CronFields, PRESETS } from "./CronFields";
+import { choicesOf, PRESETS } from "./choices";
+import { CronFields } from "./CronFields";
 
 interface Props {
   tree: ProjectTree;

@@ -23,6 +23,8 @@ export const en = {
   required: "required",
   nameTaken: "Another connection has this name.",
   kind: "Kind",
+  readOnly: "Read-only",
+  readOnlyHint: "No step or action may write to it.",
   dameng: "Dameng",
   otherKind: "ODBC, or another URL",
   urlHint: "Paste a URL or a JDBC URL, or fill in the fields. Any part may be `${variable}`.",
@@ -71,6 +73,8 @@ export const en = {
 
 export const zh: typeof en = {
   title: "连接",
+  readOnly: "只读",
+  readOnlyHint: "任何步骤或动作都不能向它写入。",
   none: "暂无连接",
   add: "新建连接",
   edit: "编辑连接",

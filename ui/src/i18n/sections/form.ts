@@ -18,6 +18,7 @@ export const en = {
   field: "Field",
   leftField: "Left field",
   rightField: "Right field",
+  table: "Table",
   tableColumn: "Column",
   editProposal: "Edit a copy",
   openDocument: "Open this document",
@@ -41,6 +42,8 @@ export const en = {
   gridHint: "Paste from a spreadsheet into any cell. Backspace in an empty cell makes it NULL.",
   characters: { "\\t": "Tab", "\\u0001": "Ctrl-A, Hive's default" } as Record<string, string>,
   browse: "Browse…",
+  choose: "Choose…",
+  firesNext: (time: string) => `Next at ${time}`,
   mapping: {
     fields: "Fields",
     columns: "Columns",
@@ -89,6 +92,7 @@ export const zh: typeof en = {
   field: "字段",
   leftField: "左表字段",
   rightField: "右表字段",
+  table: "表",
   tableColumn: "表的列",
   editProposal: "在此基础上修改",
   openDocument: "打开此文件",
@@ -112,6 +116,8 @@ export const zh: typeof en = {
   gridHint: "可在任意单元格粘贴电子表格内容。在空单元格中按退格键可设为 NULL。",
   characters: { "\\t": "制表符", "\\u0001": "Ctrl-A，Hive 默认分隔符" },
   browse: "浏览…",
+  choose: "请选择…",
+  firesNext: (time) => `下次触发：${time}`,
   mapping: {
     fields: "来源字段",
     columns: "目标列",

@@ -1,0 +1,33 @@
+import { isRecord, lookUp, withKey } from "../backend/records";
+import { bearsOn } from "./relevance";
+import type { WidgetProps } from "./schema";
+import { Widget } from "./Widget";
+
+/** An object in a list, with its settings side by side. Their titles stand in the empty boxes. */
+export function RecordRow({ schema, value, onChange, at, label }: WidgetProps) {
+  const record = isRecord(value) ? value : {};
+  const shown = Object.entries(schema.properties ?? {}).filter(
+    ([key, property]) => bearsOn(property, record) || lookUp(record, key) !== undefined,
+  );
+  return (
+    <div className="record" role="group" aria-label={label} data-setting={at}>
+      {shown.map(([key, property]) => {
+        const title = property.title ?? key;
+        const item = lookUp(record, key);
+        const chosen = property.oneOf?.find((choice) => choice.const === item);
+        return (
+          <div key={key} data-setting={`${at}/${key}`} title={`${title}\n${(chosen ?? property).description ?? ""}`}>
+            <Widget
+              schema={property}
+              value={item}
+              onChange={(changed) => onChange(withKey(record, key, changed))}
+              at={`${at}/${key}`}
+              label={title}
+              placeholder={title}
+            />
+          </div>
+        );
+      })}
+    </div>
+  );
+}
