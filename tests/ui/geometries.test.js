@@ -14,11 +14,12 @@ const mapped = (page) => () => page.locator(".geometry-map [data-row] > title").
 test("WKB is shown in words and on a map, whose shapes lead to their rows", async (t) => {
   const steps = [CITIES, { name: "store", type: "spatial-output", from: "cities", table: "cities" }];
   const designer = await openDesigner(t, { ...projectWith(steps), ...CITY_FILES });
-  const { page, button, drop, previewRows, runEnds, setting, step } = designer;
+  const { page, button, drag, previewRows, runEnds, setting, step } = designer;
   const shape = (row) => page.locator(`.geometry-map [data-row="${row}"]`);
   await step("cities").click();
   await settlesOn(async () => (await previewRows())[0], ["110000", "110000", "北京", "POINT (116.41 39.9)"]);
-  assert.equal((await mapped(page)()).length, CITY_FILES["cities.csv"].trim().split("\n").length - 1);
+  const count = CITY_FILES["cities.csv"].trim().split("\n").length - 1;
+  assert.equal((await mapped(page)()).length, count);
   const [beijing, tianjin] = await Promise.all([1, 2].map((row) => shape(row).boundingBox()));
   assert.ok(tianjin.x > beijing.x && tianjin.y > beijing.y, "Tianjin is south-east of Beijing");
   await page.locator(".geometry-map .land").waitFor();
@@ -39,8 +40,12 @@ test("WKB is shown in words and on a map, whose shapes lead to their rows", asyn
   await setting("geometries").locator("select").selectOption("Point");
   await button("Run").click();
   await runEnds("done");
-  await drop("spatial-input", 150, 60);
-  await pick(setting("table").getByRole("combobox"), "cities");
+  const table = page.getByRole("region", { name: "Warehouse" }).getByRole("button", { name: "cities" });
+  await table.click();
+  await settlesOn(async () => (await mapped(page)()).length, count);
+  await drag(table, page.locator(".canvas"), { x: 150, y: 60 });
+  await settlesOn(() => offeredBy(setting("table").getByRole("combobox")), ["cities"]);
+  await page.keyboard.press("Escape");
   await setting("cql").getByRole("textbox").fill("name = '天津'");
   await page.getByRole("tab", { name: "Preview" }).click();
   await settlesOn(mapped(page), ["Row 1: POINT (117.2 39.08)"]);

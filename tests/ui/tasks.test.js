@@ -50,6 +50,7 @@ test("the spatial task shows the settings of its direction, and offers the impor
   await box("attributes").pressSequentially(",");
   await pick(box("attributes"), "name,geom");
   await box("output").fill("out");
+  await box("filename").fill("cities");
 
   await setting("cql").getByRole("textbox").pressSequentially("BBO");
   await page.getByRole("option", { name: /^BBOX\s*\(geom, west/ }).click();

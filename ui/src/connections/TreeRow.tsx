@@ -142,7 +142,7 @@ function TableRow({ row: { name, place, role, writable, branch, depth } }: { row
         className="side-item"
         title={place.table}
         {...draggableTable({ ...place, role })}
-        onClick={() => showTable(place.table, place.connection)}
+        onClick={() => showTable(place.table, { connection: place.connection })}
       >
         <Icon size={14} className="tree-icon" />
         <span>{name}</span>

@@ -11,7 +11,8 @@ export interface Readable {
   table: string;
   /** Without one, the table is the warehouse's. */
   connection?: string;
-  role?: Role;
+  /** `spatial` is a spatial table of the warehouse. */
+  role?: Role | "spatial";
 }
 
 interface StepOf {
@@ -24,6 +25,7 @@ export function readerOf({ table, connection, role }: Readable): StepOf {
   if (role === "kafka") return { type: KAFKA_INPUT, settings: { connection, topics: table } };
   const settings = { connection, table: asLiteral(table) };
   if (role === "hbase") return { type: "hbase-input", settings };
+  if (role === "spatial") return { type: "spatial-input", settings };
   return { type: role === "hive" || connection === undefined ? HIVE_INPUT : "table-input", settings };
 }
 

@@ -15,23 +15,31 @@ export function PreviewPane() {
   const kind = useDocument((state) => state.kind);
   const path = useDocument((state) => state.path);
   const step = useDocument(selectedStep);
-  const { name: table, connection } = useShownTable();
+  const { name: table, ...place } = useShownTable();
   const [rows, set] = useState<number>(LIMITS[0]);
   const isOff = useOutline(({ off }) => step !== undefined && off.includes(step.name));
   if (isOff && kind === "pipeline") return <Placeholder icon={Ban} title={text.canvas.off} />;
   if (step && kind === "pipeline")
     return <StepPreview key={`${path ?? ""} ${step.name}`} step={step} limit={{ rows, set }} />;
-  if (table !== undefined) return <TablePreview table={table} connection={connection} limit={{ rows, set }} />;
+  if (table !== undefined) return <TablePreview table={table} {...place} limit={{ rows, set }} />;
   return <Placeholder icon={MousePointerClick} title={text.preview.nothingSelected} />;
 }
 
-function TablePreview({ table, connection, limit }: { table: string; connection: string | undefined; limit: Limit }) {
+interface TableProps {
+  table: string;
+  connection?: string;
+  spatial?: boolean;
+  limit: Limit;
+}
+
+function TablePreview({ table, connection, spatial, limit }: TableProps) {
   const environment = useEnvironment();
   const { rows } = limit;
-  const role = useConnections().find(({ name }) => name === connection)?.role;
+  const known = useConnections().find(({ name }) => name === connection);
+  const role = spatial ? "spatial" : known?.role;
   const load = useCallback(
     () =>
-      connection === undefined
+      connection === undefined && role === undefined
         ? warehouseRows(table, rows)
         : connectionRows({ connection, table, role }, rows, environment),
     [role, table, connection, rows, environment],

@@ -17,11 +17,11 @@ const MESSAGES = {
 };
 
 /** Without a connection, the table is the warehouse's. */
-export const useShownTable = create<{ name?: string; connection?: string }>(() => ({}));
+export const useShownTable = create<{ name?: string; connection?: string; spatial?: boolean }>(() => ({}));
 
-export function showTable(name: string, connection?: string): void {
+export function showTable(name: string, place: { connection?: string; spatial?: boolean }): void {
   select(NOTHING);
-  useShownTable.setState({ name, connection });
+  useShownTable.setState({ name, ...place }, true);
   showPane("preview");
 }
 

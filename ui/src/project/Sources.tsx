@@ -1,9 +1,10 @@
 // What the project holds for a pipeline to read: data files and the warehouse's tables.
 
-import { FileSpreadsheet, Table2 } from "lucide-react";
+import { FileSpreadsheet, Map as MapIcon, Table2 } from "lucide-react";
 import { draggableFile, draggableTable, FILE_DRAG_TYPE } from "../canvas/dragged";
 import { addDropped } from "../canvas/sources";
 import { defaultSpot } from "../canvas/viewport";
+import { useSpatialTables } from "../connections/listings";
 import { notify } from "../controls/Notices";
 import { useDocument } from "../document/store";
 import type { Table } from "../generated/api";
@@ -60,21 +61,25 @@ export function FileList({ paths }: { paths: string[] }) {
 
 export function WarehouseList({ tables }: { tables: Table[] }) {
   const text = useText().project;
-  const shownTable = useShownTable((state) => (state.connection === undefined ? state.name : undefined));
+  const shown = useShownTable();
+  const all = [
+    ...tables.map(({ name }) => ({ name, spatial: false })),
+    ...useSpatialTables(true).map((name) => ({ name, spatial: true })),
+  ];
   return (
     <TreeSection name="warehouse" title={text.warehouse}>
-      {tables.length === 0 && <p>{text.noTables}</p>}
-      {tables.map(({ name }) => (
+      {all.length === 0 && <p>{text.noTables}</p>}
+      {all.map(({ name, spatial }) => (
         <button
-          key={name}
+          key={`${String(spatial)} ${name}`}
           type="button"
           className="side-item"
           title={text.dragHint(name)}
-          aria-current={name === shownTable}
-          onClick={() => showTable(name)}
-          {...draggableTable({ table: name })}
+          aria-current={name === shown.name && spatial === shown.spatial}
+          onClick={() => showTable(name, { spatial })}
+          {...draggableTable({ table: name, role: spatial ? "spatial" : undefined })}
         >
-          <Table2 size={14} className="tree-icon" />
+          {spatial ? <MapIcon size={14} className="tree-icon" /> : <Table2 size={14} className="tree-icon" />}
           <span>{name}</span>
         </button>
       ))}
