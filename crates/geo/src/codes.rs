@@ -8,7 +8,7 @@ samovar_model::codes! {
     NEEDS_CONSTANT: "`{name}` needs its pattern as text in quotes.", "`{name}` 的模式必须是带引号的文本。";
     FIELDS_IN_CIRCLE: "The field `{name}` depends on itself.", "字段 `{name}` 依赖于自身。";
     BAD_CONVERTER: "This is not a converter that can be read: {cause}.", "无法读取此转换配置：{cause}。";
-    WHICH_CONVERTER: "The file has the converters {known}. Name one of them in `name`, or name the table after it.", "文件中有多个转换器：{known}。请在 `name` 中指定一个，或让表与其同名。";
+    WHICH_CONVERTER: "The file has the converters {known}. Name one of them in `converter-name`, or name the table after it.", "文件中有多个转换器：{known}。请在 `converter-name` 中指定一个，或让表与其同名。";
     NOT_OF_KIND: "It is not a valid {type}.", "不是有效的 {type}。";
     BAD_GEOMETRY: "It is not a geometry of longitudes and latitudes: {cause}.", "不是由经纬度构成的有效几何对象：{cause}。";
     NO_SUCH_CELL: "The record has no ${number}. Check the delimiter and the quotes.", "该记录没有 ${number}，请检查分隔符和引号。";
@@ -24,5 +24,4 @@ samovar_model::codes! {
         "导出会替换 {path} 中的全部内容，而其中包含项目、项目的表或你的主目录。请为导出指定单独的目录。";
     FINER_THAN_MILLIS: "GeoMesa's Avro holds milliseconds, and this time has more digits. Choose another format.", "GeoMesa 的 Avro 只保存到毫秒，而该时间的精度更高。请改用其他格式。";
     NOT_IN_XML: "XML cannot hold this text's control characters. Choose another format.", "XML 无法保存该文本中的控制字符，请改用其他格式。";
-    RECORD_TOO_LONG: "A record is over {limit} MB. Look for a quote that is not closed.", "一条记录超过了 {limit} MB，请检查是否有未闭合的引号。";
 }

@@ -1,13 +1,12 @@
 //! GeoJSON's geometries, with every digit.
 
-use std::fmt::Write;
-
 use geo::{Coord, Geometry, GeometryCollection, LineString, MultiLineString, MultiPoint, MultiPolygon, Point, Polygon};
 use samovar_model::Problem;
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use crate::geometry::{GeometryType, bad};
+use crate::value::put_number;
 use crate::wkb;
 
 #[derive(Deserialize)]
@@ -15,8 +14,7 @@ struct Written<'a> {
     r#type: GeometryType,
     #[serde(borrow)]
     coordinates: Option<&'a RawValue>,
-    #[serde(default)]
-    geometries: Vec<Written<'a>>,
+    geometries: Option<Vec<Written<'a>>>,
 }
 
 type Read<T> = Result<T, Problem>;
@@ -36,7 +34,7 @@ fn each<T, U>(items: Vec<T>, read: impl Fn(T) -> Read<U>) -> Read<Vec<U>> {
 }
 
 fn line(positions: Vec<Position>) -> Read<LineString> {
-    each(positions, coord).map(LineString)
+    wkb::line(each(positions, coord)?).map_err(bad)
 }
 
 fn polygon(rings: Vec<Vec<Position>>) -> Read<Polygon> {
@@ -58,7 +56,10 @@ impl<'a> Written<'a> {
             }
             GeometryType::MultiLineString => MultiLineString(each(self.coordinates()?, line)?).into(),
             GeometryType::MultiPolygon => MultiPolygon(each(self.coordinates()?, polygon)?).into(),
-            _ => Geometry::GeometryCollection(GeometryCollection(each(self.geometries, Self::geometry)?)),
+            _ => {
+                let parts = self.geometries.ok_or_else(|| bad("it has no geometries"))?;
+                Geometry::GeometryCollection(GeometryCollection(each(parts, Self::geometry)?))
+            }
         })
     }
 }
@@ -77,7 +78,7 @@ fn put_list<T>(items: impl IntoIterator<Item = T>, out: &mut String, put: impl F
 }
 
 fn put_coord(Coord { x, y }: &Coord, out: &mut String) {
-    let _ = write!(out, "[{x},{y}]");
+    put_list([*x, *y], out, put_number);
 }
 
 fn put_line(line: &LineString, out: &mut String) {
@@ -91,11 +92,8 @@ fn put_polygon(polygon: &Polygon, out: &mut String) {
 /// For a geometry that [`wkb::read`] has given.
 pub fn write(geometry: &Geometry, out: &mut String) {
     let kind = GeometryType::of(geometry);
-    let _ = write!(
-        out,
-        r#"{{"type":"{kind:?}","{}":"#,
-        if kind == GeometryType::GeometryCollection { "geometries" } else { "coordinates" }
-    );
+    let key = if kind == GeometryType::GeometryCollection { r#"","geometries":"# } else { r#"","coordinates":"# };
+    out.extend([r#"{"type":""#, kind.name(), key]);
     match geometry {
         Geometry::Point(point) => put_coord(&point.0, out),
         Geometry::LineString(line) => put_line(line, out),

@@ -1,11 +1,8 @@
-//! The types of geometries, and their text.
+//! The types of geometries, and the fields that hold them.
 
-use std::str::FromStr;
-use std::sync::Arc;
-
-use arrow::array::{ArrayRef, AsArray, BinaryBuilder, StringArray};
+use arrow::array::{ArrayRef, AsArray, BinaryBuilder};
 use arrow::datatypes::DataType;
-use geo::{CoordsIter, Geometry, GeometryCollection, LineString, MultiLineString, MultiPoint, MultiPolygon};
+use geo::{Coord, CoordsIter, Geometry, MultiLineString, MultiPoint, MultiPolygon};
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::formula::kernel::{self, Kernel};
@@ -13,9 +10,8 @@ use samovar_step::plan::Expr;
 use samovar_step::{Rows, types};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use wkt::Wkt;
 
-use crate::{codes, wkb};
+use crate::{codes, wkb, wkt};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 pub enum GeometryType {
@@ -47,7 +43,20 @@ impl GeometryType {
     pub fn named(name: &str) -> Option<Self> {
         use GeometryType::*;
         let all = [Geometry, Point, LineString, Polygon, MultiPoint, MultiLineString, MultiPolygon, GeometryCollection];
-        all.into_iter().find(|kind| format!("{kind:?}").eq_ignore_ascii_case(name))
+        all.into_iter().find(|kind| kind.name().eq_ignore_ascii_case(name))
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Geometry => "Geometry",
+            Self::Point => "Point",
+            Self::LineString => "LineString",
+            Self::Polygon => "Polygon",
+            Self::MultiPoint => "MultiPoint",
+            Self::MultiLineString => "MultiLineString",
+            Self::MultiPolygon => "MultiPolygon",
+            Self::GeometryCollection => "GeometryCollection",
+        }
     }
 
     pub fn of(geometry: &Geometry) -> Self {
@@ -79,73 +88,27 @@ impl GeometryType {
 }
 
 pub fn check_range(geometry: &Geometry) -> Result<(), Problem> {
-    match geometry.coords_iter().find(|coord| !(coord.x.abs() <= 180.0 && coord.y.abs() <= 90.0)) {
+    let is_off = |coord: &Coord| !(coord.x.abs() <= 180.0 && coord.y.abs() <= 90.0);
+    let found = match geometry {
+        Geometry::Point(point) => Some(point.0).filter(is_off),
+        Geometry::Polygon(polygon) => polygon.coords_iter().find(is_off),
+        other => other.coords_iter().find(is_off),
+    };
+    match found {
         Some(coord) => Err(bad(format!("({} {}) is not on Earth; the longitude comes first", coord.x, coord.y))),
         None => Ok(()),
     }
 }
 
-/// The library's own conversion would drop heights, and close open rings.
-fn flat(wkt: Wkt) -> Result<Geometry, &'static str> {
-    let line =
-        |line: &wkt::types::LineString| LineString::from_iter(line.coords().iter().map(|coord| (coord.x, coord.y)));
-    let polygon = |polygon: &wkt::types::Polygon| wkb::polygon(polygon.rings().iter().map(line).collect());
-    if wkt.dimension() != wkt::types::Dimension::XY {
-        return Err(wkb::NOT_FLAT);
-    }
-    Ok(match wkt {
-        Wkt::Polygon(one) => polygon(&one)?.into(),
-        Wkt::MultiPolygon(all) => MultiPolygon(all.polygons().iter().map(polygon).collect::<Result<_, _>>()?).into(),
-        Wkt::GeometryCollection(all) => Geometry::GeometryCollection(GeometryCollection(
-            all.into_inner().0.into_iter().map(flat).collect::<Result<_, _>>()?,
-        )),
-        other => other.try_into().map_err(|_| "a point is empty")?,
-    })
-}
-
-/// WKT, also with an SRID before it; or WKB in hex.
+/// WKT, or WKB in hex.
 pub fn parse(text: &str) -> Result<Geometry, Problem> {
-    let text = match text.trim().split_once(';') {
-        Some((system, text))
-            if wkb::DEGREES.iter().any(|srid| system.eq_ignore_ascii_case(&format!("SRID={srid}"))) =>
-        {
-            text
-        }
-        Some(_) => return Err(bad("its SRID is not 4326")),
-        None => text.trim(),
-    };
-    if text.starts_with('0') {
-        return wkb::read(&hex::decode(text).map_err(bad)?).map_err(bad);
-    }
-    match extent(text) {
-        Some(length) if length == text.len() => flat(Wkt::from_str(text).map_err(bad)?).map_err(bad),
-        _ => Err(bad("it is not WKT")),
-    }
-}
-
-/// The length of the WKT that `text` begins with, unless its brackets are unclosed or too deep.
-pub fn extent(text: &str) -> Option<usize> {
-    let head = text.find(|sign: char| !sign.is_ascii_alphabetic() && sign != ' ').unwrap_or(text.len());
-    if let Some(empty) = text[..head].to_ascii_uppercase().find("EMPTY") {
-        return Some(empty + "EMPTY".len());
-    }
-    let mut depth = 0usize;
-    for (index, byte) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'(' | b')')) {
-        depth = if byte == b'(' { depth + 1 } else { depth.checked_sub(1)? };
-        if depth == 0 || depth > wkb::MAX_DEPTH {
-            return (depth == 0).then_some(index + 1);
-        }
-    }
-    None
+    let text = text.trim();
+    if text.starts_with('0') { wkb::read_hex(text) } else { wkt::read(text) }.map_err(bad)
 }
 
 pub fn spelled(geometry: &Geometry) -> String {
     let mut text = String::new();
-    // Text takes all that it is given.
-    drop(wkt::to_wkt::write_geometry(&mut text, geometry));
-    if let Some(bracket) = text.find('(') {
-        text.insert(bracket, ' ');
-    }
+    wkt::write(geometry, &mut text);
     text
 }
 
@@ -167,11 +130,11 @@ pub fn fields(listed: &Geometries, rows: &Rows) -> Result<IndexMap<usize, Geomet
         .collect())
 }
 
-/// The field as WKB of that type, or as PostGIS's text.
-pub fn checked(rows: &Rows, field: usize, kind: GeometryType, is_for_postgis: bool) -> Result<Expr> {
+/// The field as WKB of that type, or with an `srid` as PostGIS's text.
+pub fn checked(rows: &Rows, field: usize, kind: GeometryType, srid: Option<u32>) -> Result<Expr> {
     match rows.field(field).data_type() {
         DataType::Binary | DataType::Utf8 => {
-            Ok(kernel::function(Checked { kind, is_for_postgis }).call(vec![rows.column(field)]))
+            Ok(kernel::function(Checked { kind, srid }).call(vec![rows.column(field)]))
         }
         other => Err(Problem::new(codes::NOT_A_GEOMETRY_FIELD)
             .arg("type", types::name(other))
@@ -184,7 +147,7 @@ pub fn checked(rows: &Rows, field: usize, kind: GeometryType, is_for_postgis: bo
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Checked {
     kind: GeometryType,
-    is_for_postgis: bool,
+    srid: Option<u32>,
 }
 
 impl Kernel for Checked {
@@ -193,17 +156,22 @@ impl Kernel for Checked {
     }
 
     fn result(&self, _: &[DataType]) -> Result<DataType> {
-        Ok(if self.is_for_postgis { DataType::Utf8 } else { DataType::Binary })
+        Ok(if self.srid.is_some() { DataType::Utf8 } else { DataType::Binary })
     }
 
     fn run(&self, arguments: &[ArrayRef], _: usize) -> Result<ArrayRef> {
-        let (mut all, mut bytes) = (BinaryBuilder::new(), Vec::new());
+        let (mut all, mut bytes, mut digits) = (BinaryBuilder::new(), Vec::new(), Vec::new());
         let mut add = |geometry: Result<Option<Geometry>>| {
+            let Some(geometry) = geometry? else {
+                all.append_null();
+                return Ok(());
+            };
             bytes.clear();
-            if let Some(geometry) = geometry?.map(|geometry| self.kind.fit(geometry)).transpose()? {
-                check_range(&geometry).map(|()| wkb::write(&geometry, &mut bytes))?;
-            }
-            all.append_option(Some(&bytes).filter(|bytes| !bytes.is_empty()));
+            digits.clear();
+            check_range(&geometry)?;
+            wkb::write(&self.kind.fit(geometry)?, &mut bytes);
+            self.srid.into_iter().for_each(|srid| wkb::for_postgis(&bytes, srid, &mut digits));
+            all.append_value(if self.srid.is_some() { &digits } else { &bytes });
             Result::<_>::Ok(())
         };
         match arguments[0].as_string_opt::<i32>() {
@@ -212,11 +180,6 @@ impl Kernel for Checked {
                 .try_for_each(|text| add(Ok(text.filter(|text| !text.is_empty()).map(parse).transpose()?)))?,
             None => self::all(&arguments[0]).try_for_each(add)?,
         }
-        let all = all.finish();
-        Ok(if self.is_for_postgis {
-            Arc::new(all.iter().map(|wkb| wkb.map(wkb::for_postgis)).collect::<StringArray>())
-        } else {
-            Arc::new(all)
-        })
+        arrow::compute::cast(&all.finish(), &self.result(&[])?).map_err(samovar_step::codes::arrow)
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 use std::sync::Arc;
 
 use arrow::array::{
-    ArrayRef, AsArray, BinaryArray, BooleanArray, Float32Array, Float64Array, Int32Array, Int64Array, StringArray,
+    ArrayRef, AsArray, BinaryBuilder, BooleanArray, Float32Array, Float64Array, Int32Array, Int64Array, StringArray,
     TimestampMicrosecondArray,
 };
 use arrow::compute::cast;
@@ -134,16 +134,19 @@ impl Kind {
                 Arc::new(times.collect::<TimestampMicrosecondArray>().with_data_type(self.field()))
             }
             Self::Bytes | Self::Geometry(_) => {
-                let bytes = |value: &Value| {
-                    let mut bytes = Vec::new();
-                    if let Value::Geometry(geometry) = value {
-                        wkb::write(geometry, &mut bytes)
-                    } else {
-                        bytes = value.bytes().into_owned()
+                let (mut all, mut bytes) = (BinaryBuilder::new(), Vec::new());
+                for value in values {
+                    match value {
+                        Value::Null => all.append_null(),
+                        Value::Geometry(geometry) => {
+                            bytes.clear();
+                            wkb::write(geometry, &mut bytes);
+                            all.append_value(&bytes);
+                        }
+                        other => all.append_value(other.bytes()),
                     }
-                    (!value.is_null()).then_some(bytes)
-                };
-                Arc::new(values.map(bytes).collect::<BinaryArray>())
+                }
+                Arc::new(all.finish())
             }
         }
     }

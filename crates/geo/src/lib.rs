@@ -6,6 +6,7 @@ pub mod converter;
 mod cql;
 mod export;
 mod expression;
+mod functions;
 mod geojson;
 mod geometry;
 mod kind;
@@ -13,10 +14,11 @@ pub mod store;
 mod text;
 mod value;
 mod wkb;
+mod wkt;
 
 pub use converter::ConverterInput;
 pub use cql::{Cql, check as check_cql};
-pub use export::{Format as ExportFormat, SpatialExport};
+pub use export::{Format as ExportFormat, SpatialExport, export_folder};
 pub use store::{SpatialInput, SpatialOutput};
 
 /// The field and the column that tell features apart.

@@ -25,6 +25,11 @@ impl<'a> Text<'a> {
         Self { whole, rest: whole.trim_start(), depth: 0 }
     }
 
+    /// Another text, at the same depth.
+    pub fn within<'b>(&self, whole: &'b str) -> Text<'b> {
+        Text { depth: self.depth, ..Text::new(whole) }
+    }
+
     fn placed(&self, problem: Problem) -> Problem {
         let position = self.whole[..self.whole.len() - self.rest.len()].chars().count() + 1;
         let near = if self.rest.is_empty() {
@@ -101,14 +106,18 @@ impl<'a> Text<'a> {
         let (Some(mut rest), mut text) = (self.rest.strip_prefix(quote), String::new()) else { return Ok(None) };
         loop {
             let mut signs = rest.chars();
-            match (rest.strip_prefix(escaped), signs.next()) {
-                (Some(after), _) => (rest, _) = (after, text.push(quote)),
-                (_, Some(sign)) if sign != quote => (rest, _) = (signs.as_str(), text.push(sign)),
-                (_, Some(_)) => break self.rest = signs.as_str().trim_start(),
+            let sign;
+            (sign, rest) = match (rest.strip_prefix(escaped), signs.next()) {
+                (Some(after), _) => (quote, after),
+                (_, Some(sign)) if sign != quote => (sign, signs.as_str()),
+                (_, Some(_)) => {
+                    self.rest = signs.as_str().trim_start();
+                    return Ok(Some(text));
+                }
                 (_, None) => return Err(self.expected(&format!("{quote}…{quote}"))),
-            }
+            };
+            text.push(sign);
         }
-        Ok(Some(text))
     }
 
     pub fn number(&mut self) -> Option<Value<'static>> {

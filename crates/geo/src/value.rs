@@ -51,6 +51,14 @@ pub fn spell_time(micros: i64) -> String {
         .map_or_else(|| micros.to_string(), |time| time.to_rfc3339_opts(digits, true))
 }
 
+/// With the fewest digits that read back the same, and no exponent.
+pub fn put_number(number: f64, out: &mut String) {
+    match zmij::Buffer::new().format(number) {
+        digits if (1e-4..1e15).contains(&number.abs()) => out.push_str(digits.strip_suffix(".0").unwrap_or(digits)),
+        _ => out.push_str(&number.to_string()),
+    }
+}
+
 impl<'a> Value<'a> {
     pub fn is_null(&self) -> bool {
         matches!(self, Self::Null)

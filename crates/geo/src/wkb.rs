@@ -5,14 +5,17 @@ use geo::{Coord, Geometry, GeometryCollection, LineString, MultiLineString, Mult
 pub const MAX_DEPTH: usize = 16;
 
 const HAS_SRID: u32 = 0x2000_0000;
-const WGS84: u32 = 4326;
+pub const WGS84: u32 = 4326;
 
 /// None, and the two systems of degrees that differ by less than a metre: WGS 84 and China's 2000.
 pub const DEGREES: [u32; 3] = [0, WGS84, 4490];
 
-type Read<T> = Result<T, &'static str>;
+pub type Read<T> = Result<T, &'static str>;
 
 pub const NOT_FLAT: &str = "it has heights or measures, and only two dimensions are kept";
+
+pub const NOT_DEGREES: &str = "its SRID is neither 4326 nor 4490";
+pub const EMPTY_POINT: &str = "a point is empty";
 
 struct Reader<'a> {
     bytes: &'a [u8],
@@ -36,15 +39,21 @@ impl Reader<'_> {
     }
 
     fn list<T>(&mut self, mut item: impl FnMut(&mut Self) -> Read<T>) -> Read<Vec<T>> {
-        (0..self.number()?).map(|_| item(self)).collect()
+        let count = self.number()? as usize;
+        let mut items = Vec::with_capacity(count.min(self.bytes.len() / size_of::<T>()));
+        for _ in 0..count {
+            items.push(item(self)?);
+        }
+        Ok(items)
     }
 
     fn coord(&mut self) -> Read<Coord> {
-        Ok(Coord { x: f64::from_le_bytes(self.take()?), y: f64::from_le_bytes(self.take()?) })
+        let (x, y) = (f64::from_le_bytes(self.take()?), f64::from_le_bytes(self.take()?));
+        if x.is_finite() && y.is_finite() { Ok(Coord { x, y }) } else { Err(EMPTY_POINT) }
     }
 
     fn line(&mut self) -> Read<LineString> {
-        self.list(Self::coord).map(LineString)
+        line(self.list(Self::coord)?)
     }
 
     fn parts<T: TryFrom<Geometry>>(&mut self, depth: usize) -> Read<Vec<T>> {
@@ -58,7 +67,7 @@ impl Reader<'_> {
         };
         let kind = self.number()?;
         if kind & HAS_SRID != 0 && !DEGREES.contains(&self.number()?) {
-            return Err("its SRID is not 4326");
+            return Err(NOT_DEGREES);
         }
         Ok(match kind & !HAS_SRID {
             1 => Point(self.coord()?).into(),
@@ -72,6 +81,10 @@ impl Reader<'_> {
             _ => return Err("it is not WKB"),
         })
     }
+}
+
+pub fn line(coords: Vec<Coord>) -> Read<LineString> {
+    if coords.len() == 1 { Err("a line has only one point") } else { Ok(LineString(coords)) }
 }
 
 /// The first ring is the outer one.
@@ -99,7 +112,7 @@ fn put_list<T>(items: impl Iterator<Item = T> + Clone, out: &mut Vec<u8>, put: i
 }
 
 fn put_coord(coord: &Coord, out: &mut Vec<u8>) {
-    out.extend(coord.x.to_le_bytes().into_iter().chain(coord.y.to_le_bytes()));
+    out.extend_from_slice([coord.x.to_le_bytes(), coord.y.to_le_bytes()].as_flattened());
 }
 
 fn put_line(line: &LineString, out: &mut Vec<u8>) {
@@ -136,7 +149,24 @@ pub fn write(geometry: &Geometry, out: &mut Vec<u8>) {
     }
 }
 
-/// As PostGIS reads a geometry from text.
-pub fn for_postgis(wkb: &[u8]) -> String {
-    hex::encode([&wkb[..4], &HAS_SRID.to_le_bytes()[3..], &WGS84.to_le_bytes(), &wkb[5..]].concat())
+/// As PostGIS spells a geometry. Neither this nor [`for_postgis`] branches on a digit, which makes them several times as fast as `hex`.
+pub fn read_hex(text: &str) -> Read<Geometry> {
+    let (pairs, odd) = text.as_bytes().as_chunks();
+    if !odd.is_empty()
+        || !text
+            .bytes()
+            .fold(true, |all, byte| all & ((byte.wrapping_sub(b'0') < 10) | ((byte | 32).wrapping_sub(b'a') < 6)))
+    {
+        return Err("it is not WKB");
+    }
+    let digit = |byte: u8| (byte & 15) + 9 * (byte >> 6);
+    read(&Vec::from_iter(pairs.iter().map(|[high, low]| (digit(*high) << 4) | digit(*low))))
+}
+
+/// What [`write`] has given, as PostGIS reads it from text.
+pub fn for_postgis(wkb: &[u8], srid: u32, out: &mut Vec<u8>) {
+    let digit = |half: u8| half + b'0' + 7 * u8::from(half > 9);
+    for part in [&wkb[..4], &HAS_SRID.to_le_bytes()[3..], &srid.to_le_bytes(), &wkb[5..]] {
+        out.extend(part.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
+    }
 }

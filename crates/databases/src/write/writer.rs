@@ -224,10 +224,12 @@ impl TableTarget {
         };
         let bulk =
             Bulk::new(&statements.table, &statements.names(), &statements.columns.iter().collect::<Vec<_>>(), dialect);
+        // A new table has no key that a row could meet, until one comes twice.
+        let is_new = self.mode == Mode::Upsert && has_upsert && dialect == Dialect::Postgres && self.create.is_some();
         Ok(Shape {
             order,
             identity,
-            bulk: bulk.filter(|_| !self.mode.has_keys()),
+            bulk: bulk.filter(|_| !self.mode.has_keys() || is_new),
             offset: session.offset(),
             statements,
         })
@@ -298,7 +300,7 @@ impl TableWriter {
                 match session.atomically(|session| session.load(&bulk.sql, data)) {
                     Ok(taken) => return Ok(Statements::inserted(count, taken)),
                     Err(Failure::Refused(_)) => self.is_bulk_refused.store(true, Relaxed),
-                    Err(Failure::Rows(_)) => {}
+                    Err(Failure::Rows(_)) => _ = self.is_bulk_refused.fetch_or(self.target.mode.has_keys(), Relaxed),
                     Err(failure) => return Err(session.problem(failure)),
                 }
             }

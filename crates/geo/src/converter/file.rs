@@ -16,9 +16,6 @@ use crate::{ID, codes};
 
 const MAX_BYTES: u64 = 1 << 20;
 
-/// The parser recurses for each.
-const MAX_BRACKETS: usize = 5000;
-
 pub struct Converter {
     pub(super) syntax: Syntax,
     pub(super) encoding: String,
@@ -41,35 +38,6 @@ pub(super) fn text(value: &Value) -> Option<String> {
     (!value.is_null()).then(|| value.as_str().map_or_else(|| value.to_string(), str::to_owned))
 }
 
-/// The library names no line, but fails at the same place in the shortest start of the file that reaches it.
-fn parse(text: &str) -> Result<Value> {
-    let syntax = |text: &str| {
-        hocon_rs::parser::HoconParser::new(hocon_rs::parser::read::StrRead::new(text))
-            .parse()
-            .map(drop)
-            .map_err(|cause| cause.to_string())
-    };
-    if let Some(line) = text.lines().position(|line| {
-        line.trim_start().starts_with("include ") && !line.contains(['=', ':']) || line.contains("include url(")
-    }) {
-        return Err(bad("it includes another file").map(|problem| problem.line(line as u64 + 1)));
-    } else if text.matches(['{', '[']).count() > MAX_BRACKETS {
-        return Err(bad(format!("it has more than {MAX_BRACKETS} brackets")));
-    } else if let Err(cause) = syntax(text) {
-        let ends = Vec::from_iter(text.match_indices('\n').map(|(end, _)| end + 1));
-        let is_unclosed =
-            syntax(&format!("{text}\n\u{1}")).err().as_ref() != Some(&cause) || cause.contains("nd of file");
-        let line = if is_unclosed {
-            text.lines().count()
-        } else {
-            1 + ends.partition_point(|end| syntax(&text[..*end]).err().as_ref() != Some(&cause))
-        };
-        return Err(bad(cause).map(|problem| problem.line(line as u64)));
-    }
-    let options = hocon_rs::ConfigOptions { use_system_environment: false, ..Default::default() };
-    hocon_rs::Config::parse_str(text, Some(options)).map_err(bad)
-}
-
 /// The only entry, or the one of that name.
 fn choose<'a>(all: &'a Map<String, Value>, wanted: &[&str]) -> Option<(&'a String, &'a Value)> {
     let named = wanted.iter().find_map(|name| all.iter().find(|(own, _)| names::same(own, name)));
@@ -86,6 +54,9 @@ fn declared(kind: &Value) -> Result<Vec<(String, Kind, bool)>> {
         ))
     };
     let listed = [&kind["attributes"], &kind["fields"]].into_iter().filter_map(Value::as_array).flatten();
+    if listed.clone().next().is_none() {
+        return Err(bad("its feature type has no `attributes`"));
+    }
     listed
         .map(|one| {
             attribute(
@@ -108,12 +79,13 @@ impl Converter {
         let whole = if source.len() as u64 == MAX_BYTES {
             Err(bad("it is over 1 MB"))
         } else {
-            samovar_step::jobs::guarded(|| parse(&source))
+            samovar_step::jobs::guarded(|| super::hocon::parse(&source))
         };
         whole.and_then(|whole| Self::of(&whole, name)).map_err(|problems| {
             problems.map(|mut problem| {
                 let quoted = problem.args.remove("text").filter(|quoted| !quoted.is_empty());
-                let line = quoted.and_then(|quoted| source.lines().position(|line| line.contains(&quoted)));
+                let mut spellings = quoted.into_iter().flat_map(|quoted| [Value::from(&*quoted).to_string(), quoted]);
+                let line = spellings.find_map(|spelling| source.lines().position(|line| line.contains(&spelling)));
                 Problem { line: problem.line.or(line.map(|line| line as u64 + 1)), ..problem.file(file.shown(project)) }
             })
         })
@@ -128,8 +100,11 @@ impl Converter {
         };
         let (syntax, options) = (Syntax::of(block)?, &block["options"]);
         let transforms = Transforms::new(block, matches!(syntax, Syntax::Json { .. }))?;
-        let kind = whole["geomesa"]["sfts"].as_object().and_then(|all| choose(all, &[name.unwrap_or(own), own]));
-        let declared = kind.map(|(_, kind)| declared(kind)).transpose()?.unwrap_or_default();
+        let declared = match whole["geomesa"]["sfts"].as_object().map(|all| choose(all, &[name.unwrap_or(own), own])) {
+            Some(Some((_, kind))) => declared(kind)?,
+            Some(None) => return Err(bad("none of its feature types is named as the table or the converter")),
+            None => Vec::new(),
+        };
         let mut attributes = IndexMap::from([(ID.to_owned(), (Kind::String, transforms.id))]);
         for (name, kind, _) in &declared {
             attributes.insert(name.clone(), (*kind, transforms.slot(name)));
@@ -141,13 +116,17 @@ impl Converter {
                 .map(|(name, kind)| (name.to_owned(), (kind, transforms.slot(name)))),
         );
 
-        let first = |is_wanted: fn(Kind) -> bool| {
-            let marked = declared.iter().find(|(_, kind, is_default)| *is_default && is_wanted(*kind));
-            marked
-                .and_then(|(name, ..)| attributes.get_index_of(name))
-                .or(attributes.values().position(|(kind, _)| is_wanted(*kind)))
-        };
-        let (geometry, date) = (first(|kind| matches!(kind, Kind::Geometry(_))), first(|kind| kind == Kind::Date));
+        // A table's default geometry is its first.
+        let is_geometry = |kind: &Kind| matches!(kind, Kind::Geometry(_));
+        let marked = declared.iter().find(|(_, kind, is_default)| *is_default && is_geometry(kind));
+        let geometry = attributes.values().position(|(kind, _)| is_geometry(kind));
+        if let Some((from, to)) = marked.and_then(|(name, ..)| attributes.get_index_of(name)).zip(geometry) {
+            attributes.move_index(from, to);
+        }
+        let marked = declared.iter().find(|(_, kind, is_default)| *is_default && *kind == Kind::Date);
+        let date = marked
+            .and_then(|(name, ..)| attributes.get_index_of(name))
+            .or(attributes.values().position(|(kind, _)| *kind == Kind::Date));
         let validators = options["validators"]
             .as_array()
             .map_or(vec!["index".to_owned()], |all| all.iter().filter_map(text).collect());
@@ -158,8 +137,8 @@ impl Converter {
                 "has-dtg" => required.extend(date),
                 // Without a feature type, a date may be a temporary.
                 "index" | "z-index" => {
-                    (checks_range, _) =
-                        (true, required.extend(geometry.into_iter().chain(date.filter(|_| !declared.is_empty()))))
+                    checks_range = true;
+                    required.extend(geometry.into_iter().chain(date.filter(|_| !declared.is_empty())));
                 }
                 "none" => {}
                 other => return Err(bad(format!("there is no validator `{other}`"))),

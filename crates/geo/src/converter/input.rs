@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use arrow::datatypes::{Field, Schema, SchemaRef};
 use samovar_files::paths::{self, NameFilter, Named};
 use samovar_model::{Problem, Result};
-use samovar_step::formula::json_path;
+use samovar_step::formula::json_path::{self, Turn};
 use samovar_step::source::{self, BadRow, Chunk, Chunks, Decoded, LINES, Origin, ReadContext, Source};
 use samovar_step::{Category, Plan, PlanContext, Step};
 use samovar_storage::{Place, Wildcard};
@@ -33,7 +33,7 @@ pub struct ConverterInput {
     #[schemars(extend("format" = "path"))]
     converter: String,
     /// Which converter, if the file has several.
-    name: Option<String>,
+    converter_name: Option<String>,
 }
 
 struct Features {
@@ -49,7 +49,7 @@ impl Step for ConverterInput {
     const ALIASES: &[&str] = &["GeoJSON", "WKT", "ingest", "时空数据导入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let converter = Converter::read(&self.converter, self.name.as_deref(), cx.project)
+        let converter = Converter::read(&self.converter, self.converter_name.as_deref(), cx.project)
             .map_err(|problems| problems.at("converter"))?;
         samovar_files::csv::encoding(&converter.encoding)
             .map_err(|problems| problems.map(|problem| problem.at("converter")))?;
@@ -88,7 +88,9 @@ impl<'a> Decoding<'a> {
         let Converter { attributes, required, checks_range, .. } = self.converter;
         for (place, (name, (kind, slot))) in attributes.iter().enumerate() {
             let value = kind.convert(std::mem::take(&mut self.record[*slot])).and_then(|value| match &value {
-                Value::Geometry(found) if *checks_range => geometry::check_range(found).map(|()| value),
+                Value::Geometry(found) if *checks_range => {
+                    geometry::check_range(found).map_err(|problem| problem.value(value.text())).map(|()| value)
+                }
                 Value::Null if required.contains(&place) => Err(Problem::new(codes::VALUE_REQUIRED)),
                 _ => Ok(value),
             });
@@ -105,54 +107,58 @@ impl<'a> Decoding<'a> {
         self.values.truncate(self.lines.len() * self.converter.attributes.len());
     }
 
-    fn add(&mut self, (line, cells): &'a Record) {
-        let (transforms, line) = (&self.converter.transforms, *line);
-        let texts = cells.iter().map(|cell| {
-            std::str::from_utf8(cell).map_err(|_| {
-                Problem::new(samovar_files::codes::WRONG_ENCODING).arg("encoding", &self.converter.encoding)
-            })
-        });
-        match &self.converter.syntax {
-            Syntax::Delimited { delimiter, .. } => {
-                let whole = || String::from_utf8_lossy(&Vec::from_iter(cells).join(delimiter)).into_owned();
-                transforms.begin(line, self.file, &mut self.record);
-                self.record.push(if transforms.uses_whole_record { whole().into() } else { Value::Null });
-                let filled =
-                    texts.into_iter().try_for_each(|text| text.map(|text| self.record.push(Value::Text(text.into()))));
-                let computed = filled.and_then(|()| transforms.compute(&mut self.record, |_| None));
-                self.end(line, computed, whole);
-            }
-            Syntax::Json { turns, needs_root, .. } => {
-                let split = |root: &'a str| {
-                    serde_json::from_str::<&RawValue>(root).map_err(bad_json)?;
-                    match json_path::follow(root, turns).filter(|_| *needs_root) {
-                        Some(all) if all.starts_with('[') => Ok((
-                            root,
-                            serde_json::from_str::<Vec<&RawValue>>(all)
-                                .map_err(bad_json)?
-                                .into_iter()
-                                .map(RawValue::get)
-                                .collect(),
-                        )),
-                        None if *needs_root => Err(Problem::new(codes::VALUE_REQUIRED).field("feature-path")),
-                        found => Ok((root, vec![found.unwrap_or(root)])),
-                    }
-                };
-                let (root, features) = match texts.last().unwrap_or(Ok("")).and_then(split) {
-                    Ok(found) => found,
-                    Err(problem) => {
-                        return self.end(line, Err(problem), || String::from_utf8_lossy(cells.as_slice()).into_owned());
-                    }
-                };
-                for feature in features {
-                    transforms.begin(line, self.file, &mut self.record);
-                    self.record.push(Value::Null);
-                    let computed =
-                        transforms.compute(&mut self.record, |extract| Some(extracted(extract, feature, root)));
-                    self.end(line, computed, || feature.to_owned());
-                }
-            }
+    fn text(&self, bytes: &'a [u8]) -> Result<&'a str, Problem> {
+        std::str::from_utf8(bytes)
+            .map_err(|_| Problem::new(samovar_files::codes::WRONG_ENCODING).arg("encoding", &self.converter.encoding))
+    }
+
+    fn add_cells(&mut self, record: &'a Record, delimiter: u8, trims: bool) {
+        let transforms = &self.converter.transforms;
+        let cells = || record.cells().map(|cell| if trims { cell.trim_ascii() } else { cell });
+        let whole = || String::from_utf8_lossy(&Vec::from_iter(cells()).join(&delimiter)).into_owned();
+        if record.is_open {
+            return self.end(record.line, Err(Problem::new(samovar_files::codes::UNCLOSED_QUOTE)), whole);
         }
+        transforms.begin(record.line, self.file, &mut self.record);
+        self.record.push(if transforms.uses_whole_record { whole().into() } else { Value::Null });
+        let filled =
+            cells().try_for_each(|cell| self.text(cell).map(|text| self.record.push(Value::Text(text.into()))));
+        let computed = filled.and_then(|()| transforms.compute(&mut self.record, |_| None));
+        self.end(record.line, computed, whole);
+    }
+
+    /// `turns` lead to the features, if the record is a whole document.
+    fn add_json(&mut self, Record { line, bytes, .. }: &'a Record, turns: Option<&[Turn]>) {
+        let transforms = &self.converter.transforms;
+        let (root, features) = match self.text(bytes).and_then(|root| Ok((root, features(root, turns)?))) {
+            Ok(found) => found,
+            Err(problem) => return self.end(*line, Err(problem), || String::from_utf8_lossy(bytes).into_owned()),
+        };
+        for feature in features {
+            transforms.begin(*line, self.file, &mut self.record);
+            self.record.push(Value::Null);
+            let computed = transforms.compute(&mut self.record, |extract| Some(extracted(extract, feature, root)));
+            self.end(*line, computed, || feature.to_owned());
+        }
+    }
+
+    fn add(&mut self, record: &'a Record) {
+        match &self.converter.syntax {
+            Syntax::Delimited { delimiter, trims, .. } => self.add_cells(record, *delimiter, *trims),
+            Syntax::Json { turns, needs_root, .. } => self.add_json(record, needs_root.then_some(turns)),
+        }
+    }
+}
+
+fn features<'a>(root: &'a str, turns: Option<&[Turn]>) -> Result<Vec<&'a str>, Problem> {
+    serde_json::from_str::<&RawValue>(root).map_err(bad_json)?;
+    match turns.map(|turns| json_path::follow(root, turns)) {
+        None => Ok(vec![root]),
+        Some(None) => Err(Problem::new(codes::VALUE_REQUIRED).field("feature-path")),
+        Some(Some(all)) if all.starts_with('[') => {
+            Ok(serde_json::from_str::<Vec<&RawValue>>(all).map_err(bad_json)?.into_iter().map(RawValue::get).collect())
+        }
+        Some(Some(one)) => Ok(vec![one]),
     }
 }
 
@@ -176,7 +182,7 @@ impl Features {
                 cells,
             }
         });
-        let bytes = records.iter().map(|(_, cells)| cells.as_slice().len() as u64).sum();
+        let bytes = records.iter().map(|record| record.bytes.len() as u64).sum();
         Ok(Decoded {
             rows,
             positions: decoding.lines.iter().map(|line| origin + line).collect(),
@@ -217,7 +223,7 @@ impl Source for Features {
                     .flatten()
                     .transpose()?
                 {
-                    bytes += record.1.as_slice().len();
+                    bytes += record.bytes.len();
                     taken.push(record);
                 }
                 cx.gauge.advance(fetched.swap(0, Ordering::Relaxed));

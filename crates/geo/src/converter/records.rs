@@ -1,6 +1,6 @@
 //! Cuts a file into the records that a converter takes.
 
-use std::io::{BufRead, BufReader, Read};
+use std::io::Read;
 
 use samovar_files::JsonCutter;
 use samovar_files::paths::Named;
@@ -8,10 +8,8 @@ use samovar_model::{Problem, Result};
 use samovar_step::formula::json_path::{self, Turn};
 use serde_json::Value as Setting;
 
+use super::delimited::Delimited;
 use super::file::{bad, text};
-
-/// Most likely a quote was left open.
-const MAX_RECORD_MEGABYTES: u64 = 64;
 
 #[derive(Clone)]
 pub enum Syntax {
@@ -30,8 +28,22 @@ pub enum Syntax {
     },
 }
 
-/// The line that it starts on, and its cells; or as one cell, its JSON.
-pub type Record = (u64, csv::ByteRecord);
+pub struct Record {
+    /// The one that it starts on.
+    pub line: u64,
+    /// Its cells, one after another; or its JSON.
+    pub bytes: Vec<u8>,
+    /// Where each cell ends.
+    pub ends: Vec<usize>,
+    /// Whether the file ended within its quotes.
+    pub is_open: bool,
+}
+
+impl Record {
+    pub fn cells(&self) -> impl Iterator<Item = &[u8]> {
+        [&0].into_iter().chain(&self.ends).zip(&self.ends).map(|(start, end)| &self.bytes[*start..*end])
+    }
+}
 
 pub type Records = Box<dyn Iterator<Item = Result<Record>> + Send>;
 
@@ -87,51 +99,23 @@ impl Syntax {
                 let mut cutter =
                     JsonCutter::new(file, text, if needs_root { Default::default() } else { (path, turns) });
                 Ok(Box::new(std::iter::from_fn(move || {
-                    cutter.next_row().map(|row| row.map(|(line, json)| (line, vec![json].into()))).transpose()
+                    cutter
+                        .next_row()
+                        .map(|row| {
+                            row.map(|(line, json)| Record {
+                                line,
+                                bytes: json.to_vec(),
+                                ends: Vec::new(),
+                                is_open: false,
+                            })
+                        })
+                        .transpose()
                 })))
             }
-            Self::Delimited { delimiter, quote, escape, trims, skipped } => {
-                let mut text = BufReader::with_capacity(256 << 10, text);
-                (0..skipped)
-                    .map(|_| text.skip_until(b'\n'))
-                    .find(|passed| !matches!(passed, Ok(1..)))
-                    .transpose()
-                    .map_err(|cause| file.cannot_unpack(cause))?;
-                let mut reader = csv::ReaderBuilder::new();
-                reader
-                    .has_headers(false)
-                    .flexible(true)
-                    .delimiter(delimiter)
-                    .quoting(quote.is_some())
-                    .quote(quote.unwrap_or(0))
-                    .escape(escape);
-                let (mut reader, mut record) = (
-                    reader.trim(if trims { csv::Trim::All } else { csv::Trim::None }).from_reader(text.take(0)),
-                    csv::ByteRecord::new(),
-                );
-                let mut next = move || loop {
-                    reader.get_mut().set_limit(MAX_RECORD_MEGABYTES << 20);
-                    if !reader.read_byte_record(&mut record).map_err(|cause| file.cannot_unpack(cause.into()))? {
-                        return Ok(None);
-                    }
-                    // The reader's own position lies before any empty lines.
-                    let breaks = record.as_slice().iter().filter(|byte| **byte == b'\n').count() as u64;
-                    let start = record
-                        .position()
-                        .map_or(1, csv::Position::line)
-                        .max(reader.position().line().saturating_sub(breaks + 1));
-                    let line = skipped as u64 + start;
-                    if reader.get_ref().limit() == 0 {
-                        return Err(Problem::new(crate::codes::RECORD_TOO_LONG)
-                            .arg("limit", MAX_RECORD_MEGABYTES)
-                            .file(&file.shown)
-                            .line(line)
-                            .into());
-                    } else if !record.as_slice().trim_ascii().is_empty() {
-                        return Ok(Some((line, record.clone())));
-                    }
-                };
-                Ok(Box::new(std::iter::from_fn(move || next().transpose())))
+            Self::Delimited { delimiter, quote, escape, skipped, .. } => {
+                let mut parser = csv_core::ReaderBuilder::new();
+                parser.delimiter(delimiter).quoting(quote.is_some()).quote(quote.unwrap_or(0)).escape(escape);
+                Ok(Box::new(Delimited::new(file, text, parser.build(), skipped)?))
             }
         }
     }

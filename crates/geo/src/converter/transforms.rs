@@ -9,7 +9,8 @@ use samovar_step::formula::json_path::{self, Turn};
 use serde_json::Value as Setting;
 
 use super::file::{bad, text};
-use crate::expression::{self, Computed, Expression};
+use crate::expression::{Computed, Expression};
+use crate::functions;
 use crate::kind::Kind;
 use crate::text::{Parsed, Text};
 use crate::value::Value;
@@ -60,7 +61,7 @@ impl Transforms {
         samovar_step::rows::unique(names.iter().map(String::as_str))?;
         let done = Self { ordered: IndexMap::new(), id: listed.len(), uses_whole_record: false };
         let mut compiler = Compiler { names, fields, begun: IndexSet::new(), is_json, done };
-        (0..=listed.len()).try_for_each(|slot| compiler.field(slot).map(drop))?;
+        (0..=listed.len()).try_for_each(|slot| compiler.field(slot, Text::new("")).map(drop))?;
         Ok(compiler.done)
     }
 
@@ -116,7 +117,8 @@ impl Compiler<'_> {
         Ok(Some(Extract { turns, is_from_root, kind }))
     }
 
-    fn field(&mut self, slot: usize) -> Parsed<Kind> {
+    /// `user` is the transform that needs it, within whose depth it is compiled.
+    fn field(&mut self, slot: usize, mut user: Text) -> Parsed<Kind> {
         let (field, name) = (self.fields[slot], self.names[slot].clone());
         if let Some(done) = self.done.ordered.get(&slot) {
             return Ok(done.value.kind);
@@ -126,7 +128,7 @@ impl Compiler<'_> {
         let extract = self.extract(field).map_err(|problem| problem.field(&name))?;
         let source =
             text(&field["transform"]).unwrap_or_else(|| if extract.is_some() { "$0" } else { "null" }.to_owned());
-        let mut text = Text::new(&source);
+        let mut text = user.descend().map(|()| user.within(&source))?;
         let value = self.expression(&mut text, extract.as_ref().map_or(Kind::String, |extract| extract.kind));
         let value = value.and_then(|value| if text.rest.is_empty() { Ok(value) } else { Err(text.expected("`::`")) });
         let value =
@@ -152,7 +154,7 @@ impl Compiler<'_> {
             Err(_) if name == "inputFilePath" => Ok(Expression::slot(Kind::String, id + 3)),
             slot => slot
                 .map_err(|problems| start.wrong(problems))
-                .and_then(|slot| Ok(Expression::slot(self.field(slot)?, slot))),
+                .and_then(|slot| Ok(Expression::slot(self.field(slot, start)?, slot))),
         }
     }
 
@@ -179,7 +181,7 @@ impl Compiler<'_> {
                 ("lineNo" | "lineNumber", _) => {
                     text.expect("( )").map(|()| Expression::slot(Kind::Long, self.done.id + 2))?
                 }
-                (name, _) => expression::call(name, text.list(|text| self.expression(text, zero))?)
+                (name, _) => functions::call(name, text.list(|text| self.expression(text, zero))?)
                     .map_err(|problems| start.wrong(problems))?,
             }
         };

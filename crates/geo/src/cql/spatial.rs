@@ -2,8 +2,8 @@
 
 use geo::coordinate_position::CoordPos;
 use geo::{
-    BoundingRect, Closest, CoordinatePosition, CoordsIter, Distance, Geodesic, Geometry, HaversineClosestPoint,
-    Intersects, Point, Rect, Relate,
+    BoundingRect, Closest, CoordinatePosition, CoordsIter, Distance, Geodesic, Geometry, Haversine,
+    HaversineClosestPoint, Intersects, Line, LinesIter, Point, Rect, Relate,
 };
 use samovar_model::Problem;
 
@@ -11,6 +11,7 @@ use super::values::number;
 use super::{Hint, Scope, Test};
 use crate::codes;
 use crate::expression::Expression;
+use crate::geometry::check_range;
 use crate::kind::Kind;
 use crate::text::{Parsed, Text};
 use crate::value::Value;
@@ -25,6 +26,17 @@ const UNITS: [(&str, f64); 5] = [
 
 /// No degree of latitude is shorter.
 const DEGREE_METRES: f64 = 110_000.0;
+
+const LONGEST_DEGREE_METRES: f64 = 112_000.0;
+
+/// No distance on the ellipsoid is a smaller part of that on the sphere.
+const SPHERE_MARGIN: f64 = 0.99;
+
+/// Such an edge strays from its great circle by centimetres.
+const SHORT_EDGE_DEGREES: f64 = 0.01;
+
+/// A longer one is not on Earth.
+const LONGEST_EDGE_DEGREES: f64 = 720.0;
 
 type Relation = fn(&Geometry, &Geometry) -> bool;
 
@@ -46,14 +58,38 @@ fn contains(one: &Geometry, other: &Geometry) -> bool {
     }
 }
 
+/// An edge is straight on the plane of degrees, so only a short piece of it may be taken for a great circle.
+fn is_near_edge(point: Point, edge: Line, metres: f64) -> bool {
+    let (degrees, middle) = (edge.dx().hypot(edge.dy()), (edge.start + edge.end) / 2.0);
+    if Haversine.distance(point, middle.into()) * SPHERE_MARGIN - degrees / 2.0 * LONGEST_DEGREE_METRES > metres {
+        return false;
+    } else if (SHORT_EDGE_DEGREES..LONGEST_EDGE_DEGREES).contains(&degrees) {
+        return [Line::new(edge.start, middle), Line::new(middle, edge.end)]
+            .into_iter()
+            .any(|half| is_near_edge(point, half, metres));
+    }
+    let closest = match edge.haversine_closest_point(&point) {
+        Closest::SinglePoint(closest) | Closest::Intersection(closest) => closest,
+        Closest::Indeterminate => middle.into(),
+    };
+    Geodesic.distance(point, closest) <= metres
+}
+
+fn is_near_outline(point: Point, geometry: &Geometry, metres: f64) -> bool {
+    let is_near = |edge| is_near_edge(point, edge, metres);
+    match geometry {
+        Geometry::LineString(line) => line.lines().any(is_near),
+        Geometry::MultiLineString(lines) => lines.lines_iter().any(is_near),
+        Geometry::Polygon(polygon) => polygon.lines_iter().any(is_near),
+        Geometry::MultiPolygon(polygons) => polygons.lines_iter().any(is_near),
+        Geometry::GeometryCollection(parts) => parts.iter().any(|part| is_near_outline(point, part, metres)),
+        points => points.coords_iter().any(|own| Geodesic.distance(point, own.into()) <= metres),
+    }
+}
+
 fn is_near(one: &Geometry, other: &Geometry, metres: f64) -> bool {
     let has_near_corner = |one: &Geometry, other: &Geometry| {
-        one.coords_iter().map(Point).any(|corner| match other.haversine_closest_point(&corner) {
-            Closest::SinglePoint(closest) | Closest::Intersection(closest) => {
-                Geodesic.distance(corner, closest) <= metres
-            }
-            Closest::Indeterminate => other.coords_iter().any(|own| Geodesic.distance(corner, Point(own)) <= metres),
-        })
+        one.coords_iter().any(|corner| is_near_outline(corner.into(), other, metres))
     };
     one.intersects(other) || has_near_corner(one, other) || has_near_corner(other, one)
 }
@@ -140,7 +176,15 @@ impl Scope<'_> {
         text.expect(",")?;
         let test = match name {
             "BBOX" => Self::bbox(first, text)?,
-            _ => Self::relation(name, [first, self.geometry(text)?], text)?,
+            _ => {
+                let (at, sides) = (*text, [first, self.geometry(text)?]);
+                for side in sides.iter().filter(|_| ["DWITHIN", "BEYOND"].contains(&name)) {
+                    if let Some(Value::Geometry(geometry)) = &side.constant {
+                        check_range(geometry).map_err(|problem| at.wrong(problem))?;
+                    }
+                }
+                Self::relation(name, sides, text)?
+            }
         };
         text.expect(")").map(|()| Some(test))
     }

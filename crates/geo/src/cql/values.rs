@@ -5,11 +5,13 @@ use samovar_model::names;
 use samovar_step::codes::UNKNOWN_FIELD;
 
 use super::{Scope, times};
-use crate::expression::{self, Expression};
+use crate::expression::Expression;
+use crate::functions;
 use crate::geometry::{self, GeometryType};
 use crate::kind::Kind;
 use crate::text::{Parsed, Text};
 use crate::value::Value;
+use crate::wkt;
 
 pub fn number(text: &mut Text) -> Parsed<f64> {
     text.number().and_then(|value| value.number()).ok_or_else(|| text.expected("123"))
@@ -23,16 +25,16 @@ fn geometry(text: &mut Text) -> Parsed<Option<Value<'static>>> {
         };
         return Ok(Some(geo::Geometry::from(Rect::new((west, south), (east, north)).to_polygon()).into()));
     }
+    let is_named =
+        |ahead: &mut Text| GeometryType::named(ahead.word()).is_some_and(|kind| kind != GeometryType::Geometry);
     let has_system = ahead.takes("SRID =") && ahead.number().is_some() && ahead.takes(";");
-    let before = if has_system { start.rest.len() - ahead.rest.len() } else { 0 };
     let mut ahead = if has_system { ahead } else { start };
-    let is_named = GeometryType::named(ahead.word()).is_some_and(|kind| kind != GeometryType::Geometry);
-    if !is_named || !["(", "EMPTY", "Z", "M", "ZM"].iter().any(|next| ahead.takes(next)) {
+    if !is_named(&mut ahead) || !["(", "EMPTY", "Z", "M", "ZM"].iter().any(|next| ahead.takes(next)) {
         return Ok(None);
     }
-    let length = geometry::extent(&start.rest[before..])
-        .ok_or_else(|| start.wrong(geometry::bad("its brackets are not closed")))?;
-    Ok(Some(geometry::parse(text.take(before + length)).map_err(|problem| start.wrong(problem))?.into()))
+    let (geometry, rest) = wkt::read_start(text.rest).map_err(|cause| start.wrong(geometry::bad(cause)))?;
+    text.rest = rest.trim_start();
+    Ok(Some(geometry.into()))
 }
 
 impl Scope<'_> {
@@ -71,7 +73,7 @@ impl Scope<'_> {
         let name = Self::name(text)?;
         match text.rest.starts_with('(') {
             true => {
-                expression::call(&name, text.list(|text| self.value(text))?).map_err(|problems| start.wrong(problems))
+                functions::call(&name, text.list(|text| self.value(text))?).map_err(|problems| start.wrong(problems))
             }
             false => self.attribute(&name, &start),
         }
@@ -87,7 +89,7 @@ impl Scope<'_> {
         let mut all = operand(self, &mut inner)?;
         while let Some((_, name)) = operators.iter().find(|(sign, _)| inner.takes(sign)) {
             inner.descend()?;
-            all = expression::call(name, vec![all, operand(self, &mut inner)?])
+            all = functions::call(name, vec![all, operand(self, &mut inner)?])
                 .map_err(|problems| text.wrong(problems))?;
         }
         text.follow(inner);

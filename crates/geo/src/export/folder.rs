@@ -1,5 +1,6 @@
 //! The commit moves the file in, and then removes whatever else its folder holds. So the folder never lacks a whole export.
 
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
@@ -31,22 +32,32 @@ struct Clearing {
 
 fn is_precious(folder: &Place, project: &Project) -> bool {
     let Some(path) = folder.local() else { return folder.ancestors().count() <= 2 };
+    let real = |own: PathBuf| own.canonicalize().unwrap_or(own);
     let holds_own =
-        [Some(project.root.clone()), std::env::home_dir()].into_iter().flatten().any(|own| own.starts_with(path));
+        [Some(project.root.clone()), std::env::home_dir()].into_iter().flatten().any(|own| real(own).starts_with(path));
     let is_of_own = [project.state_folder(), project.root.join("warehouse"), project.root.join(".git")]
+        .map(real)
         .iter()
-        .any(|own| path.starts_with(own));
+        .any(|own| path.starts_with(own) || own.starts_with(path));
     holds_own || is_of_own || path.ancestors().count() <= 2 || path.join(project::FILE).exists()
+}
+
+/// The folder at `path`, if an export may replace all that it holds.
+pub fn export_folder(path: &str, project: &Project) -> Result<Place> {
+    let folder = paths::real(Place::of(path, project)?);
+    if is_precious(&folder, project) {
+        Err(Problem::new(codes::EXPORT_OVER_PROJECT).arg("path", &folder).into())
+    } else {
+        Ok(folder)
+    }
 }
 
 impl FolderSink {
     pub fn new(path: &str, file: String, contents: (Arc<Contents>, Format), cx: &PlanContext) -> Result<Self> {
-        let folder = paths::real(Place::of(path, cx.project).map_err(|problems| problems.at("path"))?);
+        let folder = export_folder(path, cx.project).map_err(|problems| problems.at("path"))?;
         let shown = folder.shown(cx.project);
         if file.starts_with('.') || file.contains(['/', '\\', ':', '\0']) {
-            return Err(Problem::new(codes::BAD_SPATIAL_NAME).arg("name", file).at("name").into());
-        } else if is_precious(&folder, cx.project) {
-            return Err(Problem::new(codes::EXPORT_OVER_PROJECT).arg("path", &folder).at("path").into());
+            return Err(Problem::new(codes::BAD_SPATIAL_NAME).arg("name", file).at("file-name").into());
         } else if folder.stat().is_ok_and(|stat| stat.is_some_and(|stat| !stat.is_folder)) {
             return Err(folder.cannot_write("it is a file, and not a folder").at("path").into());
         }

@@ -12,6 +12,7 @@ use samovar_step::convert::text::{self, Style};
 
 use super::{Contents, lines};
 use crate::kind::Kind;
+use crate::value::put_number;
 use crate::wkb;
 
 const START: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
@@ -50,10 +51,10 @@ fn within(name: &str, attributes: &str, out: &mut String, inner: impl FnOnce(&mu
 
 fn put_positions(name: &str, coords: &[Coord], out: &mut String) {
     within(name, "", out, |out| {
-        coords
-            .iter()
-            .enumerate()
-            .for_each(|(index, Coord { x, y })| _ = write!(out, "{}{y} {x}", if index > 0 { " " } else { "" }))
+        for (index, number) in coords.iter().flat_map(|coord| [coord.y, coord.x]).enumerate() {
+            out.extend((index > 0).then_some(' '));
+            put_number(number, out);
+        }
     });
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray};
+use arrow::array::{Array, ArrayRef, AsArray, RecordBatch, StringArray, StringBuilder};
 use arrow::datatypes::TimestampMicrosecondType;
 use samovar_files::JsonEncoder;
 use samovar_files::codec::Codec;
@@ -15,7 +15,7 @@ use samovar_step::types;
 use super::{Attribute, Contents, gml};
 use crate::kind::Kind;
 use crate::value::spell_time;
-use crate::{geojson, geometry};
+use crate::{geojson, geometry, wkt};
 
 const PAGE: &str = include_str!("leaflet.html");
 
@@ -55,11 +55,14 @@ impl RowFile for Framed {
 /// With geometries as WKT, and instants in UTC.
 pub fn spelled(attribute: &Attribute, array: &ArrayRef) -> Result<ArrayRef> {
     Ok(match attribute.kind {
-        Kind::Geometry(_) => Arc::new(
-            geometry::all(array)
-                .map(|one| Ok(one?.as_ref().map(geometry::spelled)))
-                .collect::<Result<StringArray>>()?,
-        ),
+        Kind::Geometry(_) => {
+            let (mut all, mut text) = (StringBuilder::new(), String::new());
+            for geometry in geometry::all(array) {
+                text.clear();
+                all.append_option(geometry?.map(|geometry| wkt::write(&geometry, &mut text)).map(|()| &text));
+            }
+            Arc::new(all.finish())
+        }
         _ if attribute.field == types::instant() => Arc::new(
             array
                 .as_primitive::<TimestampMicrosecondType>()

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use arrow::array::{ArrayRef, AsArray, StringArray};
 use arrow::datatypes::{DataType, TimestampMicrosecondType};
+pub use folder::export_folder;
 use samovar_files::fit::{self, Times};
 use samovar_files::sink::{Destination, RowFile};
 use samovar_model::{Problem, Problems, Result, names};
@@ -31,7 +32,7 @@ pub struct SpatialExport {
     #[schemars(extend("format" = "path"))]
     path: String,
     /// The file's name, without its suffix.
-    name: String,
+    file_name: String,
     /// What kind of file it is.
     #[serde(default)]
     #[schemars(extend("default" = "csv"))]
@@ -197,7 +198,7 @@ impl Step for SpatialExport {
         } else {
             listed
         };
-        samovar_step::rows::unique(fields.iter().map(|field| input.field(*field).name().as_str()))
+        samovar_step::rows::unique(fields.iter().map(|field| input.field(*field).name().as_str()).chain([ID]))
             .map_err(|problems| problems.at("attributes"))?;
 
         let (geometries, text) = (geometry::fields(&self.geometries, &input)?, DataType::Utf8);
@@ -209,9 +210,7 @@ impl Step for SpatialExport {
         for &index in &fields {
             let (name, field) = (input.field(index).name().clone(), declared::plain(input.field(index).data_type()));
             let (value, kind, field) = match geometries.get(&index) {
-                Some(kind) => {
-                    (geometry::checked(&input, index, *kind, false)?, Kind::Geometry(*kind), DataType::Binary)
-                }
+                Some(kind) => (geometry::checked(&input, index, *kind, None)?, Kind::Geometry(*kind), DataType::Binary),
                 None => (
                     self.fitted(cx.cast(&input, index, &field.clone().into(), "attributes")?, &name, &field),
                     Kind::of(&field),
@@ -230,7 +229,7 @@ impl Step for SpatialExport {
         } else {
             format!(".{:?}", self.format).to_lowercase()
         };
-        let name = self.name.trim().strip_suffix(&suffix).unwrap_or(self.name.trim()).to_owned();
+        let name = self.file_name.trim().strip_suffix(&suffix).unwrap_or(self.file_name.trim()).to_owned();
         let contents = Contents { name: name.clone(), attributes, geometry, has_id, has_header: !self.no_header };
         let sink = folder::FolderSink::new(&self.path, name + &suffix, (contents.into(), self.format), cx)?;
         Ok(Plan::Sink { rows: self.sorted(input, values, by)?, clustered_by: Vec::new(), sink: Arc::new(sink) })

@@ -15,7 +15,7 @@ use serde_json::json;
 use super::merge::TableSink;
 use super::{geoparquet, postgis};
 use crate::geometry::{self, Geometries};
-use crate::{ID, codes};
+use crate::{ID, codes, wkb};
 
 /// Writes features to a spatial table, which is made if it is missing. A feature replaces the one with its id. The table changes only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -86,7 +86,10 @@ impl SpatialOutput {
         let mut fields = rows.columns();
         for (name, kind) in &geometries {
             if let Some(field) = names::position(name, rows.names())? {
-                fields[field].1 = geometry::checked(&rows, field, *kind, true)?;
+                let column = columns.iter().flatten().find(|column| column.name == *name);
+                let srid = column.map_or(Some(wkb::WGS84), postgis::degrees);
+                let srid = srid.ok_or_else(|| geometry::bad(wkb::NOT_DEGREES).field(name).at("table"))?;
+                fields[field].1 = geometry::checked(&rows, field, *kind, Some(srid))?;
             }
         }
         if !geometries.keys().any(|name| rows.find(name).is_ok()) {
@@ -133,7 +136,7 @@ impl SpatialOutput {
         }));
         let value = |(column, field): (&Arc<Field>, Option<usize>)| {
             let value = match (field, geometries.get(column.name())) {
-                (Some(field), Some(kind)) => geometry::checked(&rows, field, *kind, false),
+                (Some(field), Some(kind)) => geometry::checked(&rows, field, *kind, None),
                 (Some(field), None) => cx.convert(&rows, field, &column.data_type().clone().into(), "table"),
                 (None, _) => literal(&new_null_array(column.data_type(), 1)),
             };

@@ -7,10 +7,10 @@ use samovar_step::{Rows, types};
 use serde::de::DeserializeOwned;
 
 use super::Layout;
-use crate::ID;
 use crate::cql::Hint;
 use crate::geometry::{Geometries, GeometryType};
 use crate::value::{Value, spell_time};
+use crate::{ID, wkb};
 
 /// The settings of a database step. Its SQL is filled with parameters once more, and so is escaped.
 pub fn step<T: DeserializeOwned>(settings: serde_json::Value) -> Result<T> {
@@ -47,7 +47,10 @@ pub fn condition(hint: &Hint, columns: &[&DatabaseColumn]) -> String {
     match hint {
         Hint::All(hints) => joined(hints, " and ", "true"),
         Hint::Any(hints) => joined(hints, " or ", "false"),
-        Hint::Touches(slot, bounds) if declared(columns[*slot]).0 == "geometry" && is_in_degrees(columns[*slot]) => {
+        // A box of degrees would find nothing in another system, and hide that its features cannot be read.
+        Hint::Touches(slot, bounds)
+            if declared(columns[*slot]).0 == "geometry" && degrees(columns[*slot]).is_some() =>
+        {
             let (least, most) = (bounds.min(), bounds.max());
             let corners = [least.x, least.y, most.x, most.y].map(|degrees| degrees.clamp(-360.0, 360.0).to_string());
             format!("{} && ST_MakeEnvelope({})", Postgres.name(&columns[*slot].name), corners.join(", "))
@@ -74,10 +77,10 @@ pub fn condition(hint: &Hint, columns: &[&DatabaseColumn]) -> String {
     }
 }
 
-/// A box of degrees would find nothing in another system, and hide that its features cannot be read.
-fn is_in_degrees(column: &DatabaseColumn) -> bool {
+/// The SRID that a column takes, unless it is not one of degrees.
+pub fn degrees(column: &DatabaseColumn) -> Option<u32> {
     let srid = declared(column).1.split([',', ')']).nth(1).and_then(|srid| srid.parse().ok());
-    srid.is_none_or(|srid| crate::wkb::DEGREES.contains(&srid))
+    Some(srid.unwrap_or(wkb::WGS84)).filter(|srid| wkb::DEGREES.contains(srid))
 }
 
 /// The statements that make a table for `rows`, whose first field is the id, and its spatial indexes.

@@ -18,7 +18,7 @@ pub struct DataLoad {
     /// What it does.
     loadtype: LoadType,
     /// As `connection.table` in PostGIS; `warehouse` stands for the project's own. An import makes it if it is missing.
-    #[schemars(extend("format" = "source-table"))]
+    #[schemars(extend("format" = "source-table", "x-sources" = ["spatial", "database"]))]
     table: String,
     /// A GeoMesa converter file, here or on HDFS. Unless it says `raise-errors`, bad records are saved and left out.
     #[schemars(extend("format" = "path", "x-when" = { "loadtype": "import" }))]
@@ -32,7 +32,7 @@ pub struct DataLoad {
     cql: Cql,
     /// With commas between them, where `id` is the feature's id. If unset, the id and all others.
     #[serde(default)]
-    #[schemars(extend("x-when" = { "loadtype": "export" }))]
+    #[schemars(extend("format" = "attributes", "x-when" = { "loadtype": "export" }))]
     attributes: String,
     /// What kind of file is written.
     #[serde(default)]
@@ -42,7 +42,7 @@ pub struct DataLoad {
     #[schemars(extend("format" = "path", "x-when" = { "loadtype": "export" }))]
     output: Option<String>,
     /// The attribute that the features are sorted by.
-    #[schemars(extend("x-when" = { "loadtype": "export" }))]
+    #[schemars(extend("format" = "attribute", "x-when" = { "loadtype": "export" }))]
     sortby: Option<String>,
     /// Sorts from the largest.
     #[serde(default)]
@@ -52,9 +52,9 @@ pub struct DataLoad {
     #[serde(default)]
     #[schemars(extend("x-when" = { "loadtype": "export" }))]
     noheader: bool,
-    /// The file's name, without its suffix. If unset, the table's.
+    /// The file's name, without its suffix. If unset, this action's `name`.
     #[schemars(extend("x-when" = { "loadtype": "export" }))]
-    name: Option<String>,
+    filename: Option<String>,
 }
 
 #[derive(Clone, Copy, Deserialize, JsonSchema)]
@@ -85,7 +85,7 @@ impl DataLoad {
             Place::of(files, cx.project())?.stat().is_ok_and(|stat| stat.is_some_and(|stat| stat.is_folder));
         let path = if is_folder { format!("{}/[!_.]*", files.trim_end_matches('/')) } else { files.clone() };
         let steps = vec![
-            json!({ "type": "converter-input", "path": path, "converter": file, "name": name }),
+            json!({ "type": "converter-input", "path": path, "converter": file, "converter-name": name }),
             json!({ "type": "spatial-output", "connection": table.connection, "table": table.name, "geometries": converter.geometries() }),
         ];
         // A converter that fits no record at all is a mistake, and not dirty data.
@@ -111,9 +111,10 @@ impl DataLoad {
             .map_err(|problems| problems.map(|problem| problem.at("table")))?;
         let attributes =
             Vec::from_iter(self.attributes.split([',', '，']).map(str::trim).filter(|name| !name.is_empty()));
+        let name = self.filename.as_ref().filter(|name| !name.is_empty()).unwrap_or(&cx.entry.action);
         let input = json!({ "type": "spatial-input", "connection": table.connection, "table": table.name, "cql": self.cql(&cx.parameters)? });
         let output = json!({
-            "type": "spatial-export", "path": required(&self.output, "output")?, "name": self.name.as_deref().unwrap_or(table.name), "format": self.oformat,
+            "type": "spatial-export", "path": required(&self.output, "output")?, "file-name": name, "format": self.oformat,
             "attributes": attributes, "sort-by": self.sortby.as_ref().filter(|name| !name.is_empty()), "descending": self.desc, "no-header": self.noheader,
             "id-field": layout.id, "geometries": layout.geometries,
         });
@@ -122,7 +123,7 @@ impl DataLoad {
             ("table", "table"),
             ("cql", "cql"),
             ("path", "output"),
-            ("name", "name"),
+            ("file-name", "filename"),
             ("attributes", "attributes"),
             ("sort-by", "sortby"),
         ];
@@ -149,7 +150,7 @@ impl Action for DataLoad {
             }
             LoadType::Export => {
                 Located::of(&self.table, "table", project)?;
-                let output = Place::of(required(&self.output, "output")?, project);
+                let output = samovar_geo::export_folder(required(&self.output, "output")?, project);
                 output.and_then(|output| output.refuse_read_only(project)).map_err(|problems| problems.at("output"))?;
                 self.cql(parameters).map(drop)
             }
