@@ -11,7 +11,7 @@ import mmh3
 import pyarrow.parquet as pq
 import pytest
 import shapely
-from conftest import ROOT, typed
+from conftest import ROOT, table, typed
 from features import SHAPES, Store, converter, in_both, in_postgis, in_warehouse, shape, store  # noqa: F401
 
 POINTS = {"name": "$2", "geom": "point($3::double, $4::double)"}
@@ -85,6 +85,24 @@ def test_the_last_feature_with_an_id_stays_within_a_load_and_across_loads(store)
         store.load(PLAIN, rows)
         assert store.rows("feature_id name") == sorted({str(id): name for id, name, *_ in so_far}.items())
     assert store.rows("feature_id geom")[1] == ("1", shape("POINT (7 8)"))
+    if store.server:
+        assert store.server.execute("select * from t where feature_id = '1'") == [("1", "d", shapely.to_wkb(shapely.set_srid(shapely.Point(7, 8), 4326), hex=True, include_srid=True))]
+
+
+@in_postgis
+def test_a_row_that_the_server_refuses_leaves_the_rest_of_a_first_load(store):
+    store.load(PLAIN, "1,a,1,2\n2,b\0,3,4\n1,c,5,6\n", table='public.t')
+    assert store.rows("feature_id name geom") == [("1", "c", shape("POINT (5 6)"))] and "in.txt" in saved(store)
+
+
+@in_both
+def test_a_load_in_epochs(store, start):
+    server = start("postgresql")
+    server.execute("drop table if exists u", "create table u as select n, n % 3 feature_id, 'POINT(' || n || ' 0)' geom from generate_series(1, 6) n")
+    output = {"type": "spatial-output", "connection": store.connection, "table": "t", "geometries": {"geom": "Point"}}
+    store.project.pipeline(table(server, "input", "u"), output, restore={"column": "n", "rows": 2})
+    store.project.run()
+    assert store.rows("feature_id geom") == [(str(n % 3), shape(f"POINT ({n} 0)")) for n in [6, 4, 5]]
 
 
 @in_both
@@ -114,7 +132,7 @@ def test_a_second_load_of_another_shape(store):
     store.load(converter({"name": "$2", "geom": "geometry($3)"}), [[2, "b", "POINT (3 4)"], [3, "c", SHAPES["Polygon"]]])
     assert "not a Point" in saved(store)
     store.load(converter({"geom": "point($temporary, 6)", "temporary": "$1"}), "4\n")
-    assert any("temporary" in file.read_text() for file in store.project.folder.rglob("*.log"))
+    assert any("temporary" in file.read_text() for file in store.project.folder.glob(".samovar/history/*/log"))
     assert "geom" in store.load(converter({"name": "$1", "place": "point(5, 6)"}), "5\n", status=1)
     assert store.rows("feature_id name") == [("1", "a"), ("2", "b"), ("4", None)]
 

@@ -130,11 +130,19 @@ pub fn fields(listed: &Geometries, rows: &Rows) -> Result<IndexMap<usize, Geomet
         .collect())
 }
 
-/// The field as WKB of that type, or with an `srid` as PostGIS's text.
-pub fn checked(rows: &Rows, field: usize, kind: GeometryType, srid: Option<u32>) -> Result<Expr> {
+/// WKB, or with an SRID as PostGIS takes it: in binary or as text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Form {
+    Wkb,
+    Extended(u32),
+    Hex(u32),
+}
+
+/// The field as geometries of that type, on Earth.
+pub fn checked(rows: &Rows, field: usize, kind: GeometryType, form: Form) -> Result<Expr> {
     match rows.field(field).data_type() {
         DataType::Binary | DataType::Utf8 => {
-            Ok(kernel::function(Checked { kind, srid }).call(vec![rows.column(field)]))
+            Ok(kernel::function(Checked { kind, form }).call(vec![rows.column(field)]))
         }
         other => Err(Problem::new(codes::NOT_A_GEOMETRY_FIELD)
             .arg("type", types::name(other))
@@ -147,7 +155,7 @@ pub fn checked(rows: &Rows, field: usize, kind: GeometryType, srid: Option<u32>)
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Checked {
     kind: GeometryType,
-    srid: Option<u32>,
+    form: Form,
 }
 
 impl Kernel for Checked {
@@ -156,22 +164,28 @@ impl Kernel for Checked {
     }
 
     fn result(&self, _: &[DataType]) -> Result<DataType> {
-        Ok(if self.srid.is_some() { DataType::Utf8 } else { DataType::Binary })
+        Ok(if let Form::Hex(_) = self.form { DataType::Utf8 } else { DataType::Binary })
     }
 
     fn run(&self, arguments: &[ArrayRef], _: usize) -> Result<ArrayRef> {
-        let (mut all, mut bytes, mut digits) = (BinaryBuilder::new(), Vec::new(), Vec::new());
+        let (mut all, mut bytes) = (BinaryBuilder::with_capacity(arguments[0].len(), 0), Vec::new());
         let mut add = |geometry: Result<Option<Geometry>>| {
             let Some(geometry) = geometry? else {
                 all.append_null();
                 return Ok(());
             };
             bytes.clear();
-            digits.clear();
+
             check_range(&geometry)?;
             wkb::write(&self.kind.fit(geometry)?, &mut bytes);
-            self.srid.into_iter().for_each(|srid| wkb::for_postgis(&bytes, srid, &mut digits));
-            all.append_value(if self.srid.is_some() { &digits } else { &bytes });
+            if let Form::Extended(srid) | Form::Hex(srid) = self.form {
+                wkb::extend(&mut bytes, srid);
+            }
+            if let Form::Hex(_) = self.form {
+                all.append_value(wkb::hex(&bytes))
+            } else {
+                all.append_value(&bytes)
+            }
             Result::<_>::Ok(())
         };
         match arguments[0].as_string_opt::<i32>() {

@@ -149,7 +149,7 @@ pub fn write(geometry: &Geometry, out: &mut Vec<u8>) {
     }
 }
 
-/// As PostGIS spells a geometry. Neither this nor [`for_postgis`] branches on a digit, which makes them several times as fast as `hex`.
+/// As PostGIS spells a geometry. Neither this nor [`hex`] branches on a digit, which makes them several times as fast as the library.
 pub fn read_hex(text: &str) -> Read<Geometry> {
     let (pairs, odd) = text.as_bytes().as_chunks();
     if !odd.is_empty()
@@ -163,10 +163,13 @@ pub fn read_hex(text: &str) -> Read<Geometry> {
     read(&Vec::from_iter(pairs.iter().map(|[high, low]| (digit(*high) << 4) | digit(*low))))
 }
 
-/// What [`write`] has given, as PostGIS reads it from text.
-pub fn for_postgis(wkb: &[u8], srid: u32, out: &mut Vec<u8>) {
+pub fn hex(bytes: &[u8]) -> Vec<u8> {
     let digit = |half: u8| half + b'0' + 7 * u8::from(half > 9);
-    for part in [&wkb[..4], &HAS_SRID.to_le_bytes()[3..], &srid.to_le_bytes(), &wkb[5..]] {
-        out.extend(part.iter().flat_map(|byte| [digit(byte >> 4), digit(byte & 15)]));
-    }
+    Vec::from_iter(bytes.iter().map(|byte| [digit(byte >> 4), digit(byte & 15)])).into_flattened()
+}
+
+/// Gives an SRID to what [`write`] has made.
+pub fn extend(wkb: &mut Vec<u8>, srid: u32) {
+    wkb[4] = HAS_SRID.to_le_bytes()[3];
+    wkb.splice(5..5, srid.to_le_bytes());
 }

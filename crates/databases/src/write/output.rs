@@ -52,6 +52,17 @@ pub struct TableOutput {
     /// Statements to run after the last row, in the same transaction.
     #[serde(default)]
     post_sql: Vec<Sql>,
+    #[serde(skip)]
+    pub promises: Promises,
+}
+
+/// What a step that writes its own statements knows of them.
+#[derive(Clone, Default)]
+pub struct Promises {
+    /// The closing statements leave one row for each key, and a second run would upsert.
+    pub merges: bool,
+    /// The columns whose fields hold PostgreSQL's binary form of their type.
+    pub binary: Vec<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -180,6 +191,7 @@ impl TableOutput {
             columns: layout.columns.into_iter().map(|(name, _)| name).collect(),
             keys: layout.keys,
             mode: self.mode,
+            promises: self.promises.clone(),
             has_own_start: !self.pre_sql.is_empty(),
             rebalances: speed.rebalance,
             being_read: cx.being_read.clone(),

@@ -9,6 +9,7 @@ use std::sync::{Arc, OnceLock};
 
 use arrow::array::{Array, RecordBatch, UInt32Array};
 use arrow::compute::take_record_batch;
+use arrow::datatypes::DataType;
 use parking_lot::Mutex;
 use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Problems, Result};
@@ -22,12 +23,12 @@ use super::bulk::Bulk;
 use super::fit::fit;
 use super::load::{Load, Script};
 use super::narrow::{Done, narrow};
-use super::output::Mode;
+use super::output::{Mode, Promises};
 use super::receipts;
 use super::statements::Statements;
 use super::turns::Turn;
 use crate::address::Address;
-use crate::catalog::bare;
+use crate::catalog::{Holds, bare};
 use crate::dialect::Dialect;
 use crate::drivers::Failure;
 use crate::session::Session;
@@ -42,6 +43,7 @@ pub struct TableTarget {
     /// 0 in a mode with keys where they are the primary key of a table that is still to be made.
     pub keys: usize,
     pub mode: Mode,
+    pub promises: Promises,
     pub create: Option<Script>,
     pub before: Vec<Script>,
     pub after: Vec<Script>,
@@ -57,11 +59,12 @@ impl Operator for TableTarget {
     fn target(&self) -> Option<Target> {
         let effect = match self.mode {
             Mode::ReplaceAll => Effect::Replaces,
+            _ if self.promises.merges => Effect::Merges,
             _ if self.has_own_start => Effect::Unknown,
             Mode::Insert => Effect::Adds,
             _ => Effect::Merges,
         };
-        let witness = (!self.mode.has_keys()).then(|| receipts::witness(&self.address));
+        let witness = (!self.mode.has_keys() && !self.promises.merges).then(|| receipts::witness(&self.address));
         Some(Target {
             name: self.address.identity_of(&self.table),
             effect,
@@ -195,7 +198,10 @@ impl Worker for TableWriter {
 
 impl TableTarget {
     fn shape(&self, session: &mut Session) -> Result<Shape> {
-        let table = session.find_table(&self.table).flatten().map_err(|problems| problems.at("table"))?;
+        let mut table = session.find_table(&self.table).flatten().map_err(|problems| problems.at("table"))?;
+        for column in table.columns.iter_mut().filter(|column| self.promises.binary.contains(&column.name)) {
+            column.holds = Holds::Field(DataType::Binary);
+        }
         if let Some(engine) = &table.without_transactions {
             return Err(Problem::new(codes::NO_TRANSACTIONS).arg("engine", engine).at("table").into());
         }
@@ -224,12 +230,10 @@ impl TableTarget {
         };
         let bulk =
             Bulk::new(&statements.table, &statements.names(), &statements.columns.iter().collect::<Vec<_>>(), dialect);
-        // A new table has no key that a row could meet, until one comes twice.
-        let is_new = self.mode == Mode::Upsert && has_upsert && dialect == Dialect::Postgres && self.create.is_some();
         Ok(Shape {
             order,
             identity,
-            bulk: bulk.filter(|_| !self.mode.has_keys() || is_new),
+            bulk: bulk.filter(|_| !self.mode.has_keys()),
             offset: session.offset(),
             statements,
         })
@@ -300,7 +304,7 @@ impl TableWriter {
                 match session.atomically(|session| session.load(&bulk.sql, data)) {
                     Ok(taken) => return Ok(Statements::inserted(count, taken)),
                     Err(Failure::Refused(_)) => self.is_bulk_refused.store(true, Relaxed),
-                    Err(Failure::Rows(_)) => _ = self.is_bulk_refused.fetch_or(self.target.mode.has_keys(), Relaxed),
+                    Err(Failure::Rows(_)) => {}
                     Err(failure) => return Err(session.problem(failure)),
                 }
             }

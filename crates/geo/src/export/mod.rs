@@ -20,7 +20,7 @@ use samovar_step::{Category, FieldName, Plan, PlanContext, Rows, Step, declared}
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::geometry::{self, Geometries};
+use crate::geometry::{self, Form, Geometries};
 use crate::kind::Kind;
 use crate::{ID, codes};
 
@@ -210,7 +210,9 @@ impl Step for SpatialExport {
         for &index in &fields {
             let (name, field) = (input.field(index).name().clone(), declared::plain(input.field(index).data_type()));
             let (value, kind, field) = match geometries.get(&index) {
-                Some(kind) => (geometry::checked(&input, index, *kind, None)?, Kind::Geometry(*kind), DataType::Binary),
+                Some(kind) => {
+                    (geometry::checked(&input, index, *kind, Form::Wkb)?, Kind::Geometry(*kind), DataType::Binary)
+                }
                 None => (
                     self.fitted(cx.cast(&input, index, &field.clone().into(), "attributes")?, &name, &field),
                     Kind::of(&field),

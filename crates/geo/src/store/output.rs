@@ -14,7 +14,7 @@ use serde_json::json;
 
 use super::merge::TableSink;
 use super::{geoparquet, postgis};
-use crate::geometry::{self, Geometries};
+use crate::geometry::{self, Form, Geometries};
 use crate::{ID, codes, wkb};
 
 /// Writes features to a spatial table, which is made if it is missing. A feature replaces the one with its id. The table changes only when the whole run succeeds.
@@ -58,48 +58,56 @@ impl SpatialOutput {
         if found.is_empty() { Err(Problem::new(codes::NO_GEOMETRY).at("geometries").into()) } else { Ok(found) }
     }
 
-    fn to_postgis(&self, connection: &str, input: Rows, cx: &PlanContext) -> Result<Plan> {
-        let exists = ask::has_table(connection, &self.table, cx.project, cx.parameters)?;
-        let columns = exists.then(|| browse::columns(connection, &self.table, cx.project)).transpose()?;
-        let has_id = columns.iter().all(|columns| columns.iter().any(|column| column.name == ID));
-        let rows = if has_id { self.identified(input, cx)? } else { input };
+    fn to_new_table(&self, connection: &str, rows: Rows, cx: &PlanContext) -> Result<Plan> {
+        let geometries = self.own_geometries(&rows)?;
         let mut settings = json!({ "connection": connection, "table": self.table });
-        let geometries = match &columns {
-            Some(columns) => postgis::layout(columns).geometries,
-            None => self.own_geometries(&rows)?,
-        };
-        if has_id {
+        // Keys and indexes are built much faster after their rows, but a later epoch no longer finds the table missing.
+        let is_whole = cx.controls.restore.is_none();
+        let (ddl, closing) = postgis::creation(&self.table, &rows, &geometries, is_whole)?;
+        (settings["create"], settings["post-sql"]) = (json!({ "ddl": ddl }), json!(closing));
+        if !is_whole {
             (settings["mode"], settings["keys"]) = (json!("upsert"), json!([ID]));
-        } else if columns.iter().flatten().any(|column| column.key)
-            && columns.iter().flatten().all(|column| !column.key || rows.find(&column.name).is_ok())
-        {
-            settings["mode"] = json!("upsert");
-        }
-        if !exists {
-            let (table, indexes) = postgis::creation(&self.table, &rows, &geometries)?;
-            // An index is built much faster after its rows, but a later epoch no longer finds the table missing.
-            let (before, after) =
-                if cx.controls.restore.is_some() { (indexes, Vec::new()) } else { (Vec::new(), indexes) };
-            let ddl = [vec![table], before].concat().join("; ");
-            (settings["create"], settings["post-sql"]) = (json!({ "ddl": ddl }), json!(after));
         }
         let mut fields = rows.columns();
+        let form = if is_whole { Form::Extended(wkb::WGS84) } else { Form::Hex(wkb::WGS84) };
         for (name, kind) in &geometries {
-            if let Some(field) = names::position(name, rows.names())? {
-                let column = columns.iter().flatten().find(|column| column.name == *name);
-                let srid = column.map_or(Some(wkb::WGS84), postgis::degrees);
-                let srid = srid.ok_or_else(|| geometry::bad(wkb::NOT_DEGREES).field(name).at("table"))?;
-                fields[field].1 = geometry::checked(&rows, field, *kind, Some(srid))?;
+            let field = rows.find(name)?;
+            fields[field].1 = geometry::checked(&rows, field, *kind, form)?;
+        }
+        let mut output = postgis::step::<TableOutput>(settings)?;
+        if is_whole {
+            (output.promises.merges, output.promises.binary) = (true, geometries.into_keys().collect());
+        }
+        output.writing(rows.project(fields)?, cx)
+    }
+
+    fn to_postgis(&self, connection: &str, input: Rows, cx: &PlanContext) -> Result<Plan> {
+        if !ask::has_table(connection, &self.table, cx.project, cx.parameters)? {
+            return self.to_new_table(connection, self.identified(input, cx)?, cx);
+        }
+        let columns = browse::columns(connection, &self.table, cx.project)?;
+        let has_id = columns.iter().any(|column| column.name == ID);
+        let rows = if has_id { self.identified(input, cx)? } else { input };
+        let mut settings = json!({ "connection": connection, "table": self.table });
+        let mut keys = columns.iter().filter(|column| column.key).peekable();
+        if has_id {
+            (settings["mode"], settings["keys"]) = (json!("upsert"), json!([ID]));
+        } else if keys.peek().is_some() && keys.all(|column| rows.find(&column.name).is_ok()) {
+            settings["mode"] = json!("upsert");
+        }
+        let (mut fields, geometries) = (rows.columns(), postgis::layout(&columns).geometries);
+        for column in &columns {
+            if let Some((kind, field)) = geometries.get(&column.name).zip(names::position(&column.name, rows.names())?)
+            {
+                let srid = postgis::degrees(column)
+                    .ok_or_else(|| geometry::bad(wkb::NOT_DEGREES).field(&column.name).at("table"))?;
+                fields[field].1 = geometry::checked(&rows, field, *kind, Form::Hex(srid))?;
             }
         }
         if !geometries.keys().any(|name| rows.find(name).is_ok()) {
-            return Err(geometries
-                .first()
-                .map_or(Problem::new(codes::NO_GEOMETRY), |(name, _)| {
-                    names::unknown(samovar_step::codes::COLUMN_NOT_MAPPED, name, rows.names())
-                })
-                .at("table")
-                .into());
+            let missing =
+                |(name, _): (&String, _)| names::unknown(samovar_step::codes::COLUMN_NOT_MAPPED, name, rows.names());
+            return Err(geometries.first().map_or(Problem::new(codes::NO_GEOMETRY), missing).at("table").into());
         }
         fields.retain(|(name, _)| has_id || name != ID);
         postgis::step::<TableOutput>(settings)?.writing(rows.project(fields)?, cx)
@@ -136,7 +144,7 @@ impl SpatialOutput {
         }));
         let value = |(column, field): (&Arc<Field>, Option<usize>)| {
             let value = match (field, geometries.get(column.name())) {
-                (Some(field), Some(kind)) => geometry::checked(&rows, field, *kind, None),
+                (Some(field), Some(kind)) => geometry::checked(&rows, field, *kind, Form::Wkb),
                 (Some(field), None) => cx.convert(&rows, field, &column.data_type().clone().into(), "table"),
                 (None, _) => literal(&new_null_array(column.data_type(), 1)),
             };

@@ -1,4 +1,4 @@
-//! What is said to PostGIS. Rows travel by the database steps, with geometries as its own text.
+//! What is said to PostGIS. Rows travel by the database steps.
 
 use samovar_databases::Dialect::Postgres;
 use samovar_databases::browse::DatabaseColumn;
@@ -11,6 +11,9 @@ use crate::cql::Hint;
 use crate::geometry::{Geometries, GeometryType};
 use crate::value::{Value, spell_time};
 use crate::{ID, wkb};
+
+/// A column that numbers the rows while a table gets its first load.
+const ORDER: &str = "samovar_order";
 
 /// The settings of a database step. Its SQL is filled with parameters once more, and so is escaped.
 pub fn step<T: DeserializeOwned>(settings: serde_json::Value) -> Result<T> {
@@ -83,8 +86,9 @@ pub fn degrees(column: &DatabaseColumn) -> Option<u32> {
     Some(srid.unwrap_or(wkb::WGS84)).filter(|srid| wkb::DEGREES.contains(srid))
 }
 
-/// The statements that make a table for `rows`, whose first field is the id, and its spatial indexes.
-pub fn creation(table: &str, rows: &Rows, geometries: &Geometries) -> Result<(String, Vec<String>)> {
+/// The statements before and after `rows`, whose first field is the id, that make their table. If the load `is_whole`, its
+/// rows are only added, and those that a later one replaces are removed at the end.
+pub fn creation(table: &str, rows: &Rows, geometries: &Geometries, is_whole: bool) -> Result<(String, Vec<String>)> {
     let line = |(index, name): (usize, &str)| {
         let kind = rows.field(index).data_type();
         let declared =
@@ -92,10 +96,19 @@ pub fn creation(table: &str, rows: &Rows, geometries: &Geometries) -> Result<(St
         let declared = declared.ok_or_else(|| {
             Problem::new(samovar_databases::codes::NO_COLUMN_TYPE).arg("type", types::name(kind)).field(name)
         })?;
-        Ok(format!("{} {declared}{}", Postgres.name(name), if index == 0 { " collate \"C\" primary key" } else { "" }))
+        Ok(format!("{} {declared}{}", Postgres.name(name), if index == 0 { " collate \"C\" not null" } else { "" }))
     };
     let (lines, table) = (rows.names().enumerate().map(line).collect::<Result<Vec<_>>>()?, Postgres.table(table));
-    let indexes =
-        geometries.keys().map(|name| escaped(&format!("create index on {table} using gist ({})", Postgres.name(name))));
-    Ok((escaped(&format!("create table {table} ({})", lines.join(", "))), indexes.collect()))
+    let indexes = geometries.keys().map(|name| format!("create index on {table} using gist ({})", Postgres.name(name)));
+    let (lines, key) = (lines.join(", "), format!("alter table {table} add primary key ({ID})"));
+    if !is_whole {
+        let all = Vec::from_iter([format!("create table {table} ({lines})"), key].into_iter().chain(indexes));
+        return Ok((escaped(&all.join("; ")), Vec::new()));
+    }
+    let marked = format!("select ctid, {ORDER} < max({ORDER}) over (partition by {ID}) is_old from {table}");
+    let delete = format!("delete from {table} where ctid in (select ctid from ({marked}) q where is_old)");
+    let keyed = Postgres.text(&format!("begin {key}; exception when unique_violation then {delete}; {key}; end"));
+    let closing = [format!("do {keyed}"), format!("alter table {table} drop {ORDER}")].into_iter().chain(indexes);
+    let ddl = format!("create table {table} ({lines}, {ORDER} bigint generated always as identity (cache 10000))");
+    Ok((escaped(&ddl), closing.map(|sql| escaped(&sql)).collect()))
 }
