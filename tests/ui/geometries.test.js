@@ -23,6 +23,7 @@ test("WKB is shown in words and on a map, whose shapes lead to their rows", asyn
   const [beijing, tianjin] = await Promise.all([1, 2].map((row) => shape(row).boundingBox()));
   assert.ok(tianjin.x > beijing.x && tianjin.y > beijing.y, "Tianjin is south-east of Beijing");
   await page.locator(".geometry-map .land").waitFor();
+  assert.equal(await page.locator(".geometry-map .scale").textContent(), "500 km");
   await shape(2).click();
   await page.locator(".data-grid tr[data-marked]").getByText("天津").waitFor();
 

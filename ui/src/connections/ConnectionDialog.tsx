@@ -131,6 +131,17 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
               onChange={(kind) => change(withKind(draft, kind))}
             />
           </div>
+          <div className="inline read-only">
+            <label className="checkbox setting-title">
+              <input
+                type="checkbox"
+                checked={draft.readOnly}
+                onChange={({ target }) => change({ ...draft, readOnly: target.checked })}
+              />
+              {text.readOnly}
+            </label>
+            <Hint text={text.readOnlyHint} />
+          </div>
           <TextField
             label="URL"
             hint={text.urlHint}
@@ -143,17 +154,6 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
           <AddressFields address={draft.address} onChange={(address) => change(withAddress(draft, address))} />
           {takesPassword(draft, original) && <PasswordFields draft={draft} original={original} onChange={change} />}
           <ClusterFields draft={draft} onChange={change} />
-          <div className="inline read-only">
-            <label className="checkbox setting-title">
-              <input
-                type="checkbox"
-                checked={draft.readOnly}
-                onChange={({ target }) => change({ ...draft, readOnly: target.checked })}
-              />
-              {text.readOnly}
-            </label>
-            <Hint text={text.readOnlyHint} />
-          </div>
           {tree.environments.length > 0 && (
             <ChoiceField
               label={environments.environment}

@@ -1,5 +1,6 @@
 // What a connection leads to, which decides the steps and pickers that take it.
 
+import { useCallback, useMemo } from "react";
 import { lookUp } from "../backend/records";
 import { useEnvironment } from "../environments/store";
 import type { Connection } from "../generated/api";
@@ -22,21 +23,29 @@ export function useVariableFiller(): (text: string, environment?: string) => str
   const chosen = useEnvironment();
   const environments = useProject(({ tree }) => tree?.environments);
   const shared = useProject(({ tree }) => tree?.variables);
-  return (text, environment = chosen) => {
-    const variables = { ...shared, ...environments?.find(({ name }) => name === environment)?.variables };
-    return text.replace(
-      /\$?\$\{([^}]*)\}/g,
-      (found, name: string) => (found.startsWith("$$") ? found : lookUp(variables, name)) ?? found,
-    );
-  };
+  return useCallback(
+    (text: string, environment = chosen) => {
+      const variables = { ...shared, ...environments?.find(({ name }) => name === environment)?.variables };
+      return text.replace(
+        /\$?\$\{([^}]*)\}/g,
+        (found, name: string) => (found.startsWith("$$") ? found : lookUp(variables, name)) ?? found,
+      );
+    },
+    [chosen, environments, shared],
+  );
 }
 
 /** The connections of the chosen environment, with its variables in their URLs. */
 export function useConnections(): (Connection & { role: Role })[] {
   const all = useProject((state) => state.tree?.connections);
   const fill = useVariableFiller();
-  return connectionsIn(all ?? [], useEnvironment()).map((connection) => {
-    const url = fill(connection.url);
-    return { ...connection, url, role: roleOf(url) };
-  });
+  const environment = useEnvironment();
+  return useMemo(
+    () =>
+      connectionsIn(all ?? [], environment).map((connection) => {
+        const url = fill(connection.url);
+        return { ...connection, url, role: roleOf(url) };
+      }),
+    [all, environment, fill],
+  );
 }

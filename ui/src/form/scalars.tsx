@@ -1,11 +1,11 @@
 import { lookUp } from "../backend/records";
-import { Combobox } from "../controls/Combobox";
+import { Combobox, type Suggestion } from "../controls/Combobox";
 import { Hint } from "../controls/Prose";
 import { useParameterNames } from "../document/parameters";
 import { useText } from "../i18n/language";
 import { asText, parameterReference, type WidgetProps } from "./schema";
-import { useInvalid } from "./scope";
-import { useSuggestions } from "./suggestions";
+import { useInvalid, useScope } from "./scope";
+import { fieldSuggestions, useSuggestions } from "./suggestions";
 import { useDraft } from "./useDraft";
 
 /** A text box cannot show a control character. Delimiters are often one, and take it as an escape too. */
@@ -13,8 +13,21 @@ function escapeControls(text: string): string {
   return text.replace(/[^ -\uffff]/g, (control) => JSON.stringify(control).slice(1, -1));
 }
 
+/** A form may have hundreds of boxes for fields, so only the others watch the project and its databases. */
+export function TextWidget(props: WidgetProps) {
+  const scope = useScope();
+  const { format } = props.schema;
+  if (format !== undefined && !format.endsWith("field")) return <SuggestingBox {...props} />;
+  return <TextBox {...props} suggestions={fieldSuggestions(format, scope)} />;
+}
+
+function SuggestingBox(props: WidgetProps) {
+  return <TextBox {...props} suggestions={useSuggestions(props.schema, props.at)} />;
+}
+
 /** Clearing the box unsets the setting. */
-export function TextWidget({ schema, value, onChange, at, label, placeholder }: WidgetProps) {
+function TextBox({ suggestions, ...props }: WidgetProps & { suggestions: Suggestion[] }) {
+  const { schema, value, onChange, at, label, placeholder } = props;
   const text = useText().form;
   const examples = (schema.examples ?? [])
     .map(asText)
@@ -27,7 +40,7 @@ export function TextWidget({ schema, value, onChange, at, label, placeholder }: 
       aria-invalid={useInvalid(at)}
       placeholder={placeholder ?? (value === "" ? text.emptyText : unset)}
       value={escapeControls(asText(value))}
-      suggestions={[...useSuggestions(schema, at), ...examples]}
+      suggestions={[...suggestions, ...examples]}
       onChange={(typed) => onChange(typed || undefined)}
     />
   );

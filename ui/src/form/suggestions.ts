@@ -10,7 +10,7 @@ import { presetsIn } from "../schedules/choices";
 import { useAttributes } from "../spatial/attributes";
 import { useDatabaseColumns, useDatabaseTables, useNearest, useSchemaOf } from "./database";
 import { asText, type Schema } from "./schema";
-import { fieldsFor, useScope } from "./scope";
+import { fieldsFor, useScope, type Scope } from "./scope";
 import { useSourceTables } from "./sourceTables";
 
 const ROLES: Record<string, Role> = {
@@ -29,6 +29,10 @@ function continuations(typed: string, names: string[]): Suggestion[] {
   const before = /^.*,\s*/.exec(typed)?.[0] ?? "";
   const listed = before.split(",").map((name) => name.trim());
   return plain(names.filter((name) => !listed.includes(name)).map((name) => before + name));
+}
+
+export function fieldSuggestions(format: string | undefined, scope: Scope): Suggestion[] {
+  return fieldsFor(format, scope).map(({ name, type }) => ({ value: name, hint: type }));
 }
 
 /** The values that a schema's format offers to the setting at `at`. */
@@ -91,5 +95,5 @@ export function useSuggestions(schema: Schema, at: string): Suggestion[] {
       hint: [declared, key ? text.primaryKey : required && text.required].filter(Boolean).join(" · "),
     }));
   }
-  return fieldsFor(format, scope).map(({ name, type }) => ({ value: name, hint: type }));
+  return fieldSuggestions(format, scope);
 }

@@ -48,6 +48,12 @@ export const GeometryMap = memo(function GeometryMap({ field, shapes, marked, on
     <figure className="geometry-map">
       <svg role="img" aria-label={text.mapOf(field)} viewBox={`0 0 ${WIDTH} ${HEIGHT}`} data-sea={!!projection.land}>
         {projection.land && <path className="land" {...projection.land} />}
+        {projection.scale && (
+          <g className="scale" transform={`translate(${WIDTH - 6} ${HEIGHT - 4})`}>
+            <path d={`M0,-3v3h${-projection.scale.length}v-3`} />
+            <text y={-6}>{projection.scale.label}</text>
+          </g>
+        )}
         {drawn}
         {outstanding && (
           <g className="marked">

@@ -10,6 +10,7 @@ import type { Bounds } from "./shapes";
 export const [WIDTH, HEIGHT] = [200, 160];
 const MARGIN = 12;
 const POINT_RADIUS = 2.6;
+const METRES_IN_DEGREE = 111_195;
 /** In degrees: the view around a lone point, and the narrowest in which so rough a coast helps. */
 const [LONE_SPAN, LEAST_WITH_LAND] = [24, 3];
 
@@ -32,6 +33,16 @@ export interface Projection {
   pathOf: (geometry: Geometry) => string;
   /** Missing close up, and where the coordinates cannot be degrees. */
   land?: { d: string; transform: string };
+  /** A round distance, and its length on the map. Missing where the coordinates cannot be degrees. */
+  scale?: { label: string; length: number };
+}
+
+function scaleOf(metresInUnit: number): Projection["scale"] {
+  const most = (metresInUnit * WIDTH) / 4;
+  const power = 10 ** Math.floor(Math.log10(most));
+  const metres = power * ([5, 2].find((digit) => digit * power <= most) ?? 1);
+  const label = metres >= 1000 ? `${metres / 1000} km` : `${Number(metres.toPrecision(1))} m`;
+  return { label, length: metres / metresInUnit };
 }
 
 export function fitted([west, south, east, north]: Bounds): Projection {
@@ -51,6 +62,7 @@ export function fitted([west, south, east, north]: Bounds): Projection {
   const hasLand = inDegrees && HEIGHT / down >= LEAST_WITH_LAND;
   return {
     pathOf: (geometry) => path(geometry) ?? "",
+    scale: inDegrees ? scaleOf(METRES_IN_DEGREE / down) : undefined,
     land: hasLand ? { d: landPath(), transform: `matrix(${across} 0 0 ${down} ${left} ${top})` } : undefined,
   };
 }

@@ -61,11 +61,18 @@ function read(view: DataView): Geometry {
   return whole;
 }
 
+/** Several times as fast as `parseInt`, which tells on a sample of detailed borders. */
+function digit(hex: string, at: number): number {
+  const code = hex.charCodeAt(at);
+  return (code & 15) + (code >> 6) * 9;
+}
+
 /** Undefined for anything but one whole geometry. An empty point has NaN for its coordinates. */
 export function parseWkb(text: string): Geometry | undefined {
   const hex = HEX.exec(text)?.[1];
   if (hex === undefined || hex.length % 2 !== 0) return undefined;
-  const bytes = new Uint8Array(hex.length / 2).map((_, index) => parseInt(hex.slice(2 * index, 2 * index + 2), 16));
+  const bytes = new Uint8Array(hex.length / 2);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = 16 * digit(hex, 2 * at) + digit(hex, 2 * at + 1);
   try {
     return read(new DataView(bytes.buffer));
   } catch {

@@ -10,7 +10,7 @@ export const en = {
   wholeTable: "Every row, in one period",
   noWindows: "The windows appear here.",
   noSql: "The SQL appears once the item is complete.",
-  sqlWaits: "The SQL needs the tables as they will be. An earlier action may make them.",
+  sqlWaits: "The SQL is written from the tables. If an earlier action makes them, run it once.",
   moreStatements: (count: number) => `${counted(count, "more statement")}, which a copy includes.`,
   copySql: "Copy the SQL",
   enlargeSql: "Open the SQL larger",
