@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from xml.etree import ElementTree
 
+import duckdb
 import fastavro
 import pyarrow as pa
 import pyarrow.orc
@@ -107,6 +108,8 @@ def test_what_the_formats_say_of_themselves(stores):
     assert file("csv").read_text().splitlines()[:2] == [f"id,{spec}", f"f0,北京市 😀,0,{2**63 - 1},0.5,0.1,true,1969-07-20T20:17:40.123Z,{SHAPES['Point']}"]
     assert [fastavro.reader(file("avro").open("rb")).metadata[key] for key in ["sft.name", "sft.spec"]] == ["地图 1", spec]
     assert json.loads(pq.read_metadata(file("parquet")).metadata[b"geo"])["primary_column"] == "geom"
+    for parquet in [file("parquet"), stores[0].project / "warehouse/spatial/mixed.parquet"]:
+        assert duckdb.sql(f"select typeof(geom) like 'GEOMETRY%', geom::text from '{parquet}' where ad_code = -2").fetchall() == [(True, SHAPES["Polygon"])]
     assert pa.ipc.open_stream(file("arrow")).schema.field("geom").metadata[b"ARROW:extension:name"] == b"geoarrow.wkb"
     page = (stores[0].project / "out/leaflet/地图 1.html").read_text()
     assert "<title>地图 1</title>" in page and page.count("</script") == page.count("<script") and "<!--" not in page

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 import pytest
 import shapely
 from conftest import ROOT, table, typed
-from features import SHAPES, Store, converter, in_both, in_postgis, in_warehouse, shape, store  # noqa: F401
+from features import SHAPES, Store, converter, in_both, in_postgis, in_warehouse, save, shape, store  # noqa: F401
 
 POINTS = {"name": "$2", "geom": "point($3::double, $4::double)"}
 PLAIN = converter(POINTS)
@@ -137,6 +137,16 @@ def test_a_second_load_of_another_shape(store):
     assert store.rows("feature_id name") == [("1", "a"), ("2", "b"), ("4", None)]
 
 
+@in_both
+def test_loads_at_the_same_time_lose_nothing(store):
+    store.load(PLAIN, "first,a,1,2\n")
+    for name in "abc":
+        save(store.project / f"{name}.csv", [[f"{name}{number}", name, 1, 2] for number in range(3000)])
+    workflows = [store.project.workflow(store.action("import", converter="c.conf", files=f"{name}.csv"), name=name) for name in "abc"]
+    runs = [store.project.start("run", workflow) for workflow in workflows]
+    assert [run.wait(120) for run in runs] == [0] * 3 and len(store.rows("feature_id")) == 9001
+
+
 @in_warehouse
 def test_a_folder_a_pattern_and_packed_files(store):
     folder = store.project / "in"
@@ -201,7 +211,7 @@ def test_each_function(project):
     expected = {
         "$0": "7, ab c ,,1.5,北京市", "$3": "", "try($2::int, 0)": 0, "try($1::integer, 0)": 7, "try($3::double, null)": None,
         "withDefault(emptyToNull($3), null, 'x')": "x", "require($1)": "7", "lineNo()": 1, "$inputFilePath": "in.txt", "$f0": "7, ab c ,,1.5,北京市",
-        "$1::long": 7, "$4::float": 1.5, "'false'::boolean": False, "5L": 5, "1.5f": 1.5, "-2.5d": -2.5, r"'it\'s'": "it's",
+        "$1::long": 7, "' 7.0'::int": 7, "try(isoDate('25-11-16'), null)": None, "try(isoDate('2015111'), null)": None, "$4::float": 1.5, "'false'::boolean": False, "5L": 5, "1.5f": 1.5, "-2.5d": -2.5, r"'it\'s'": "it's",
         "toInt($4)": None, "toInteger($3, 9)": 9, "stringToInt($1, 0)": 7, "toLong($1)": 7, "stringToLong($2, 1L)": 1, "toFloat($4)": 1.5,
         "stringToDouble($2, 0.5)": 0.5, "toDouble($4)": 1.5, "toBoolean('True')": True, "stringToBoolean($2, false)": False, "toString($4::double)": "1.5",
         "trim($2)": "ab c", "strip($2)": "ab c", "strip($2, 'c a')": "b", "stripPrefix($2, 'ba ')": "c ", "stripSuffix($5, '省市')": "北京",
@@ -276,6 +286,18 @@ def test_validators(project, validators, kept):
 )
 def test_dialects_and_encodings(project, more, data, name):
     assert read(project, converter(POINTS, more=more), data) == [[{"feature_id": "1", "name": name, "geom": bytes.fromhex(shape("POINT (1 2)"))}], []]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_lines_are_counted_across_buffers_and_empty_rows(project, end):
+    data = end.join(["header", *(f'{line},"{"x" * 300}"' if line % 9 else " ," * (line % 2) for line in range(2, 3000))])
+    rows, _ = read(project, converter({"n": "$1"}, "lineNo()", more="options.skip-lines = 1"), data)
+    assert [(row["feature_id"], row["n"]) for row in rows] == [(str(line), str(line)) for line in range(2, 3000) if line % 9]
+
+
+def test_a_wrong_feature_path_names_the_converter(project):
+    said = read(project, converter({"n": {"path": "$.n"}}, "$n", more='feature-path = "$.items[*]"', kind="json"), '{"features": []}', status=1)
+    assert "setting converter" in said and "$.items[*]" in said
 
 
 def test_text_in_another_encoding_is_a_bad_row(project):

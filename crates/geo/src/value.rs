@@ -27,6 +27,9 @@ pub enum Value<'a> {
 pub fn parse_time(text: &str) -> Option<i64> {
     if let Ok(time) = DateTime::parse_from_rfc3339(text) {
         return Some(time.timestamp_micros());
+    } else if ![4, 8].contains(&text.bytes().take_while(u8::is_ascii_digit).count()) {
+        // The library would take `25-11-16` for a day in the year 25.
+        return None;
     }
     let zoned = ["%Y-%m-%dT%H:%M:%S%.f%#z", "%Y%m%dT%H%M%S%.f%#z"]
         .iter()
@@ -98,7 +101,11 @@ impl<'a> Value<'a> {
         match self {
             Self::Long(number) => Some(*number),
             Self::Double(number) => (number.fract() == 0.0 && number.abs() < 9e15).then_some(*number as i64),
-            Self::Text(text) => text.trim().parse().ok(),
+            // Data frames save whole numbers as `7.0`.
+            Self::Text(text) => text.parse().ok().or_else(|| {
+                let (whole, fraction) = text.trim().split_once('.').unwrap_or((text.trim(), ""));
+                whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+            }),
             _ => None,
         }
     }

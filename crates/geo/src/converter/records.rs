@@ -4,7 +4,7 @@ use std::io::Read;
 
 use samovar_files::JsonCutter;
 use samovar_files::paths::Named;
-use samovar_model::{Problem, Result};
+use samovar_model::{Problem, Problems, Result};
 use samovar_step::formula::json_path::{self, Turn};
 use serde_json::Value as Setting;
 
@@ -46,6 +46,11 @@ impl Record {
 }
 
 pub type Records = Box<dyn Iterator<Item = Result<Record>> + Send>;
+
+/// The cutter names a setting of `json-input`.
+fn at_converter(problems: Problems) -> Problems {
+    problems.map(|problem| Problem { at: problem.at.as_ref().map(|_| "converter".to_owned()), ..problem })
+}
 
 impl Syntax {
     pub fn of(block: &Setting) -> Result<Self> {
@@ -101,6 +106,7 @@ impl Syntax {
                 Ok(Box::new(std::iter::from_fn(move || {
                     cutter
                         .next_row()
+                        .map_err(at_converter)
                         .map(|row| {
                             row.map(|(line, json)| Record {
                                 line,

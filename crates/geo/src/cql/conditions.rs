@@ -125,8 +125,8 @@ impl Scope<'_> {
             return Err(at.wrong(Problem::new(codes::NOT_OF_KIND).arg("type", Kind::Date)));
         }
         let period = times::period(text, needs_period)?;
-        let bound = |(operator, end): &(_, usize)| {
-            self.compare([left.clone(), Expression::constant(Value::Time(period[*end]))], *operator, &at)
+        let bound = |(operator, end): &(&'static str, usize)| {
+            self.compare([left.clone(), Expression::constant(Value::Time(period[*end]))], operator, &at)
         };
         Ok(Some(Test::joined(bounds.iter().map(bound).collect::<Parsed<_>>()?, true)))
     }

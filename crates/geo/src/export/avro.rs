@@ -100,9 +100,11 @@ pub fn create(contents: Arc<Contents>, to: Destination) -> Result<Box<dyn RowFil
     )
     .map_err(Problem::internal)?;
     let marker = uuid::Uuid::new_v4().into_bytes();
+    let stored = contents.attributes.iter().map(|attribute| Attribute { kind: kind(attribute), ..attribute.clone() });
+    let specs = Contents { name: String::new(), attributes: stored.collect(), ..*contents }.specs();
     let mut header = Writer::builder().schema(&schema).writer(Vec::new()).marker(marker).build();
     for (key, value) in
-        [("version", "1".to_owned()), ("sft.name", contents.name.clone()), ("sft.spec", contents.specs().join(","))]
+        [("version", "1".to_owned()), ("sft.name", contents.name.clone()), ("sft.spec", specs.join(","))]
     {
         header.add_user_metadata(key.to_owned(), value).map_err(Problem::internal)?;
     }
