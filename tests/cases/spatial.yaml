@@ -12,7 +12,7 @@ a converter gives features and bad rows:
     - { name: a, type: converter-input, path: in.csv, converter: c.conf }
     - { name: b, type: spatial-export, from: a, path: out, file-name: cities }
   error-limit: { rows: 1 }
-  problems: ['BAD_GEOMETRY in.csv:2, step a, field geom, value "POINT (39.9 116.4)"']
+  problems: ['BAD_GEOMETRY in.csv:2, step a, field geom, value "POINT (39.9 116.4)"', BAD_ROWS_LEFT_OUT]
   written:
     out/cities.csv: |
       id,name:String,*geom:Geometry:srid=4326

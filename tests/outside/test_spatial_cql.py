@@ -131,6 +131,7 @@ def test_space(stores):
         f"CONTAINS({SQUARE}, geom)": f"ST_Within(geom, '{SQUARE}'::geometry)",
         "CONTAINS(geom, SRID=4326;POINT(4 4))": "ST_Contains(geom, ST_Point(4, 4))",
         "INTERSECTS(geom, GEOMETRYCOLLECTION(POINT(1 1), LINESTRING(7 7, 7 9)))": "ST_Intersects(geom, ST_Point(1, 1)) or ST_Intersects(geom, 'LINESTRING(7 7, 7 9)'::geometry)",
+        "CONTAINS(geom, POINT(3 7))": "ST_Contains(geom, ST_Point(3, 7))",
         "WITHIN(geom, ENVELOPE(1, 5, 8, 2))": "ST_Within(geom, ST_MakeEnvelope(1, 2, 5, 8))",
         f"RELATE(geom, {SQUARE}, FF*FF****)": f"ST_Disjoint(geom, '{SQUARE}'::geometry)",
         f"RELATE(geom, {SQUARE}, '1*T***T**')": f"ST_Relate(geom, '{SQUARE}'::geometry, '1*T***T**')",

@@ -3,7 +3,7 @@
 use geo::coordinate_position::CoordPos;
 use geo::{
     BoundingRect, Closest, CoordinatePosition, CoordsIter, Distance, Geodesic, Geometry, Haversine,
-    HaversineClosestPoint, Intersects, Line, LinesIter, Point, Rect, Relate,
+    HaversineClosestPoint, Intersects, Line, LinesIter, Point, Polygon, Rect, Relate,
 };
 use samovar_model::Problem;
 
@@ -52,8 +52,10 @@ const RELATIONS: [(&str, Relation); 8] = [
 ];
 
 fn contains(one: &Geometry, other: &Geometry) -> bool {
-    match other {
-        Geometry::Point(point) => one.coordinate_position(&point.0) == CoordPos::Inside,
+    let is_inside = |polygon: &Polygon, point: &Point| polygon.coordinate_position(&point.0) == CoordPos::Inside;
+    match (one, other) {
+        (Geometry::Polygon(polygon), Geometry::Point(point)) => is_inside(polygon, point),
+        (Geometry::MultiPolygon(all), Geometry::Point(point)) => all.iter().any(|polygon| is_inside(polygon, point)),
         _ => one.relate(other).is_contains(),
     }
 }
