@@ -388,7 +388,7 @@ converter-input:
   path: [文件, "单个文件，或 `in/*.csv` 这样的通配符。`.gz` 等压缩文件自动解压。"]
   name-filter: *name-filter
   converter: [转换配置, 转换器的 HOCON 文件。文件中若还定义了要素类型，字段以它为准。]
-  name: [转换器名称, 文件中有多个转换器时使用哪一个。]
+  converter-name: [转换器名称, 文件中有多个转换器时使用哪一个。]
 spatial-input:
   .: [时空表输入, 读取时空表中符合 CQL 条件的要素。几何对象为 WKB。]
   connection: &postgis [连接, "PostGIS 数据库：`samovar.yaml` 中的连接名或 URL。不设置时为项目自己的数仓。"]
@@ -411,7 +411,7 @@ spatial-output:
 spatial-export:
   .: [时空数据导出, 把要素导出为一个文件。整个运行成功后，目录中原有的全部内容才会被替换。]
   path: [导出目录, 本机或 HDFS 上的目录。]
-  name: [文件名称, 不含后缀的文件名。]
+  file-name: [文件名称, 不含后缀的文件名。]
   format: &export-format [文件格式, 导出文件的格式。]
   format/csv: &export-csv [CSV, 几何对象为 WKT，表头是 GeoMesa 的名称和类型。]
   format/tsv: &export-tsv [TSV, 同上，以制表符分隔。]
@@ -633,7 +633,7 @@ actions:
     sortby: *sort-by
     desc: *descending
     noheader: *no-header
-    name: [文件名称, 不含后缀的文件名。不设置时为表名。]
+    filename: [文件名称, "不含后缀的文件名。不设置时为本作业的 `name`。"]
   Column_Max_Value_Calc:
     .: [增量字段最大值, 把某列当前的最大值记入文件，并设为下一次增量读取的起始水位线。表为空时两者都保持不变。]
     filePath: [记录文件, 本机或 HDFS 上的 JSON 文件。填写目录时，文件以表名和列名命名。]
