@@ -103,13 +103,14 @@ def mysql_family(folder: Path, port: int) -> tuple[list[str], Callable[[], Any]]
 
     user = f"{USER}@'127.0.0.1'"
     (folder / "init.sql").write_text(f"create database test character set utf8mb4;\ncreate user {user} identified by '{PASSWORD}';\ngrant all on *.* to {user} with grant option;\n")
-    settings = ["bind-address=127.0.0.1", f"port={port}", f"socket={folder}/socket", f"init-file={folder}/init.sql"]
+    # A server that starts removes the temporary tables of any other from a shared `tmpdir`.
+    settings = ["bind-address=127.0.0.1", f"port={port}", f"socket={folder}/socket", f"tmpdir={folder}", f"init-file={folder}/init.sql"]
     settings += ["skip-name-resolve", "innodb-buffer-pool-size=1G", "innodb-flush-log-at-trx-commit=0", f"ssl-cert={folder}/server.crt", f"ssl-key={folder}/server.key"]
     return [f"--{setting}" for setting in settings], lambda: pymysql.connect(host="127.0.0.1", port=port, user=USER, password=PASSWORD, database="test", autocommit=True)
 
 
 def mariadb(folder: Path, port: int) -> tuple[list[str], Callable[[], Any]]:
-    run(folder, "mariadb-install-db", "--no-defaults", f"--datadir={folder}/data", "--skip-test-db", "--skip-name-resolve")
+    run(folder, "mariadb-install-db", "--no-defaults", f"--datadir={folder}/data", f"--tmpdir={folder}", "--skip-test-db", "--skip-name-resolve")
     settings, connect = mysql_family(folder, port)
     return [program("mariadbd"), "--no-defaults", f"--datadir={folder}/data", *settings], connect
 
@@ -117,7 +118,7 @@ def mariadb(folder: Path, port: int) -> tuple[list[str], Callable[[], Any]]:
 def mysql(folder: Path, port: int) -> tuple[list[str], Callable[[], Any]]:
     """Debian has no MySQL. SAMOVAR_MYSQLD names a `mysqld`, such as that of conda-forge's `mysql-server`."""
     command = [os.environ["SAMOVAR_MYSQLD"], "--no-defaults", f"--datadir={folder}/data"]
-    run(folder, *command, "--initialize-insecure")
+    run(folder, *command, f"--tmpdir={folder}", "--initialize-insecure")
     settings, connect = mysql_family(folder, port)
     return [*command, *settings, "--mysqlx=off", "--skip-log-bin", f"--secure-file-priv={folder}"], connect
 

@@ -5,7 +5,7 @@ use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
 use tokio_util::sync::CancellationToken;
 
-use crate::address::Address;
+use crate::address::{Address, Place};
 use crate::catalog::TableName;
 use crate::dialect::Dialect;
 use crate::drivers::Access;
@@ -18,6 +18,11 @@ fn address(connection: &str, project: &Project, parameters: &Parameters) -> Resu
 
 pub fn tables(connection: &str, project: &Project, parameters: &Parameters) -> Result<Vec<TableName>> {
     Session::look(&address(connection, project, parameters)?)?.tables()
+}
+
+/// Whether it leads to an SQLite file that has not been made.
+pub fn is_missing_file(connection: &str, project: &Project, parameters: &Parameters) -> Result<bool> {
+    Ok(matches!(address(connection, project, parameters)?.place, Place::File(path) if !path.exists()))
 }
 
 pub fn has_table(connection: &str, table: &str, project: &Project, parameters: &Parameters) -> Result<bool> {
@@ -35,11 +40,9 @@ pub fn maximum(
     let mut session = Session::look(&address(connection, project, parameters)?)?;
     let (table, dialect) = (session.find_table(table)??, session.dialect);
     let (column, max) = (dialect.name(&table.columns[table.column(column)?].name), dialect.name("max"));
-    // SQLite gives an aggregate no type.
-    Ok(match dialect {
-        Dialect::Sqlite => format!("select {column} as {max} from {} order by 1 desc limit 1", table.quoted),
-        _ => format!("select max({column}) as {max} from {}", table.quoted),
-    })
+    // An aggregate would lose a decimal's places, and in SQLite any type.
+    let last = format!("order by 1 desc {}", dialect.one_row(0));
+    Ok(format!("select {column} as {max} from {} where {column} is not null {last}", table.quoted))
 }
 
 pub fn execute(

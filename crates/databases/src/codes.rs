@@ -69,6 +69,10 @@ samovar_model::codes! {
     OTHER_DATABASE_TYPE: "The connection leads to another kind of database than `database-type`, or than MySQL, Vertica, PostgreSQL and SQLite.",
         "该连接的数据库与 `database-type` 不符，或不是 MySQL、Vertica、PostgreSQL、SQLite 之一。";
     AGGREGATES_ITSELF: "The results would go into the table that they are computed from. Choose another target.", "统计结果会写回源表本身，请另选目标表。";
+    OVERWRITES_RESULTS: "This would remove what an earlier item has just written to the same table. Let the first of them overwrite.",
+        "这会清除前面的任务项刚写入同一张表的结果。请让其中第一个任务项使用覆盖方式。";
+    NOT_SQLITE_TIME: "`{name}` holds a value that is not written as `2022-03-29 08:00:00`, and would lie in no window. Aggregate a view that converts it.",
+        "`{name}` 中有的值不是 `2022-03-29 08:00:00` 这样的写法，不会落入任何统计时段。请先用视图转换。";
     NOT_A_TIME_COLUMN: "`{name}` is a {type} column, and a window needs a date or a time. Aggregate a view that converts it.",
         "`{name}` 的类型是 {type}，而时间字段必须是日期或时间类型。请先用视图转换类型。";
 }

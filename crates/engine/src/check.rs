@@ -238,9 +238,11 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
             let hops = found.keep(hops(entry, kind, inputs, pipeline, cx, &steps)).flatten();
             let plan_cx = PlanContext::new(setting, &entry.name, hops, widened.get(&entry.name));
             let pinned = cx.pins.get(&entry.name).map(|pin| Plan::Source(pin.clone()));
-            let plan = pinned.or_else(|| found.keep(guarded(|| kind.plan(entry.settings.clone().into(), &plan_cx))));
-            let writable = (kind.category == Category::Output).then(|| refuse_read_only(entry, plan.as_ref(), setting));
-            let plan = found.keep(writable.unwrap_or(Ok(()))).and(plan);
+            // Before it plans, which may wait for a server.
+            let writable = (kind.category == Category::Output).then(|| refuse_read_only(entry, setting));
+            let planned =
+                || writable.unwrap_or(Ok(())).and_then(|()| kind.plan(entry.settings.clone().into(), &plan_cx));
+            let plan = pinned.or_else(|| found.keep(guarded(planned)));
             let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), slots(&plan, plan_cx.hops()), plan));
             let Notes { warnings, as_text, proposals, mapping } = plan_cx.into_notes();
             mappings.extend((!mapping.is_empty()).then(|| (entry.name.clone(), mapping)));
@@ -260,20 +262,14 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     Ok(Checked { graph, steps, off, mappings, problems, controls })
 }
 
-fn refuse_read_only(
-    output: &StepEntry,
-    plan: Option<&Plan>,
-    Setting { project, parameters, .. }: Setting,
-) -> Result<()> {
-    let connection =
-        output.settings.get("connection").and_then(|name| parameters.fill(name.as_str()?, Quoting::Text).ok());
-    match (connection, plan) {
-        (Some(name), _) => project.refuse_read_only(&name).map_err(|problems| problems.at("connection")),
-        (_, Some(Plan::Sink { sink, .. })) => {
-            sink.target().refuse_read_only(project).map_err(|problems| problems.at("path"))
-        }
-        _ => Ok(()),
-    }
+fn refuse_read_only(output: &StepEntry, Setting { project, parameters, .. }: Setting) -> Result<()> {
+    let text = |key: &str| parameters.fill(output.settings.get(key)?.as_str()?, Quoting::Text).ok();
+    let (connection, place) = (text("connection"), text("path").and_then(|path| Place::of(&path, project).ok()));
+    connection
+        .iter()
+        .try_for_each(|name| project.refuse_read_only(name))
+        .map_err(|problems| problems.at("connection"))?;
+    place.iter().try_for_each(|place| place.refuse_read_only(project)).map_err(|problems| problems.at("path"))
 }
 
 fn kind_of<'a>(entry: &StepEntry, cx: &'a Context) -> Result<&'a StepKind> {

@@ -33,7 +33,7 @@ pub use commit::recover;
 pub use log::{Logs, RunLog};
 pub use pins::{Pin, Pins};
 pub use preview::Previewed;
-pub use progress::{Interrupted, Progress, Watermark, forget, progress, set_watermark};
+pub use progress::{Interrupted, Progress, Watermark, forget, move_watermark, progress, set_watermark};
 pub use run::{Options, Run};
 pub use state::{make_state_folder, open_lock};
 pub use threads::{apart, sleep};

@@ -1,6 +1,7 @@
 //! Problems of files.
 
 samovar_model::codes! {
+    NO_NAME_MATCHES: "The filter matches the name of no file of {path}.", "{path} 中没有文件名与过滤条件匹配的文件。";
     NO_SUCH_FILE: "No file matches {path}. Check the path; a relative one starts at the project's folder.", "没有与 {path} 匹配的文件。请检查路径；相对路径从项目文件夹算起。";
     NOT_A_FILE: "{path} is not a plain file. Name a file, or files as in folder/*.csv.", "{path} 不是普通文件。请指定文件，或使用 folder/*.csv 这样的通配符。";
     BAD_SAVED_ROW: "This is not a saved bad row: {cause}. Keep it one line of JSON, with each value in quotes or null.", "这不是有效的错误行记录：{cause}。每条记录须为一行 JSON，取值须加引号或为 null。";

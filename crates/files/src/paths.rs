@@ -89,6 +89,7 @@ pub fn matching(pattern: &str, filter: &Option<NameFilter>, cx: &PlanContext) ->
     if !wildcard.is_pattern() && found.iter().any(|entry| entry.stat.is_folder || is_device(&entry.place)) {
         return problem(codes::NOT_A_FILE);
     }
+    let has_files = found.iter().any(|entry| !entry.stat.is_folder);
     // Links may lead to one file by several paths.
     let mut seen = std::collections::HashSet::new();
     let real =
@@ -98,7 +99,11 @@ pub fn matching(pattern: &str, filter: &Option<NameFilter>, cx: &PlanContext) ->
     let filter = filter.map_err(|problems| problems.at("name-filter"))?;
     let files = files.filter(|entry| filter.iter().all(|filter| filter.is_match(&entry.place.name())));
     let files: Vec<_> = files.map(|entry| Named::new(entry.place, cx.project)).collect();
-    if files.is_empty() { problem(codes::NO_SUCH_FILE) } else { Ok((files, wildcard)) }
+    match (files.is_empty(), has_files) {
+        (false, _) => Ok((files, wildcard)),
+        (_, true) => Err(Problem::new(codes::NO_NAME_MATCHES).arg("path", pattern).at("name-filter").into()),
+        _ => problem(codes::NO_SUCH_FILE),
+    }
 }
 
 fn is_device(place: &Place) -> bool {

@@ -82,21 +82,31 @@ impl std::fmt::Debug for Key {
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Masking(Rule, Key);
 
-/// Stars all letters and digits but the first and the last few. `kept` has those counts for each least length, the
+/// Only spaces and common signs tell nothing. Rare characters of Chinese names are no letters to Unicode.
+fn tells(sign: char) -> bool {
+    !(sign.is_whitespace() || sign.is_ascii_punctuation() || "·•・‐–—－（）＋，、；".contains(sign))
+}
+
+/// Stars all characters that tell but the first and the last few. `kept` has those counts for each least length, the
 /// longest first; a shorter value keeps none.
 fn starred(text: &str, kept: &[(usize, [usize; 2])]) -> String {
-    let (count, mut passed) = (text.chars().filter(|sign| sign.is_alphanumeric()).count(), 0);
+    let (count, mut passed) = (text.chars().filter(|sign| tells(*sign)).count(), 0);
     let [first, last] = kept.iter().find(|(least, _)| count >= *least).map_or([0, 0], |(_, kept)| *kept);
     let shown = |sign: char| {
-        passed += usize::from(sign.is_alphanumeric());
-        if sign.is_alphanumeric() && passed > first && passed + last <= count { '*' } else { sign }
+        passed += usize::from(tells(sign));
+        if tells(sign) && passed > first && passed + last <= count { '*' } else { sign }
     };
     text.chars().map(shown).collect()
 }
 
 fn email(text: &str) -> String {
-    let is_domain = |domain: &str| domain.chars().all(|sign| sign.is_alphanumeric() || ".-".contains(sign));
-    match text.trim().split_once('@').filter(|(_, domain)| is_domain(domain)) {
+    let is_address = |(user, domain): &(&str, &str)| {
+        let ending = domain.rsplit_once('.').map_or("", |(_, ending)| ending);
+        !(user.is_empty() || ending.is_empty())
+            && ending.chars().all(|sign| sign.is_ascii_alphabetic())
+            && domain.chars().all(|sign| sign.is_alphanumeric() || ".-".contains(sign))
+    };
+    match text.trim().split_once('@').filter(is_address) {
         Some((user, domain)) => {
             format!("{}***@{domain}", String::from_iter(user.chars().take(user.chars().count().min(2) / 2)))
         }

@@ -42,6 +42,12 @@ pub fn tables(connection: &str, project: &Project, parameters: &Parameters) -> R
     Catalog::of(Some(connection), project, parameters)?.tables(None)
 }
 
+/// In the project's own warehouse.
+pub fn has_own_table(table: &str, project: &Project, parameters: &Parameters) -> Result<bool> {
+    let mut catalog = Catalog::of(None, project, parameters)?;
+    catalog.has(&catalog.name(table)?)
+}
+
 pub fn has_table(connection: &str, table: &str, project: &Project, parameters: &Parameters) -> Result<bool> {
     let mut catalog = Catalog::of(Some(connection), project, parameters)?;
     catalog.has(&catalog.name(table).map_err(|problems| problems.at("table"))?)

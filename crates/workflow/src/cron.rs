@@ -128,18 +128,18 @@ fn days_of_week(field: &str, is_unix: bool) -> Result<Days, String> {
 
 impl Cron {
     pub fn new(text: &str, zone: Tz) -> Result<Self> {
-        let cron = Self::read(&text.trim().to_uppercase(), zone);
+        let cron = Self::read(&text.to_uppercase(), zone);
         cron.map_err(|cause| Problem::because(codes::BAD_CRON, cause).value(text).at("cron").into())
     }
 
     fn read(text: &str, zone: Tz) -> Result<Self, String> {
-        let text = match text {
+        let text = match text.trim() {
             "@HOURLY" => "0 * * * *",
             "@DAILY" => "0 0 * * *",
             "@WEEKLY" => "0 0 * * 0",
             "@MONTHLY" => "0 0 1 * *",
             "@YEARLY" => "0 0 1 1 *",
-            text => text,
+            _ => text,
         };
         let fields: Vec<_> = text.split_whitespace().collect();
         let [second, minute, hour, day, month, weekday, year] = match *fields {
@@ -148,14 +148,24 @@ impl Cron {
             [second, minute, hour, day, month, weekday, year] => [second, minute, hour, day, month, weekday, year],
             _ => return Err(format!("it has {} fields", fields.len())),
         };
+        // `place` counts from the second, which five fields lack.
+        let at = |place: usize| {
+            let before = place.saturating_sub(usize::from(fields.len() == 5));
+            let rest =
+                fields.iter().take(before).fold(text.trim_start(), |rest, field| rest[field.len()..].trim_start());
+            let character = text.chars().count() - rest.chars().count() + 1;
+            move |cause| format!("{cause} (field {}, at character {character})", before + 1)
+        };
+        let second = listed(second, "second", [0, 59]).map_err(at(0))?;
+        let minute = listed(minute, "minute", [0, 59]).map_err(at(1))?;
+        let (hour, by_date) = (listed(hour, "hour", [0, 23]).map_err(at(2))?, days_of_month(day).map_err(at(3))?);
+        let month = listed(month, "month", [1, 12]).map_err(at(4))?;
         // With `?` for the day, five fields are Quartz's without the second, whose Sunday is 1.
-        let (by_date, by_week) = (days_of_month(day)?, days_of_week(weekday, fields.len() == 5 && day != "?")?);
+        let by_week = days_of_week(weekday, fields.len() == 5 && day != "?").map_err(at(5))?;
         // As in Unix, where both are given either will do.
         let is_either = [day, weekday].iter().all(|field| !field.starts_with(['*', '?']));
         let days = move |date| if is_either { by_date(date) || by_week(date) } else { by_date(date) && by_week(date) };
-        let (second, minute) = (listed(second, "second", [0, 59])?, listed(minute, "minute", [0, 59])?);
-        let (hour, month) = (listed(hour, "hour", [0, 23])?, listed(month, "month", [1, 12])?);
-        let year = if year == "*" { year.to_owned() } else { listed(year, "year", [1970, 2100])? };
+        let year = if year == "*" { year.to_owned() } else { listed(year, "year", [1970, 2100]).map_err(at(6))? };
         Ok(Self { times: parse(&format!("{second} {minute} {hour} * {month} * {year}"))?, days: Box::new(days), zone })
     }
 

@@ -1,8 +1,9 @@
 //! Aggregates that a database computes and stores by itself.
 
 mod statements;
+mod times;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use chrono::NaiveDate;
 use samovar_model::codes::MISSING_SETTING;
@@ -13,7 +14,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use self::statements::Tables;
+use self::times::{Clock, TimeField};
 use crate::address::Address;
+use crate::catalog::Table;
 use crate::codes;
 use crate::dialect::Dialect;
 use crate::session::Session;
@@ -47,12 +50,15 @@ pub enum Write {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Output {
     /// The target's column.
+    #[schemars(extend("format" = "database-column", "x-table" = "target-table"))]
     column: String,
     /// What fills it.
     source: Source,
     /// The source's column, for an aggregate, a group field or a copy.
+    #[schemars(extend("format" = "database-column", "x-table" = "source-table", "x-when" = { "source": ["max", "min", "average", "sum", "count", "group-field", "copy"] }))]
     field: Option<String>,
     /// For `max` and `min`, another of the target's columns. It gets the time field of the first row that held the extreme.
+    #[schemars(extend("format" = "database-column", "x-table" = "target-table", "x-when" = { "source": ["max", "min"] }))]
     extreme_time: Option<String>,
 }
 
@@ -106,6 +112,11 @@ pub struct Aggregation<'a> {
 }
 
 impl Aggregation<'_> {
+    fn joins_groups(&self) -> bool {
+        let has_groups = !self.groups.is_empty() || self.outputs.iter().any(|output| output.source == Source::Copy);
+        has_groups && (self.write == Write::Update || self.outputs.iter().any(|output| output.extreme_time.is_some()))
+    }
+
     /// Finds what needs no database.
     pub fn check(&self) -> Result<()> {
         let (mut problems, mut filled) = (Problems::default(), HashSet::new());
@@ -157,8 +168,8 @@ impl Aggregation<'_> {
 /// Where the statements of several aggregations will run, one after another.
 pub struct Database {
     session: Session,
-    /// A second overwrite of a table must not remove what the first has written.
-    emptied: HashSet<String>,
+    /// The tables that hold results which nothing has read yet, and whether each was emptied for them.
+    written: HashMap<String, bool>,
 }
 
 impl Database {
@@ -168,9 +179,12 @@ impl Database {
         project: &Project,
         parameters: &Parameters,
     ) -> Result<Self> {
-        let session = Session::look(
+        let mut session = Session::look(
             &Address::of(connection, project, parameters).map_err(|problems| problems.at("connection"))?,
         )?;
+        if session.dialect == Dialect::Standard && session.version()? == "PostgreSQL" {
+            session.dialect = Dialect::Postgres;
+        }
         let found = match session.dialect {
             Dialect::MySql => Some(DatabaseType::Mysql),
             Dialect::Vertica => Some(DatabaseType::Vertica),
@@ -181,7 +195,20 @@ impl Database {
         if found.is_none() || expected.is_some_and(|expected| Some(expected) != found) {
             return Err(Problem::new(codes::OTHER_DATABASE_TYPE).at("connection").into());
         }
-        Ok(Self { session, emptied: HashSet::new() })
+        Ok(Self { session, written: HashMap::new() })
+    }
+
+    /// The same however a table is written.
+    fn identity(&mut self, Table { name, .. }: &Table) -> Result<String> {
+        let (dialect, mut full) = (self.session.dialect, name.clone());
+        if dialect == Dialect::Sqlite {
+            full = name.strip_prefix("main.").unwrap_or(name).to_ascii_lowercase();
+        } else if !name.contains('.') {
+            let mut tables = self.session.tables()?.into_iter();
+            let own = tables.find(|own| own.reference == *name || (dialect.is_odbc() && own.name == *name));
+            full = own.map_or(full, |own| format!("{}.{name}", own.schema));
+        }
+        Ok(full)
     }
 
     pub fn statements(&mut self, aggregation: &Aggregation) -> Result<Vec<String>> {
@@ -192,13 +219,32 @@ impl Database {
         if let Some(engine) = &target.without_transactions {
             return Err(Problem::new(codes::NO_TRANSACTIONS).arg("engine", engine).at("target-table").into());
         }
-        if source.name == target.name {
+        let (read, written) = (self.identity(&source)?, self.identity(&target)?);
+        if read == written {
             return Err(Problem::new(codes::AGGREGATES_ITSELF).at("target-table").into());
         }
-        let is_emptied = aggregation.write == Write::Overwrite && self.emptied.insert(target.name.clone());
-        let mut statements = Vec::from_iter(is_emptied.then(|| format!("delete from {}", target.quoted)));
-        let tables =
-            Tables { source, target, dialect: self.session.dialect, zone: self.session.address.zone, aggregation };
+        self.written.remove(&read);
+        let (mut statements, overwrites) = (Vec::new(), aggregation.write == Write::Overwrite);
+        // ODBC goes through the results of later statements, and their errors, only after one that has rows.
+        if self.session.dialect == Dialect::Vertica && self.written.is_empty() {
+            statements.push("select 1".to_owned());
+        }
+        match self.written.get(&written) {
+            None if overwrites => statements.push(format!("delete from {}", target.quoted)),
+            Some(false) if overwrites => return Err(Problem::new(codes::OVERWRITES_RESULTS).at("write").into()),
+            _ => {}
+        }
+        self.written.entry(written).or_insert(overwrites);
+        let session = &mut self.session;
+        let clock = Clock { dialect: session.dialect, zone: session.address.zone, offset: session.offset() };
+        let time = aggregation.time.filter(|_| !aggregation.periods.is_empty());
+        let time = time.map(|name| TimeField::of(&source, name, session)).transpose();
+        let time = time.map_err(|problems| problems.at("time-field"))?;
+        // Its statistics know nothing of a new period's rows. Only a hash join stays quick when it takes them for one.
+        if clock.dialect == Dialect::Postgres && aggregation.joins_groups() {
+            statements.extend(["nestloop", "mergejoin"].map(|join| format!("set local enable_{join} = off")));
+        }
+        let tables = Tables { source, target, clock, time, aggregation };
         for period in
             aggregation.periods.iter().copied().map(Some).chain(aggregation.periods.is_empty().then_some(None))
         {

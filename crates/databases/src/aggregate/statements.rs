@@ -1,23 +1,25 @@
-//! The SQL of one period. It needs no window function, which MySQL 5.7 lacks.
+//! The SQL of one period. It needs no window function, which MySQL 5.7 lacks, and each join is one that the database
+//! can hash or index by itself, so that no table needs an index.
 
 use arrow::datatypes::DataType;
-use chrono_tz::Tz;
 use indexmap::IndexSet;
-use samovar_model::{Problem, Result};
-use samovar_step::types;
+use samovar_model::Result;
 
+use super::times::{Clock, TimeField};
 use super::{Aggregation, Period, Source, Write};
 use crate::catalog::{Holds, Table, TableColumn};
-use crate::codes;
 use crate::dialect::Dialect;
 
 const SQLITE_UUID: &str = "lower(hex(randomblob(4)) || '-' || hex(randomblob(2)) || '-4' || substr(hex(randomblob(2)), 2) || '-a' || substr(hex(randomblob(2)), 2) || '-' || hex(randomblob(6)))";
 
+/// MySQL cannot index a subquery's longer text, which is therefore looked up by so many of its first characters.
+const PREFIX: usize = 100;
+
 pub struct Tables<'a> {
     pub source: Table,
     pub target: Table,
-    pub dialect: Dialect,
-    pub zone: Tz,
+    pub clock: Clock,
+    pub time: Option<TimeField>,
     pub aggregation: &'a Aggregation<'a>,
 }
 
@@ -26,12 +28,19 @@ struct Filled<'a> {
     column: &'a TableColumn,
     value: String,
     source: Source,
+    /// Which of the results' keys it holds, and that key's column.
+    key: Option<(usize, &'a TableColumn)>,
 }
 
 impl Filled<'_> {
-    fn is_key(&self) -> bool {
-        matches!(self.source, Source::GroupField | Source::Copy | Source::WindowName | Source::PeriodStart)
+    /// Whether it tells one period's rows from those of others.
+    fn is_label(&self) -> bool {
+        matches!(self.source, Source::WindowName | Source::PeriodStart)
     }
+}
+
+fn is_text(column: &TableColumn) -> bool {
+    matches!(column.holds, Holds::Text(_))
 }
 
 fn joined(items: impl IntoIterator<Item = String>, between: &str) -> String {
@@ -45,155 +54,192 @@ fn clause(word: &str, items: impl IntoIterator<Item = String>, between: &str) ->
         .map_or(String::new(), |items| format!(" {word} {items}"))
 }
 
+fn all(conditions: impl IntoIterator<Item = String>) -> String {
+    Some(joined(conditions, " and ")).filter(|all| !all.is_empty()).unwrap_or_else(|| "1 = 1".to_owned())
+}
+
 impl Tables<'_> {
-    fn field(&self, name: &str, at: &str) -> Result<String> {
-        let index = self.source.column(name).map_err(|problems| problems.at(at))?;
-        Ok(self.dialect.name(&self.source.columns[index].name))
+    fn name(&self, column: &TableColumn) -> String {
+        self.clock.dialect.name(&column.name)
     }
 
-    /// NULL is equal to NULL, in a form that the database can hash or look up.
-    fn same(&self, left: &str, right: &str) -> String {
-        match self.dialect {
-            Dialect::Postgres => format!("array[{left}] = array[{right}]"),
-            Dialect::Sqlite => format!("{left} is {right}"),
-            _ => format!("{left} <=> {right}"),
-        }
+    fn is_long(&self, column: &TableColumn) -> bool {
+        let is_short = ["enum", "set"].iter().any(|kind| column.declared.starts_with(kind));
+        self.clock.dialect == Dialect::MySql
+            && matches!(column.holds, Holds::Text(length) if !is_short && length.is_none_or(|length| length > PREFIX))
     }
 
-    /// The rows of the source that count. A bound is a bare date, which as SQLite's text also lies before that day's times.
-    fn rows(&self, period: Option<Period>) -> Result<String> {
-        let Some((Period { start, end }, name)) = period.zip(self.aggregation.time) else {
-            return Ok(self.source.quoted.clone());
-        };
-        let (time, column) = (self.field(name, "time-field")?, &self.source.columns[self.source.column(name)?]);
-        let kind = column.kind(&DataType::Utf8);
-        if !(types::is_time(&kind)
-            || kind == DataType::Date32
-            || (self.dialect == Dialect::Sqlite && kind == DataType::Utf8))
-        {
-            return Err(Problem::new(codes::NOT_A_TIME_COLUMN)
-                .arg("name", name)
-                .arg("type", &column.declared)
-                .at("time-field")
-                .into());
+    /// `value` under the name `alias`, in a subquery whose rows are [found](Self::same) by it.
+    fn named(value: &str, alias: &str, is_long: bool) -> String {
+        let start = if is_long { format!(", left({value}, {PREFIX}) as {alias}_start") } else { String::new() };
+        format!("{value} as {alias}{start}")
+    }
+
+    /// That a subquery's `key` is `value`, where NULL is equal to NULL.
+    fn same(&self, key: &str, value: &str, is_long: bool) -> String {
+        match self.clock.dialect {
+            Dialect::Postgres => format!("array[{key}] = array[{value}]"),
+            Dialect::Sqlite => format!("{key} is {value}"),
+            _ if is_long => format!("{key}_start <=> left({value}, {PREFIX}) and ({key} <=> {value}) is true"),
+            _ => format!("{key} <=> {value}"),
         }
-        Ok(format!("{} where {time} >= '{start}' and {time} < '{end}'", self.source.quoted))
     }
 
     /// The query of the results, and what it fills.
     fn results(&self, period: Option<Period>) -> Result<(String, Vec<Filled<'_>>)> {
-        let (Aggregation { groups, outputs, time, window, .. }, dialect) = (self.aggregation, self.dialect);
-        let mut keys = groups.iter().map(|name| self.field(name, "group-fields")).collect::<Result<IndexSet<_>>>()?;
+        let (Aggregation { groups, outputs, time, window, .. }, dialect) = (self.aggregation, self.clock.dialect);
+        let find = |name: &str, at: &str| self.source.column(name).map_err(|problems| problems.at(at));
+        let mut keys = groups.iter().map(|name| find(name, "group-fields")).collect::<Result<IndexSet<_>>>()?;
         let (mut aggregates, mut extremes, mut filled) = (Vec::new(), Vec::new(), Vec::new());
         for (index, output) in outputs.iter().enumerate() {
             let at = |setting: &str| format!("columns/{index}/{setting}");
             let target = |name: &str, setting| {
-                Result::<_>::Ok(
-                    &self.target.columns[self.target.column(name).map_err(|problems| problems.at(&at(setting)))?],
-                )
+                let found = self.target.column(name).map_err(|problems| problems.at(&at(setting)));
+                found.map(|found| &self.target.columns[found])
             };
-            let column = target(&output.column, "column")?;
-            let field = output.field.as_ref().map_or(Ok("*".to_owned()), |name| self.field(name, &at("field")))?;
-            let mut aggregate = |function: &str| {
-                aggregates.push(format!("{function}({field}) as a{index}"));
+            let (column, source) = (target(&output.column, "column")?, output.source);
+            let found = output.field.as_ref().map(|name| find(name, &at("field"))).transpose()?;
+            let field = found.map_or("*".to_owned(), |found| self.name(&self.source.columns[found]));
+            let key = found.filter(|_| matches!(source, Source::GroupField | Source::Copy));
+            let key = key.map(|found| (keys.insert_full(found).0, &self.source.columns[found]));
+            let mut aggregate = |function: &str, more: &str| {
+                aggregates.push(format!("{function}({field}{more}) as a{index}"));
                 format!("s.a{index}")
             };
-            let value = match (output.source, dialect) {
+            let value = match (source, dialect) {
                 (Source::None, _) => continue,
-                (Source::Max, _) => aggregate("max"),
-                (Source::Min, _) => aggregate("min"),
-                (Source::Average, _) => aggregate("avg"),
-                (Source::Sum, _) => aggregate("sum"),
-                (Source::Count, _) => aggregate("count"),
+                (Source::Max, _) => aggregate("max", ""),
+                (Source::Min, _) => aggregate("min", ""),
+                // It would get only four more places than the field has.
+                (Source::Average, Dialect::MySql) => aggregate("avg", " + 0.000000000000"),
+                (Source::Average, _) => aggregate("avg", ""),
+                (Source::Sum, _) => aggregate("sum", ""),
+                (Source::Count, _) => aggregate("count", ""),
                 (Source::Now, Dialect::Sqlite) => {
-                    format!("'{}'", chrono::Utc::now().with_timezone(&self.zone).format("%F %T"))
+                    let form = if column.holds == Holds::Field(DataType::Date32) { "%F" } else { "%F %T" };
+                    format!("'{}'", chrono::Utc::now().with_timezone(&self.clock.zone).format(form))
                 }
                 (Source::Now, _) => "now()".to_owned(),
                 (Source::Uuid, Dialect::MySql) => "uuid()".to_owned(),
                 (Source::Uuid, Dialect::Postgres) => "gen_random_uuid()".to_owned(),
                 (Source::Uuid, Dialect::Sqlite) => SQLITE_UUID.to_owned(),
-                (Source::Uuid, _) => "uuid_generate()::varchar".to_owned(),
-                (Source::PeriodStart, _) => match period {
-                    Some(period) if column.holds == Holds::Field(DataType::Date32) => format!("'{}'", period.start),
-                    period => period.map_or("null".to_owned(), |period| format!("'{} 00:00:00'", period.start)),
-                },
+                (Source::Uuid, _) if is_text(column) => "uuid_generate()::varchar".to_owned(),
+                (Source::Uuid, _) => "uuid_generate()".to_owned(),
+                (Source::PeriodStart, _) => {
+                    period.map_or("null".to_owned(), |period| self.clock.start(period.start, column))
+                }
                 (Source::WindowName, _) => dialect.text(window),
-                (Source::GroupField | Source::Copy, _) => format!("s.g{}", keys.insert_full(field.clone()).0),
+                (Source::GroupField | Source::Copy, _) => format!("s.g{}", key.map_or(0, |(key, _)| key)),
             };
-            filled.push(Filled { column, value, source: output.source });
+            // PostgreSQL parses no text by itself.
+            let is_parsed = key.is_some_and(|(_, field)| is_text(field) && !is_text(column));
+            let value = match dialect {
+                Dialect::Postgres if is_parsed => format!("cast({value} as {})", column.declared),
+                _ => value,
+            };
+            filled.push(Filled { column, value, source, key });
             if let Some(name) = &output.extreme_time {
                 filled.push(Filled {
                     column: target(name, "extreme-time")?,
                     value: format!("s.t{index}"),
-                    source: output.source,
+                    source,
+                    key,
                 });
                 extremes.push((index, field));
             }
         }
-        let (rows, named) =
-            (self.rows(period)?, || keys.iter().enumerate().map(|(index, key)| format!("{key} as g{index}")));
+        let keys = Vec::from_iter(keys.into_iter().map(|key| &self.source.columns[key]));
+        let names = || keys.iter().map(|key| self.name(key));
+        let named = || {
+            let keys = keys.iter().enumerate();
+            keys.map(|(index, key)| Self::named(&self.name(key), &format!("g{index}"), self.is_long(key)))
+        };
+        let within = period.zip(self.time.as_ref()).map(|(period, time)| self.clock.within(period, time));
+        let rows = format!("{}{}", self.source.quoted, clause("where", within, ""));
         let selected = joined(named().chain(aggregates).chain(["count(*) as n".to_owned()]), ", ");
-        let grouped = format!("select {selected}\n  from {rows}{}", clause("group by", keys.iter().cloned(), ", "));
+        let grouped = format!("select {selected}\n  from {rows}{}", clause("group by", names(), ", "));
         let Some(time) = time.filter(|_| !extremes.is_empty()) else { return Ok((grouped, filled)) };
-        let time = self.field(time, "time-field")?;
+        let time = self.name(&self.source.columns[find(time, "time-field")?]);
         let join = |(index, field): &(usize, String)| {
             let selected = joined(named().chain([format!("{field} as v, min({time}) as t")]), ", ");
-            let by = joined(keys.iter().chain([field]).cloned(), ", ");
-            let on = (0..keys.len()).map(|key| self.same(&format!("e{index}.g{key}"), &format!("g.g{key}")));
-            let on = joined(on.chain([format!("e{index}.v = g.a{index}")]), " and ");
+            let by = joined(names().chain([field.clone()]), ", ");
+            let same = |(key, column): (usize, &&TableColumn)| {
+                self.same(&format!("e{index}.g{key}"), &format!("g.g{key}"), self.is_long(column))
+            };
+            let on = all(keys.iter().enumerate().map(same).chain([format!("e{index}.v = g.a{index}")]));
             format!("\n  left join (select {selected} from {rows} group by {by}) e{index} on {on}")
         };
         let times = joined(extremes.iter().map(|(index, _)| format!("e{index}.t as t{index}")), ", ");
-        Ok((format!("select g.*, {times} from ({grouped}) g{}", joined(extremes.iter().map(join), "")), filled))
+        // A limit keeps MySQL from merging this into an update, where it would index only some of the keys.
+        let is_merged = dialect == Dialect::MySql && self.aggregation.write == Write::Update;
+        let limit = if is_merged { format!("\n  limit {}", i64::MAX) } else { String::new() };
+        Ok((format!("select g.*, {times} from ({grouped}) g{}{limit}", joined(extremes.iter().map(join), "")), filled))
     }
 
-    /// That a `row` of the target is the one for the results' row.
-    fn matching(&self, row: &str, filled: &[Filled]) -> String {
-        let same = |Filled { column, value, .. }: &Filled| {
-            let (own, is_computed) = (format!("{row}.{}", self.dialect.name(&column.name)), value.starts_with("s."));
-            let value = match self.dialect {
-                Dialect::Postgres if is_computed => {
-                    format!("cast({value} as {})", column.cast.as_ref().unwrap_or(&column.declared))
-                }
-                _ => value.clone(),
-            };
-            match () {
-                _ if value == "null" => format!("{own} is null"),
-                _ if column.is_not_null || !is_computed => format!("{own} = {value}"),
-                _ => self.same(&own, &value),
+    /// A key as a row `t` of the target has it, and as the results have it, in forms that compare.
+    fn sides(&self, Filled { column, value, .. }: &Filled, field: &TableColumn) -> [String; 2] {
+        let own = format!("t.{}", self.name(column));
+        match (self.clock.dialect, &column.cast, &field.cast) {
+            (Dialect::Postgres, cast, _) => {
+                [&own, value].map(|side| format!("cast({side} as {})", cast.as_ref().unwrap_or(&column.declared)))
             }
-        };
-        joined(
-            filled
-                .iter()
-                .filter(|filled| filled.is_key())
-                .map(same)
-                .chain((!filled.iter().any(Filled::is_key)).then(|| "1 = 1".to_owned())),
-            " and ",
-        )
+            // The source's collation has made the groups.
+            (Dialect::MySql, Some(other), Some(collation)) if other != collation => {
+                let characters = collation.split('_').next().unwrap_or_default();
+                [format!("convert({own} using {characters}) collate {collation}"), value.clone()]
+            }
+            _ => [own, value.clone()],
+        }
     }
 
     pub fn statements(&self, period: Option<Period>) -> Result<Vec<String>> {
-        let ((results, filled), table, dialect) = (self.results(period)?, &self.target.quoted, self.dialect);
-        let columns = joined(filled.iter().map(|filled| dialect.name(&filled.column.name)), ", ");
+        let ((results, filled), table, dialect) = (self.results(period)?, &self.target.quoted, self.clock.dialect);
+        let columns = joined(filled.iter().map(|filled| self.name(filled.column)), ", ");
         let values = joined(filled.iter().map(|filled| filled.value.clone()), ", ");
         let insert = format!("insert into {table} ({columns})\nselect {values}\nfrom ({results}) s");
         if self.aggregation.write != Write::Update {
             return Ok(vec![insert]);
         }
-        let (on, own) = (self.matching("t", &filled), if dialect == Dialect::MySql { "t." } else { "" });
-        let changed = filled.iter().filter(|filled| !filled.is_key() && filled.source != Source::Uuid);
-        let set = joined(
-            changed.map(|filled| format!("{own}{} = {}", dialect.name(&filled.column.name), filled.value)),
-            ", ",
-        );
+        let labels = || {
+            filled.iter().filter(|filled| filled.is_label()).map(|Filled { column, value, .. }| {
+                format!("t.{} {} {value}", self.name(column), if value == "null" { "is" } else { "=" })
+            })
+        };
+        let (mut matching, mut stored, mut found) = (Vec::from_iter(labels()), Vec::new(), Vec::new());
+        for (index, filled) in filled.iter().enumerate() {
+            let Some((_, field)) = filled.key else { continue };
+            let [own, value] = self.sides(filled, field);
+            matching.push(match dialect {
+                Dialect::Postgres if filled.column.is_not_null => format!("{value} = {own}"),
+                _ => self.same(&value, &own, self.is_long(field)),
+            });
+            // A number finds text through no index, and in SQLite nor does text find a number.
+            let value = match dialect {
+                Dialect::MySql if is_text(filled.column) && !is_text(field) => format!("concat({value})"),
+                Dialect::Sqlite if filled.column.holds != Holds::Anything => format!("+{value}"),
+                _ => value,
+            };
+            stored.push(Self::named(&own, &format!("k{index}"), self.is_long(filled.column)));
+            found.push(self.same(&format!("k.k{index}"), &value, self.is_long(filled.column)));
+        }
+        let (matching, own) = (all(matching), if dialect == Dialect::MySql { "t." } else { "" });
+        let is_changed = |filled: &&Filled| filled.key.is_none() && !filled.is_label() && filled.source != Source::Uuid;
+        let set = |filled: &Filled| format!("{own}{} = {}", self.name(filled.column), filled.value);
+        let set = joined(filled.iter().filter(is_changed).map(set), ", ");
         let update = (!set.is_empty()).then(|| match dialect {
-            Dialect::MySql => format!("update {table} t join ({results}) s on {on}\nset {set}"),
-            _ => format!("update {table} as t set {set}\nfrom ({results}) s\nwhere {on}"),
+            Dialect::MySql => format!("update {table} t join ({results}) s on {matching}\nset {set}"),
+            _ => format!("update {table} as t set {set}\nfrom ({results}) s\nwhere {matching}"),
         });
-        Ok(update
-            .into_iter()
-            .chain([format!("{insert}\nwhere not exists (select 1 from {table} t where {on})")])
-            .collect())
+        let new = if dialect == Dialect::Postgres {
+            format!("where not exists (select 1 from {table} t where {matching})")
+        } else {
+            let stored = joined(stored.into_iter().chain(["1 as is_there".to_owned()]), ", ");
+            // After a plain `is null`, MySQL would index the subquery by only some of its keys.
+            let (labels, found) = (clause("where", labels(), " and "), all(found));
+            format!(
+                "left join (select distinct {stored} from {table} t{labels}) k on {found}\nwhere coalesce(k.is_there, 0) = 0"
+            )
+        };
+        Ok(update.into_iter().chain([format!("{insert}\n{new}")]).collect())
     }
 }

@@ -16,6 +16,7 @@ use super::window::{Group, Tracker, Window};
 use crate::address::Address;
 use crate::bound::Values;
 use crate::codes;
+use crate::dialect::Dialect;
 use crate::drivers::{Access, Deliver, Fetched, Query};
 use crate::session::Session;
 use crate::wire::Raw;
@@ -69,6 +70,17 @@ impl Source for DatabaseSource {
             checkpoints: Vec::new(),
             stream_seconds: None,
         })
+    }
+
+    fn place(&self, text: &str) -> Result<String> {
+        match &self.relation {
+            Relation::Table(selection @ Selection { tracker: Some(tracker), .. })
+                if self.address.dialect == Dialect::Sqlite =>
+            {
+                tracker.as_stored(text, selection, &self.decoder, &mut Session::look(&self.address)?)
+            }
+            _ => Ok(text.to_owned()),
+        }
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {

@@ -49,6 +49,29 @@ pub struct Group {
 }
 
 impl Tracker {
+    /// SQLite compares times as text, so one that was not read from the column must be spelled as the column does.
+    pub fn as_stored(
+        &self,
+        value: &str,
+        selection: &Selection,
+        decoder: &Decoder,
+        session: &mut Session,
+    ) -> Result<String> {
+        let column = &decoder.columns[self.column];
+        if !types::is_time(&column.natural) {
+            return Ok(value.to_owned());
+        }
+        let bounds = Bounds { name: session.dialect.name(&column.name), column, selection };
+        let (name, wanted) = (&bounds.name, bounds.typed(value, session)?);
+        let near = selection.rows(&format!("abs(julianday({name}) - julianday({})) < 1", session.dialect.text(value)));
+        let near = session.text_rows(&format!("select distinct {name} {near} order by 1 desc"))?;
+        let near = Vec::from_iter(near.into_iter().flatten().flatten());
+        let same =
+            near.iter().find(|stored| bounds.typed(stored, session).is_ok_and(|stored| stored == wanted.clone()));
+        let has_t = !near.is_empty() && near.iter().all(|stored| stored.contains('T'));
+        Ok(same.cloned().unwrap_or_else(|| if has_t { value.replacen(' ', "T", 1) } else { value.to_owned() }))
+    }
+
     pub fn window(
         &self,
         cursor: &Cursor,

@@ -27,6 +27,8 @@ pub struct Claim {
     pub is_unproven: bool,
     /// Whether the last record is that of [`Context::once`].
     is_once: bool,
+    /// Of the commits that have been settled.
+    pub warnings: Vec<Problem>,
     _locks: Vec<File>,
 }
 
@@ -78,7 +80,7 @@ impl Claim {
         witnesses.dedup_by(|one, other| one.system() == other.system());
         let is_unproven = witnesses.len() > 1;
         let witness = witnesses.pop().filter(|_| !is_unproven);
-        let mut claim = Self { starts: Vec::new(), records, witness, is_unproven, is_once: once.is_some(), _locks };
+        let mut claim = Self { starts: Vec::new(), records, witness, is_unproven, is_once: once.is_some(), warnings: Vec::new(), _locks };
         if !claim.records.is_empty() {
             claim.settle(&cx.project)?;
         }
@@ -149,7 +151,7 @@ impl Claim {
     /// Learns what became of any commit in doubt, and takes the records as they are then stored.
     pub fn settle(&mut self, project: &Project) -> Result<()> {
         let keys: Vec<_> = self.records.iter().map(|record| record.key.as_str()).collect();
-        commit::settle(project, &keys, self.witness.as_deref())?;
+        self.warnings = commit::settle(project, &keys, self.witness.as_deref())?;
         let mut state = State::open(project)?;
         for record in &mut self.records {
             record

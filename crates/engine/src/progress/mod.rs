@@ -20,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::claim::{Claim, resumed};
 pub use self::pieces::problems;
-pub use self::watermarks::{Interrupted, Progress, Watermark, marks, progress, set_watermark};
+pub use self::watermarks::{Interrupted, Progress, Watermark, marks, move_watermark, progress, set_watermark};
 use crate::check::{Checked, Context};
 use crate::state::{State, Statement, json, lock_project};
 

@@ -90,6 +90,15 @@ pub fn progress(pipeline: &Pipeline, cx: &Context) -> Result<Progress> {
 
 /// The next run reads the rows after `value`, or with none all rows. `step` may be left out if only one has a watermark.
 pub fn set_watermark(pipeline: &Pipeline, cx: &Context, step: Option<&str>, value: Option<&str>) -> Result<()> {
+    set(pipeline, cx, step, value, false)
+}
+
+/// As [`set_watermark`], but one that has this value already stays: it also knows which rows of that value it has read.
+pub fn move_watermark(pipeline: &Pipeline, cx: &Context, step: &str, value: &str) -> Result<()> {
+    set(pipeline, cx, Some(step), Some(value), true)
+}
+
+fn set(pipeline: &Pipeline, cx: &Context, step: Option<&str>, value: Option<&str>, keeps_equal: bool) -> Result<()> {
     threads::apart(|| {
         let checked = checked(pipeline, cx)?;
         let all = tracked(pipeline, &checked, cx);
@@ -102,17 +111,24 @@ pub fn set_watermark(pipeline: &Pipeline, cx: &Context, step: Option<&str>, valu
         if !tracked.is_watermark {
             return Err(names::unknown(codes::NO_WATERMARK, step, [].into_iter()).into());
         }
-        let spelled = |value: &str| {
+        let plain = |value: &str| -> Result<String> {
             let written: ArrayRef = Arc::new(StringArray::from(vec![value]));
             let typed = Conversion::new(tracked.kind.clone(), Rules::Exact, cx.project.zone).all(&written)?;
             let spelled = text::cells(&typed, cx.project.zone, text::Style::Plain)?.pop().flatten();
-            let spelled = spelled.ok_or_else(|| Problem::new(codes::EMPTY_WATERMARK))?;
+            Ok(spelled.ok_or_else(|| Problem::new(codes::EMPTY_WATERMARK))?)
+        };
+        let wanted = value.filter(|_| keeps_equal).and_then(|value| plain(value).ok());
+        let spelled = |value: &str| {
+            let spelled = plain(value)?;
             let mut sources = checked.plans().filter(|(own, _)| pipeline.steps[*own].name == *step);
             if let Some((_, Plan::Source(source))) = sources.next() { source.place(&spelled) } else { Ok(spelled) }
         };
         let value = value.map(spelled).transpose().map_err(|problems: samovar_model::Problems| problems.step(step))?;
         let mut claim = Claim::take(pipeline, &checked, cx)?;
         let record = &mut claim.records[index];
+        if wanted.is_some() && record.value().and_then(|value| plain(&value).ok()) == wanted {
+            return Ok(());
+        }
         // Rows with no value lie before every watermark, so those that were read stay read.
         record.mark =
             value.map(|value| Mark { value: Some(value), ties: None, ..record.mark.take().unwrap_or_default() });

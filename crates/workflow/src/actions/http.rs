@@ -75,7 +75,9 @@ impl Action for Http {
     const ALIASES: &[&str] = &["REST", "webhook", "download", "钉钉", "下载"];
     const ROLE: Role = Role::Sets;
 
-    fn check(&self, _: &Project, parameters: &Parameters) -> Result<()> {
+    fn check(&self, project: &Project, parameters: &Parameters) -> Result<()> {
+        let writable = |file: &String| samovar_storage::Place::of(file, project)?.refuse_read_only(project);
+        self.file.iter().try_for_each(writable).map_err(|problems| problems.at("file"))?;
         for (both, known, at) in [
             (self.json.is_some() && self.body.is_some(), "json, body", "body"),
             (self.output.is_some() && self.file.is_some(), "output, file", "file"),

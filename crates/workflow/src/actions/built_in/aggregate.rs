@@ -32,6 +32,7 @@ pub struct AggregateQuery {
     #[schemars(extend("format" = "cron"))]
     cron: Option<String>,
     /// What is aggregated, in order.
+    #[schemars(extend("format" = "aggregates"))]
     items: Vec<Item>,
 }
 
@@ -39,11 +40,13 @@ pub struct AggregateQuery {
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 struct Item {
     /// If unset, the connection's own.
+    #[schemars(extend("format" = "database-schema"))]
     source_schema: Option<String>,
     /// The table that is aggregated.
     #[schemars(extend("format" = "database-table"))]
     source_table: String,
     /// If unset, the connection's own.
+    #[schemars(extend("format" = "database-schema"))]
     target_schema: Option<String>,
     /// The table that gets the results.
     #[schemars(extend("format" = "database-table"))]
@@ -51,9 +54,11 @@ struct Item {
     /// Which rows count.
     window: Window,
     /// The source's date or time column that the window is on.
+    #[schemars(extend("format" = "database-column", "x-table" = "source-table"))]
     time_field: Option<String>,
     /// The source's columns that the rows of a group share. With none, all rows are one group.
     #[serde(default)]
+    #[schemars(extend("items" = { "type": "string", "format": "database-column", "x-table": "source-table" }))]
     group_fields: Vec<String>,
     /// From 1 to 5: how many of the cron's last firing days, or of the last calendar months or years, are aggregated.
     #[serde(default = "one")]
