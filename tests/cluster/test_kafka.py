@@ -23,9 +23,9 @@ def project(project, kafka):
     return project
 
 
-def taken(project, topic, **settings):
+def taken(project, topic, name="s0", **settings):
     """The ids that one more run reads."""
-    project.pipeline(topic.input(**settings), FILE)
+    project.pipeline(topic.input(name=name, **settings), {**FILE, "from": name})
     report = project.run()
     assert not report["problems"], report["said"]
     return sorted(map(int, (project / "out.csv").read_text().split()[1:]))
@@ -135,9 +135,13 @@ def test_each_start_counts_only_for_the_first_run(project, kafka):
         topic.send_ids(id, partition=partition, timestamp=int(datetime(2024, 1, day, 8, tzinfo=ZoneInfo("Asia/Shanghai")).timestamp() * 1000))
     with topic.consumer(**{"group.id": groups["group"]}) as consumer:
         consumer.commit(offsets=[TopicPartition(topic.name, 0, 2)], asynchronous=False)
-    assert [taken(project, topic, start=start, group=group) for start, group in groups.items()] == [[1, 2, 3, 4], [], [3, 4], [2, 3]]
+
+    def of_each():
+        return [taken(project, topic, name=group, start=start, group=group) for start, group in groups.items()]
+
+    assert of_each() == [[1, 2, 3, 4], [], [3, 4], [2, 3]]
     topic.send_ids(5, partition=1, timestamp=1000)
-    assert [taken(project, topic, start=start, group=group) for start, group in groups.items()] == [[5]] * 4
+    assert of_each() == [[5]] * 4
 
 
 def test_the_group_is_told_by_a_commit_only(project, kafka):

@@ -80,7 +80,7 @@ def test_each_run_reads_what_is_new_in_each_topic_and_the_watermark_can_be_moved
     topic.spread(range(6))
     other.spread([11])
     assert [new_ids(project), new_ids(project)] == [[0, 1, 2, 3, 4, 5, 11], []]
-    assert watermark(project) == f"{topic.place(2, 2, 1, 1)};{other.place(0, 0, 0, 1)}"
+    assert watermark(project).split(";") == sorted([topic.place(2, 2, 1, 1), other.place(0, 0, 0, 1)])
     watermark(project, "--set", f"{topic.place(1, 2, 0, 1)};{other.place(0, 0, 0, 1)}")
     assert new_ids(project) == [2, 4]
     for text in ["12", "unknown,0:1", f"{topic.name},0:-1"]:

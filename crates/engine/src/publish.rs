@@ -180,6 +180,10 @@ impl Run {
     fn claim(&self, checked: &Checked, cx: &Context, resumed: Option<&str>) -> Result<Option<Claim>, Failure> {
         self.note(Level::Info, None, format_args!("started with {:?}", secrets::masked_values(&cx.given)));
         let mut claim = Claim::take(&self.pipeline, checked, cx)?;
+        let mut tally = self.tally.lock();
+        claim.warnings.retain(|warning| !tally.notes.contains(warning));
+        tally.notes.append(&mut claim.warnings);
+        drop(tally);
         let earlier = claim.begin(checked, cx, resumed).map_err(Failure::Invalid)?;
         let (has_work, mut tally) = (earlier.is_none(), self.tally.lock());
         tally.yielded = earlier.unwrap_or_default();

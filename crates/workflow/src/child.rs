@@ -20,6 +20,12 @@ use crate::codes;
 use crate::flow::{self, Call};
 use crate::job::Document;
 
+/// The workflow counts bad rows itself, and shows what was done before.
+fn is_told_otherwise(warning: &Problem) -> bool {
+    use samovar_engine::codes::{BAD_ROWS_LEFT_OUT, BAD_ROWS_SAVED, NOTHING_LEFT};
+    warning.row.is_some() || warning.line.is_some() || [NOTHING_LEFT, BAD_ROWS_SAVED, BAD_ROWS_LEFT_OUT].contains(&warning.code)
+}
+
 /// Text whose `${...}` the action fills in itself.
 #[derive(Deserialize, JsonSchema)]
 #[schemars(extend("x-template" = true), description = "")]
@@ -115,6 +121,15 @@ impl Child {
 
     /// It gets the action's variables and `given`, and runs as the action's entry in the ledger.
     pub fn run(&self, given: BTreeMap<String, String>, cx: &ActionContext) -> Result<Outcome> {
+        self.run_placed(given, cx, |problem| {
+            let mut problem = self.document.locate(problem, &self.places);
+            problem.file = problem.file.map(|file| cx.scope.run.cx.project.shown(file.as_ref()));
+            problem
+        })
+    }
+
+    /// `place` says where its user finds the cause of a problem.
+    pub fn run_placed(&self, given: BTreeMap<String, String>, cx: &ActionContext, place: impl Fn(Problem) -> Problem) -> Result<Outcome> {
         let outcome = match &self.document {
             Document::Workflow(workflow) => {
                 let inherited = Self::variables(given, cx);
@@ -127,16 +142,14 @@ impl Child {
                 let mut report = Run::new(pipeline, inner, cx.options).execute();
                 let ran = (self.path.clone(), std::mem::take(&mut report.steps));
                 cx.scope.run.ledger.pipelines.lock().insert(cx.entry.key.clone(), ran);
+                if report.status == Status::Done {
+                    let warnings = report.problems.iter().filter(|problem| !is_told_otherwise(problem));
+                    warnings.for_each(|warning| cx.scope.run.warn(place(warning.clone())));
+                }
                 outcome(report)
             }
         };
-        outcome.map_err(|problems| {
-            problems.map(|problem| {
-                let mut problem = self.document.locate(problem, &self.places);
-                problem.file = problem.file.map(|file| cx.scope.run.cx.project.shown(file.as_ref()));
-                problem
-            })
-        })
+        outcome.map_err(|problems| problems.map(place))
     }
 }
 

@@ -166,6 +166,7 @@ impl Job {
                     options: launch.options,
                     ledger: Ledger::open(folder.ledger_file())?,
                     rerun,
+                    warnings: Default::default(),
                 };
                 Work::Workflow((workflow, run).into())
             }
@@ -236,7 +237,7 @@ impl Job {
         };
         problems.problems.iter().filter(|_| status == Status::Invalid).for_each(|problem| logs.problem(problem));
         logs.write(Level::Info, None, format_args!("{status:?} after {} ms", self.started.elapsed().as_millis()));
-        self.summary(status, problems.problems, run)
+        self.summary(status, std::mem::take(&mut *run.warnings.lock()).into_iter().chain(problems).collect(), run)
     }
 
     fn summary(&self, status: Status, problems: Vec<Problem>, run: &WholeRun) -> Report {

@@ -3,6 +3,7 @@
 
 use std::time::Instant;
 
+use parking_lot::Mutex;
 use samovar_engine::{Context, Options, sleep};
 use samovar_model::controls::Level;
 use samovar_model::{Problem, Problems, Result};
@@ -22,6 +23,19 @@ pub struct WholeRun {
     pub options: Options,
     pub ledger: Ledger,
     pub rerun: Rerun,
+    /// Those of its pipelines.
+    pub warnings: Mutex<Vec<Problem>>,
+}
+
+impl WholeRun {
+    /// A loop's iterations give each kind once.
+    pub(crate) fn warn(&self, warning: Problem) {
+        let mut warnings = self.warnings.lock();
+        let kind = |problem: &Problem| (problem.code, problem.file.clone(), problem.step.clone(), problem.at.clone());
+        if !warnings.iter().any(|known| kind(known) == kind(&warning)) {
+            warnings.push(warning);
+        }
+    }
 }
 
 /// What a resume runs.

@@ -85,10 +85,10 @@ pub fn recover(project: &Project) -> Result<Vec<Problem>> {
 }
 
 /// Asks `witness` about the commits in doubt that would move any of `keys`, and finishes or drops them. The caller has
-/// claimed those keys.
-pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -> Result<()> {
+/// claimed those keys. Gives warnings.
+pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -> Result<Vec<Problem>> {
     if runs(project).is_empty() {
-        return Ok(());
+        return Ok(Vec::new());
     }
     let turn = lock_project(project)?;
     let mut state = State::open(project)?;
@@ -109,5 +109,5 @@ pub fn settle(project: &Project, keys: &[&str], witness: Option<&dyn Witness>) -
         let _turn = lock_project(project)?;
         entry.write(&mut state, &run, &doubt.records)?;
     }
-    recover(project).map(drop)
+    recover(project)
 }

@@ -13,13 +13,10 @@ use crate::codes;
 pub enum Index {
     /// A key is unique within its partition.
     #[default]
-    #[serde(alias = "BLOOM")]
     Bloom,
     /// A key is unique in the table, and moves with its row to another partition.
-    #[serde(alias = "GLOBAL_BLOOM")]
     GlobalBloom,
     /// Gives the same rows as global-bloom, and by its means. HBase is not used.
-    #[serde(alias = "HBASE")]
     Hbase,
 }
 

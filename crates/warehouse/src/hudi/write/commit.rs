@@ -209,7 +209,11 @@ fn move_in(file: &WriteStat, staging: &Place, table: &Place, markers: &Place) ->
     if !exists(&from)? {
         return exists(&to);
     }
-    let kind = if file.is_of_log() || file.prev_commit.as_deref() == Some("null") { "CREATE" } else { "MERGE" };
+    let kind = match file.prev_commit.as_deref() {
+        _ if file.is_of_log() => "APPEND",
+        Some("null") => "CREATE",
+        _ => "MERGE",
+    };
     let marker = markers.join(&format!("{}.marker.{kind}", file.path()));
     let marked = if exists(&marker)? { Ok(()) } else { marker.write(b"") };
     marked.and_then(|()| from.rename(&to)).map_err(|cause| to.cannot_write(cause))?;

@@ -175,7 +175,12 @@ impl NewFile {
     pub fn finish(self, [inserts, updates, deletes]: [usize; 3]) -> Result<(Slice, WriteStat)> {
         let Self { mut writer, filter, mut slice, name, block, stat, files, rows, .. } = self;
         let (schema, staged) = (schema::with_meta(&files.table.schema).to_string(), files.cx.staging.join(&name));
-        let notes = [("parquet.avro.schema", schema.clone()), ("writer.model.name", "avro".to_owned())];
+        let notes = [
+            ("parquet.avro.schema", schema.clone()),
+            ("writer.model.name", "avro".to_owned()),
+            // Without it Spark refuses dates before 1582 and times before 1900, not knowing their calendar.
+            ("org.apache.spark.version", "3.1.0".to_owned()),
+        ];
         let filter = filter.map(Filling::footer).transpose()?.unwrap_or_default();
         notes.into_iter().chain(filter).for_each(|(key, value)| writer.note(key, value));
         let (_, mut bytes) = writer.close()?;

@@ -82,8 +82,10 @@ impl<'a> Target<'a> {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Offline {
     /// As `connection.table` or `connection.database.table`; `warehouse` stands for the project's own. If it is missing, it is made with the keys in `hudiConfig`.
+    #[schemars(extend("format" = "source-table", "x-sources" = ["warehouse", "hive"]))]
     table_name: String,
     /// A file, or a folder of files of one format. With a cluster's table, a path from `/` is on that cluster's file system.
+    #[schemars(extend("format" = "path"))]
     src_data_dir: String,
     /// How the rows are written.
     op_type: OpType,
@@ -137,6 +139,16 @@ enum IndexType {
     Hbase,
 }
 
+impl IndexType {
+    fn setting(self) -> &'static str {
+        match self {
+            Self::Bloom => "bloom",
+            Self::GlobalBloom => "global-bloom",
+            Self::Hbase => "hbase",
+        }
+    }
+}
+
 #[derive(Clone, Copy, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum OffsetConf {
@@ -151,8 +163,10 @@ enum OffsetConf {
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct Online {
     /// As `connection.topic`.
+    #[schemars(extend("format" = "source-table", "x-sources" = ["kafka"]))]
     kafka_src: String,
     /// As `connection.table` or `connection.database.table`; `warehouse` stands for the project's own. Its columns are the keys that are read.
+    #[schemars(extend("format" = "source-table", "x-sources" = ["warehouse", "hive"]))]
     hive_src: String,
     /// How the rows are written.
     op_type: OpType,
@@ -234,7 +248,7 @@ impl Action for Online {
             if self.is_debug {
                 say(Level::Info, &format!("{} MB, {} cores, {input}", cx.options.memory >> 20, cx.options.partitions));
             }
-            target.load(input, self.op_type, json!(self.index_type), &cx)
+            target.load(input, self.op_type, self.index_type.setting().into(), &cx)
         })
     }
 }

@@ -12,7 +12,7 @@ pub mod spatial;
 use samovar_model::codes::MISSING_SETTING;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
-use samovar_model::{Problem, Problems, Result};
+use samovar_model::{Problem, Result};
 use serde_json::{Value, json};
 
 use crate::action::{ActionContext, Outcome};
@@ -81,7 +81,7 @@ impl Built<'_> {
         let document = Value::from(self.controls).to_string().replace("${", "$${");
         let pipeline = Pipeline::from_value(serde_json::from_str(&document).map_err(Problem::internal)?)?;
         let own = |mut problem: Problem| {
-            problem.file.take_if(|file| file.is_empty());
+            problem.file = problem.file.map(|file| cx.scope.run.cx.project.shown(file.as_ref()));
             let at = problem.at.as_deref().unwrap_or_default();
             let (setting, below) = at.split_at(at.find('/').unwrap_or(at.len()));
             match self.settings.iter().find(|(inner, _)| *inner == setting) {
@@ -89,6 +89,6 @@ impl Built<'_> {
                 None => problem,
             }
         };
-        Child::built(pipeline, cx).run(Default::default(), cx).map_err(|problems: Problems| problems.map(own))
+        Child::built(pipeline, cx).run_placed(Default::default(), cx, own)
     }
 }
