@@ -14,7 +14,7 @@ def test_the_file_on_hdfs(project, hdfs):
         load = project.pipeline(ids(*numbers), {"type": "hive-output", "table": "t", "create": {"format": "parquet"}})
         project.samovar("run", project.workflow({"type": "pipeline", "run": load}, {**task, "filePath": path}))
         assert json.loads(hdfs.get(f"{folder}/warehouse.t.id.json")) == {"table": "warehouse.t", "column": "id", "max": str(numbers[0])}
-    assert len(hdfs.files(folder)) == 1
+    assert len(list(hdfs.files(folder))) == 1
     connect(project, files={**files, "read-only": True})
     project.samovar("run", project.workflow({"type": "files", "operation": "copy", "path": f"{hdfs.url}{folder}/*", "to": "here/"}))
     assert json.loads((project / "here/warehouse.t.id.json").read_text())["max"] == "10"

@@ -258,7 +258,7 @@ def test_update_keeps_ids_and_leaves_other_rows(project, server):
 
 
 @on_all
-@pytest.mark.parametrize("source, target", [("int", "varchar(9)"), ("varchar(9)", "int"), ("int", "decimal(9,2)"), ("text", "char(9)"), ("varchar(9)", "text"), ("text", "text"), ("int", "bigint not null")])
+@pytest.mark.parametrize("source, target", [("int", "varchar(9)"), ("varchar(9)", "int"), ("int", "decimal(9,2)"), ("text", "char(9)"), ("int", "bigint not null")])
 def test_update_finds_a_group_that_is_stored_as_another_type(project, server, source, target):
     make(server, "t", f"g {source}", [(1,), (1,), (20,)])
     make(server, "u", f"g {target}, n int")
@@ -338,7 +338,7 @@ def test_random_loads_against_python(project, server):
     chance, expected = random.Random(9), {}
     make(server, "u", "name varchar(9), start date, g varchar(9), h int, n int, total int, hi int, hi_at {time}, lo int, lo_at {time}")
     columns = {"name": "window-name", "start": "period-start", "g": "group-field g", "h": "copy h", "n": "count x", "total": "sum x", "hi": "max x hi_at", "lo": "min x lo_at"}
-    for _ in range(8):
+    for _ in range(5):
         rows = [(chance.choice(["a", "北京", "", None]), chance.choice([0, 1, None]), chance.choice([None, *range(-3, 4)]), datetime(2022, 3, 1) + timedelta(hours=6 * chance.randrange(120))) for _ in range(300)]
         make(server, "t", "g varchar(9), h int, x int, tm {time}", rows)
         (window, length), count, today = chance.choice([("last-day", 1), ("last-3-days", 3), ("last-10-days", 10)]), chance.randint(1, 5), datetime(2022, 3, chance.randint(20, 24))

@@ -101,7 +101,7 @@ class Load:
         return self.project.samovar("watermark", "p.pipeline.yaml", *arguments).stdout
 
 
-@pytest.mark.parametrize("server, target", [*((name, "db") for name in ["postgresql", *MYSQLS, "sqlite"]), ("postgresql", "warehouse")], indirect=["server"])
+@pytest.mark.parametrize("server, target", [*((name, "db") for name in ["postgresql", *MYSQLS, "sqlite"]), ("sqlite", "warehouse")], indirect=["server"])
 @pytest.mark.parametrize("kind", GROWING)
 def test_the_next_read_starts_from_the_maximum(project, server, target, kind):
     load, values = Load(project, server, target, kind), GROWING[kind]
