@@ -32,7 +32,7 @@ enum Rule {
     Phone,
     /// As `110101********1234`.
     IdNumber,
-    /// As `张**`.
+    /// As `Z****`.
     Name,
     /// As `z***@example.com`.
     Email,

@@ -84,7 +84,7 @@ enum Source {
     Uuid,
     /// When the period begins. NULL for the whole table.
     PeriodStart,
-    /// The window's name, such as `近一日`.
+    /// The window's name, in Chinese, as data platforms write it.
     WindowName,
     /// One of the group fields.
     GroupField,
