@@ -1,12 +1,14 @@
 """Spatial tables in both stores, and the converters that fill them."""
 
+import base64
 import csv
+import hashlib
+import hmac
 import json
 import os
 
 import pyarrow.parquet as pq
 import pytest
-import servers
 import shapely
 
 in_both = pytest.mark.parametrize("store", ["postgis", "warehouse"], indirect=True)
@@ -48,6 +50,14 @@ def save(file, rows):
         csv.writer(out).writerows(rows)
 
 
+def add_quick_user(server):
+    """Its password is hashed once, and not 4,096 times: these tests log in hundreds of times."""
+    salted, encoded = hashlib.pbkdf2_hmac("sha256", b"quick", b"salt", 1), lambda raw: base64.b64encode(raw).decode()
+    keys = [hashlib.sha256(hmac.digest(salted, b"Client Key", "sha256")).digest(), hmac.digest(salted, b"Server Key", "sha256")]
+    if not server.execute("select 1 from pg_roles where rolname = 'mapper'"):
+        server.execute(f"create user mapper superuser password 'SCRAM-SHA-256$1:{encoded(b'salt')}${':'.join(map(encoded, keys))}'")
+
+
 class Store:
     """Without a server, the project's warehouse."""
 
@@ -55,9 +65,10 @@ class Store:
         self.project, self.server, self.source = project, server, "gis" if server else "warehouse"
         self.connection = "gis" if server else None
         if server:
-            os.environ["GIS_PASSWORD"] = servers.PASSWORD
+            os.environ["GIS_PASSWORD"] = "quick"
+            add_quick_user(server)
             server.execute("create extension if not exists postgis")
-            settings = {"time-zone": "Asia/Shanghai", "connections": {"gis": {"url": server.url(None) + "?sslmode=disable", "password-env": "GIS_PASSWORD"}}}
+            settings = {"time-zone": "Asia/Shanghai", "connections": {"gis": {"url": server.url(None, "mapper") + "?sslmode=disable", "password-env": "GIS_PASSWORD"}}}
             (project / "samovar.yaml").write_text(json.dumps(settings))
 
     def action(self, loadtype, table="t", **settings):
