@@ -120,7 +120,8 @@ test("the palette finds steps by title, type and alias, and Enter adds after the
   const search = page.getByLabel("Search steps");
   const found = () => page.locator(".palette-item").evaluateAll((items) => items.map((item) => item.dataset.type));
   await search.fill("parquet");
-  await settlesOn(found, ["parquet-input", "parquet-output"]);
+  // The spatial steps are also called GeoParquet.
+  await settlesOn(found, ["parquet-input", "spatial-input", "spatial-output", "parquet-output", "spatial-export"]);
   await search.fill("hive-out");
   await settlesOn(found, ["hive-output"]);
   await search.fill("no such thing");
