@@ -24,7 +24,7 @@ use crate::codes;
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub struct BulkLoad {
     /// As `connection.table` or `connection.namespace:table`.
-    #[schemars(extend("format" = "source-table"))]
+    #[schemars(extend("format" = "source-table", "x-sources" = ["hbase"]))]
     table_name: String,
     /// An earlier action, whose pipeline's output file is loaded. With neither this nor `path`, the result rows are.
     #[schemars(extend("format" = "action"))]
@@ -204,6 +204,7 @@ pub struct Statistic {
     connection: String,
     /// If unset, all of them.
     #[serde(default)]
+    #[schemars(extend("items" = { "type": "string", "format": "database-table" }))]
     tables: Vec<String>,
     /// Leaves `rows` NULL. HBase keeps no such count, so it takes a scan of each table.
     #[serde(default)]
