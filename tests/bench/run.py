@@ -14,7 +14,9 @@ import loads
 import loops
 import peers
 import servers
+import spatial
 import timing
+import to_hbase
 import to_hudi
 import to_orc
 import tpch
@@ -23,7 +25,10 @@ import tpch
 PEERS = {"convert": ["polars", "duckdb"], "report": ["polars", "duckdb"], "diamond": ["duckdb"], "script": ["duckdb"], "csv-to-hive": ["polars", "duckdb"]}
 DATABASES = ["from-mariadb", "from-postgresql", "to-mariadb", "to-postgresql"]
 DATABASE_ROWS = 2_000_000
-JOBS = [*PEERS, "csv-to-orc", "hudi", "kafka-to-hudi", *DATABASES, "loop"]
+
+# These time themselves.
+OWN = {"csv-to-orc": to_orc.compare, "hudi": to_hudi.compare_loads, "hbase": to_hbase.compare, "spatial": spatial.compare}
+JOBS = [*PEERS, *OWN, "kafka-to-hudi", *DATABASES, "loop"]
 
 # In a process of its own: a child inherits its parent's peak memory, so this one has to stay small.
 DIGEST = """
@@ -81,11 +86,8 @@ def main() -> None:
         if job == "loop":
             loops.measure(options.samovar, data.parent)
             continue
-        if job == "csv-to-orc":
-            to_orc.compare(options.samovar, data, options.runs)
-            continue
-        if job == "hudi":
-            to_hudi.compare_loads(options.samovar, data, options.runs)
+        if job in OWN:
+            OWN[job](options.samovar, data, options.runs)
             continue
         if job == "kafka-to-hudi":
             to_hudi.compare_stream(options.samovar, data, options.runs, options.scale)

@@ -46,6 +46,7 @@ impl Connection {
             url: self.url.trim().to_owned(),
             password_env: self.password_env.clone(),
             keyring: self.keyring,
+            password: None,
             read_only: self.read_only == Some(true),
             metastore: self.metastore.clone(),
             spark: self.spark.clone(),

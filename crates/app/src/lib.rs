@@ -6,6 +6,7 @@ pub mod commands;
 mod connections;
 mod documents;
 mod drafts;
+pub mod import;
 mod metrics;
 mod process;
 mod project_file;

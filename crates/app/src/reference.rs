@@ -18,9 +18,11 @@ pub fn reference() -> Result<Value> {
     leave_out_unset(&mut api);
 
     let functions = SECTIONS.iter().map(|section| json!({ "title": section.0, "usages": overloads(section).map(|overload| overload.usage()).collect::<Vec<_>>() }));
+    let step = |plugin: &samovar_import::Plugin| json!({ "names": plugin.names, "reader": plugin.reader.map(|(step, _)| step), "writer": plugin.writer.map(|(step, _)| step) });
+    let plugins = Vec::from_iter(samovar_import::PLUGINS.iter().map(step));
     let catalog = catalog::catalog(Language::En)?;
     Ok(
-        json!({ "api": api, "steps": catalog.steps, "actions": catalog.actions, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
+        json!({ "api": api, "plugins": plugins, "steps": catalog.steps, "actions": catalog.actions, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
     )
 }
 

@@ -50,6 +50,8 @@ json-input:
 json-output:
   .: [JSON 输出, 以 UTF-8 写出 JSON，每行数据是一个对象。整个运行成功后文件才会被替换。]
   path: [文件, "要写入的文件，所在文件夹会自动创建。文件名以 `.gz`、`.bz2` 或 `.zst` 结尾时自动压缩。"]
+  replaces: &replaces [同时替换的文件, "`orders*` 这样的通配符。文件写好后，同一目录中名称匹配的其他文件会被删除，隐藏文件和 YAML 文件除外。"]
+  unique-name: &unique-name [文件名加随机标记, "在文件名的第一个点之前加上 `__` 和随机标记，每次运行都新增一个文件。"]
   form: [文件形式, 各行在文件中的排列方式。]
   form/lines: [每行一个对象, Spark 和 Hive 可以直接读取。]
   form/array: [数组, 所有对象放在一个数组中。]
@@ -108,6 +110,20 @@ select:
   drop: [删除, 要去掉的字段。]
   rename: [重命名, 字段及其新名称。]
   cast: [转换类型, 字段及其新类型，必要时附上日期或数字格式。转换会改变取值的行将成为错误行。]
+  names: [按位置命名, 按先后顺序为保留的每个字段指定新名称。]
+  drop-unnamed: [去掉未命名的字段, 去掉最后一个名称之后的字段。]
+generate-rows:
+  .: [生成记录, 生成从 1 开始编号的行。之后可以用公式添加常量或随机值。]
+  count: [行数, 生成多少行。]
+  field: [编号字段, 编号的字段名。]
+log-rows:
+  .: [写日志, 把每一行写入运行日志，并原样传给下游。]
+  limit: [行数上限, 最多写多少行。不设置时全部写入。]
+placeholder:
+  .: [未导入, 代表导入的任务中没有对应步骤的部分。替换它之前，管道不能运行。]
+  original: [原名称, 它在原工具中的名称。]
+  reason: [原因, 未能导入的原因。]
+  settings: [原设置, 它在原工具中的设置，不含密码。]
 sort:
   .: [排序, 对行排序。相等的行保持原有顺序，文本按 Unicode 码点比较。]
   by: [排序依据, "字段或公式，后面可加 `desc` 以及 `nulls first` 或 `nulls last`。NULL 视为最小值。"]
@@ -213,15 +229,20 @@ hive-output:
 csv-output:
   .: [CSV 输出, 写出 CSV 等带分隔符的文本。整个运行成功后才会替换文件。]
   path: [文件, "目标文件，所需文件夹会自动创建；以 `.gz`、`.bz2` 或 `.zst` 结尾时自动压缩。"]
+  replaces: *replaces
+  unique-name: *unique-name
   delimiter: [分隔符, '可以是任意文本，`\t`、`\u0001` 表示对应的字符。含分隔符、引号或换行的值会加上引号。']
   encoding: [编码, 例如 utf-8、gbk、gb18030。含有该编码无法表示的字符的行将成为错误行。]
   header: [包含表头, 第一行是否写出字段名。]
   null-text: [NULL 标记, 表示 NULL 的文本。与之相同的值会加上引号。]
+  quote-blanks: [空白文本加引号, 空文本或只有空格的文本是否加上引号。]
   crlf: [Windows 换行, 使用 CRLF 作为行尾。]
   for-spreadsheet: [供 Excel 打开, "为 UTF-8 文件添加 BOM，并在会被当作公式的文本前加 `'`。"]
 parquet-output:
   .: [Parquet 输出, 写出 Parquet 文件。整个运行成功后才会替换文件。]
   path: [文件, 目标文件，所需文件夹会自动创建。]
+  replaces: *replaces
+  unique-name: *unique-name
   compression: [压缩格式, 数据页的压缩方式。]
   compression/snappy: [Snappy, 速度快，兼容性最好。]
   compression/zstd: [Zstd, 体积更小，速度相近；旧版 Hive 和 Spark 无法读取。]
@@ -230,6 +251,8 @@ parquet-output:
 orc-output:
   .: [ORC 输出, 写出 ORC 文件。整个运行成功后才会替换文件。]
   path: [文件, 目标文件，所需文件夹会自动创建。]
+  replaces: *replaces
+  unique-name: *unique-name
   compression: [压缩格式, 数据流的压缩方式。]
   compression/snappy: [Snappy, 速度快，兼容性最好。]
   compression/zlib: [Zlib, 体积小，速度慢，兼容性最好。]

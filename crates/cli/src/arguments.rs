@@ -55,6 +55,8 @@ pub enum Command {
         #[command(flatten)]
         memory: Memory,
     },
+    /// Convert the jobs of other tools into documents
+    Import(crate::import::ImportArguments),
     /// Query a database or the project's warehouse, or run statements on HiveServer2
     Sql {
         #[arg(required_unless_present = "file")]

@@ -23,9 +23,13 @@ pub struct Document {
 
 impl Document {
     pub fn read(file: &Path, given: BTreeMap<String, String>, environment: Option<&str>) -> Result<Self> {
-        let (content, places) = Content::read(file)?;
+        let own = (!samovar_import::is_foreign(file)).then(|| Content::read(file)).transpose()?;
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        let project = Project::around(folder)?.within(environment)?;
+        let mut project = Project::around(folder)?.within(environment)?;
+        let (content, places) = match own {
+            Some(own) => own,
+            None => (Content::Pipeline(samovar_app::import::open(file, &given, &mut project)?), Places::default()),
+        };
         let full = folder
             .canonicalize()
             .map_err(|cause| Problem::cannot_read(folder, cause))?
@@ -63,6 +67,9 @@ impl Document {
     }
 
     pub fn print(&self, step: &str, rows: usize, format: Format, memory: Memory, language: Language) -> Result<u8> {
+        // Rows of a job that was imported in part could pass for the job's own.
+        let placeholder = self.pipeline()?.steps.iter().find(|step| step.kind == "placeholder");
+        let step = placeholder.map_or(step, |placeholder| &placeholder.name);
         let mut previewed = Run::new(self.pipeline()?.clone(), self.cx.clone(), memory.into()).preview(step, rows);
         let has_rows = previewed.report.status == Status::Done || matches!(format, Format::Table);
         // A program that reads our output gets all the rows or none.

@@ -4,6 +4,7 @@ mod arguments;
 mod document;
 mod history;
 mod hive;
+mod import;
 mod print;
 mod progress;
 mod run;
@@ -41,6 +42,7 @@ fn perform(command: Command, environment: Option<&str>, language: Language) -> R
     let project = |folder: &Path| Project::around(folder)?.within(environment);
     match command {
         Command::Run(arguments) => run::run(arguments, environment, language),
+        Command::Import(arguments) => import::import(arguments, language),
         Command::Check { file, given, json } => check(Document::read(&file, given.into(), environment), json, language),
         Command::Preview { file, step, rows, format, given, memory } => {
             Document::read(&file, given.into(), environment)?.print(&step, rows.0, format, memory, language)

@@ -13,6 +13,7 @@ pub mod orc;
 pub mod parquet;
 pub mod paths;
 mod pile;
+mod siblings;
 pub mod sink;
 pub mod source;
 mod strings;

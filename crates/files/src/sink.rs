@@ -4,10 +4,14 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use parking_lot::Mutex;
+use samovar_model::project::Project;
+use samovar_model::report::{Act, Intent};
 use samovar_model::{Problems, Result};
-use samovar_step::sink::{Change, Prepared, Sink, WriteContext, Writer};
-use samovar_step::{Plan, Rows};
+use samovar_step::sink::{Batches, Change, Prepared, Sink, WriteContext, Writer};
+use samovar_step::{Plan, PlanContext, Rows};
 use samovar_storage::{Finisher, NewFile, Place};
+
+use crate::siblings::{self, Replaces, Replacing, UniqueName};
 
 /// A file that is being written.
 pub trait RowFile {
@@ -44,30 +48,66 @@ impl Destination {
     }
 }
 
-struct FileSink<F>(Place, F);
+struct FileSink<F> {
+    target: Place,
+    replaces: Option<Replaces>,
+    is_unique: bool,
+    project: Project,
+    create: F,
+}
 
-pub fn plan<F>(rows: Rows, target: Place, create: F) -> Plan
+/// For a step's `path`, `replaces` and `unique-name`.
+pub(crate) fn plan<F>(
+    rows: Rows,
+    (path, replaces, unique): (&str, &Option<Replaces>, UniqueName),
+    cx: &PlanContext,
+    create: F,
+) -> Result<Plan>
 where
     F: Fn(Destination) -> Result<Box<dyn RowFile>> + Send + Sync + 'static,
 {
-    Plan::Sink { rows, clustered_by: Vec::new(), sink: Arc::new(FileSink(target, create)) }
+    replaces.as_ref().map(Replaces::pattern).transpose()?;
+    let (target, project) = (crate::paths::target(path, cx)?, cx.project.clone());
+    let sink = FileSink { target, replaces: replaces.clone(), is_unique: unique.0, project, create };
+    Ok(Plan::Sink { rows, clustered_by: Vec::new(), sink: Arc::new(sink) })
+}
+
+impl<F> FileSink<F> {
+    /// The file of one run, and what removes those that it replaces.
+    fn next(&self) -> (Place, Option<Replacing>) {
+        let file = if self.is_unique { siblings::unique(&self.target) } else { self.target.clone() };
+        let replacing = self.replaces.clone().map(|replaces| Replacing { file: file.shown(&self.project), replaces });
+        (file, replacing)
+    }
 }
 
 impl<F: Fn(Destination) -> Result<Box<dyn RowFile>> + Send + Sync> Sink for FileSink<F> {
     fn target(&self) -> Place {
-        self.0.clone()
+        self.target.clone()
     }
 
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
-        let change = Change { from: cx.staging.join("rows"), to: self.target(), replace: true };
-        let file = (self.1)(Destination { staged: change.from.clone(), target: self.target(), cx, finisher: None })?;
-        Ok(Box::new(OneFile { file, change }))
+        let (to, replacing) = self.next();
+        let change = Change { from: cx.staging.join("rows"), to, replace: true };
+        let deeds = replacing.into_iter().map(|replacing| (cx.staging.clone(), Arc::new(replacing) as _)).collect();
+        let file =
+            (self.create)(Destination { staged: change.from.clone(), target: self.target(), cx, finisher: None })?;
+        Ok(Box::new(OneFile { file, prepared: Prepared { deeds, ..change.into() } }))
+    }
+
+    fn rehearse(&self, _: Batches, project: &Project) -> Result<Vec<Intent>> {
+        let (file, replacing) = self.next();
+        let doomed = replacing.map_or(Ok(Vec::new()), |replacing| replacing.doomed(project))?;
+        let exists = file.exists().map_err(|cause| file.cannot_read(cause))?;
+        let intent =
+            Intent::new(if exists || !doomed.is_empty() { Act::Replace } else { Act::Add }, file.shown(project));
+        Ok(vec![Intent { files: doomed.iter().map(|file| file.shown(project)).collect(), ..intent }])
     }
 }
 
 struct OneFile {
     file: Box<dyn RowFile>,
-    change: Change,
+    prepared: Prepared,
 }
 
 impl Writer for OneFile {
@@ -77,6 +117,6 @@ impl Writer for OneFile {
 
     fn prepare(self: Box<Self>) -> Result<Prepared> {
         self.file.finish()?;
-        Ok(self.change.into())
+        Ok(self.prepared)
     }
 }

@@ -19,6 +19,9 @@ fn with_entry<T>(account: &str, work: impl FnOnce(Entry) -> keyring::Result<T>) 
 }
 
 pub fn find(name: &str, connection: &Connection, account: &str) -> Result<Option<String>> {
+    if let Some(password) = &connection.password {
+        return Ok(Some(password.0.clone()));
+    }
     let missing = |code| Problem::new(code).arg("name", name);
     match (connection.password_env.as_ref().map(|variable| (variable, std::env::var(variable))), connection.keyring) {
         (Some((_, Ok(password))), _) => Ok(Some(password)),

@@ -49,6 +49,9 @@ pub struct Connection {
     /// Whether the system's keyring holds it, where that variable is not set.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub keyring: bool,
+    /// That of another tool's job, while it is run or imported.
+    #[serde(skip)]
+    pub password: Option<Password>,
     /// Whether it may only be read.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub read_only: bool,
@@ -64,6 +67,15 @@ pub struct Connection {
     /// For Hive, HBase, HDFS and S3.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hadoop: Option<Hadoop>,
+}
+
+#[derive(Clone)]
+pub struct Password(pub String);
+
+impl std::fmt::Debug for Password {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(crate::secrets::MASK)
+    }
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
@@ -90,12 +102,17 @@ impl Project {
     pub fn around(folder: &Path) -> Result<Self> {
         let folder = folder.canonicalize().map_err(|cause| Problem::cannot_read(folder, cause))?;
         let Some(root) = folder.ancestors().find(|folder| folder.join(FILE).is_file()) else {
-            return Self::new(&folder, ProjectFile::default());
+            return Self::bare(&folder);
         };
         let (value, places) = yaml::read(&root.join(FILE))?;
         settings::read(value, &settings::schema::<ProjectFile>(), None)
             .and_then(|file| Self::new(root, file))
             .map_err(|problems| places.locate_all(problems))
+    }
+
+    /// That of a folder without the file.
+    pub fn bare(root: &Path) -> Result<Self> {
+        Self::new(root, ProjectFile::default())
     }
 
     fn new(root: &Path, file: ProjectFile) -> Result<Self> {

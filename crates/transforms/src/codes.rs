@@ -14,4 +14,6 @@ samovar_model::codes! {
     WRONG_VALUE_COUNT: "This row has {found} values for {expected} fields. Add or remove values.", "该行有 {found} 个值，而字段有 {expected} 个。请增删相应的值。";
     WRONG_TABLE_COUNT: "`tables` must have one name for each of the {count} inputs.", "`tables` 必须为 {count} 个输入各指定一个名称。";
     NO_MASK_KEY: "The environment variable {variable} is not set. Set it to a long secret, the same for every run.", "环境变量 {variable} 未设置。请把它设为足够长的密钥，且每次运行保持一致。";
+    OTHER_NAME_COUNT: "There are {fields} fields, and {names} names for them.", "共有 {fields} 个字段，却给出了 {names} 个名称。";
+    NOT_IMPORTED: "`{name}` was not imported: {reason} Replace this step.", "`{name}` 未能导入：{reason} 请替换此步骤。";
 }

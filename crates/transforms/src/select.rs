@@ -1,15 +1,17 @@
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
-use samovar_model::{Problems, Result};
+use samovar_model::{Problem, Problems, Result};
 use samovar_step::types::Cast;
 use samovar_step::{Category, FieldName, Plan, PlanContext, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use crate::codes;
+
 /// Keeps, drops, renames and converts fields. Every setting names the fields as they come in.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Select {
     /// The fields to keep, in this order. With none listed, all are kept.
     #[serde(default)]
@@ -25,6 +27,12 @@ pub struct Select {
     #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "field" }))]
     cast: IndexMap<String, Cast>,
+    /// New names by position, one for each field that is kept.
+    #[serde(default)]
+    names: Vec<String>,
+    /// Leaves out the fields after the last of `names`.
+    #[serde(default)]
+    drop_unnamed: bool,
 }
 
 impl Step for Select {
@@ -55,10 +63,19 @@ impl Step for Select {
         problems.or(())?;
         renamed.into_iter().for_each(|(index, name)| columns[index].0.clone_from(name));
         let kept = if kept.is_empty() { (0..columns.len()).collect() } else { kept };
-        input
-            .project(
-                kept.into_iter().filter(|index| !dropped.contains(index)).map(|index| columns[index].clone()).collect(),
-            )
-            .map(Plan::Rows)
+        let mut kept = Vec::from_iter(
+            kept.into_iter().filter(|index| !dropped.contains(index)).map(|index| columns[index].clone()),
+        );
+        if !self.names.is_empty() {
+            if kept.len() < self.names.len() || (kept.len() > self.names.len() && !self.drop_unnamed) {
+                return Err(Problem::new(codes::OTHER_NAME_COUNT)
+                    .arg("fields", kept.len())
+                    .arg("names", self.names.len())
+                    .at("names")
+                    .into());
+            }
+            kept = self.names.iter().zip(kept).map(|(name, (_, value))| (name.clone(), value)).collect();
+        }
+        input.project(kept).map(Plan::Rows)
     }
 }

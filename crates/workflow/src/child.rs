@@ -23,7 +23,9 @@ use crate::job::Document;
 /// The workflow counts bad rows itself, and shows what was done before.
 fn is_told_otherwise(warning: &Problem) -> bool {
     use samovar_engine::codes::{BAD_ROWS_LEFT_OUT, BAD_ROWS_SAVED, NOTHING_LEFT};
-    warning.row.is_some() || warning.line.is_some() || [NOTHING_LEFT, BAD_ROWS_SAVED, BAD_ROWS_LEFT_OUT].contains(&warning.code)
+    warning.row.is_some()
+        || warning.line.is_some()
+        || [NOTHING_LEFT, BAD_ROWS_SAVED, BAD_ROWS_LEFT_OUT].contains(&warning.code)
 }
 
 /// Text whose `${...}` the action fills in itself.
@@ -129,7 +131,12 @@ impl Child {
     }
 
     /// `place` says where its user finds the cause of a problem.
-    pub fn run_placed(&self, given: BTreeMap<String, String>, cx: &ActionContext, place: impl Fn(Problem) -> Problem) -> Result<Outcome> {
+    pub fn run_placed(
+        &self,
+        given: BTreeMap<String, String>,
+        cx: &ActionContext,
+        place: impl Fn(Problem) -> Problem,
+    ) -> Result<Outcome> {
         let outcome = match &self.document {
             Document::Workflow(workflow) => {
                 let inherited = Self::variables(given, cx);

@@ -80,7 +80,15 @@ impl Claim {
         witnesses.dedup_by(|one, other| one.system() == other.system());
         let is_unproven = witnesses.len() > 1;
         let witness = witnesses.pop().filter(|_| !is_unproven);
-        let mut claim = Self { starts: Vec::new(), records, witness, is_unproven, is_once: once.is_some(), warnings: Vec::new(), _locks };
+        let mut claim = Self {
+            starts: Vec::new(),
+            records,
+            witness,
+            is_unproven,
+            is_once: once.is_some(),
+            warnings: Vec::new(),
+            _locks,
+        };
         if !claim.records.is_empty() {
             claim.settle(&cx.project)?;
         }

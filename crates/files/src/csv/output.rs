@@ -14,7 +14,8 @@ use serde::Deserialize;
 use super::dialect::{self, Dialect};
 use crate::codec::Codec;
 use crate::lines::{LineFile, Mappable, Render};
-use crate::{codes, paths, sink};
+use crate::siblings::{Replaces, UniqueName};
+use crate::{codes, sink};
 
 /// Writes CSV or other delimited text. The file is replaced only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -23,6 +24,9 @@ pub struct CsvOutput {
     /// The file. Its folders are made, and a name that ends in `.gz`, `.bz2` or `.zst` is compressed.
     #[schemars(extend("format" = "path"))]
     path: String,
+    replaces: Option<Replaces>,
+    #[serde(default)]
+    unique_name: UniqueName,
     /// Any text; `\t` and `\u0001` stand for those characters. A value that holds it, a quote or a line break is quoted.
     #[serde(default = "comma")]
     #[schemars(extend("examples" = [",", "\\t", ";", "|", "\\u0001"]))]
@@ -37,6 +41,9 @@ pub struct CsvOutput {
     /// The text for NULL. A value that equals it is quoted.
     #[serde(default)]
     null_text: String,
+    /// Whether text that is empty, or only spaces, is quoted.
+    #[serde(default = "yes")]
+    quote_blanks: bool,
     /// Ends lines as Windows does.
     #[serde(default)]
     crlf: bool,
@@ -71,6 +78,7 @@ impl Step for CsvOutput {
         let encoder = Encoder {
             delimiter: String::from_utf8_lossy(&Dialect::new(&self.delimiter, "\"", "")?.delimiter).into_owned(),
             null_text: self.null_text.clone(),
+            quote_blanks: self.quote_blanks,
             line_end: if self.crlf { "\r\n" } else { "\n" },
             for_spreadsheet: self.for_spreadsheet,
             zone: cx.project.zone,
@@ -98,10 +106,10 @@ impl Step for CsvOutput {
             }
         }
         let render: Render = Arc::new(move |rows| encoder.rows(rows));
-        Ok(sink::plan(input.project(fields)?, paths::target(&self.path, cx)?, move |to| {
+        sink::plan(input.project(fields)?, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
             let codec = Codec::of(&to.target.name());
             Ok(Box::new(LineFile::create(to, start.clone(), render.clone(), encoding, codec)?))
-        }))
+        })
     }
 }
 
@@ -110,6 +118,7 @@ impl Step for CsvOutput {
 pub struct Encoder {
     delimiter: String,
     null_text: String,
+    quote_blanks: bool,
     line_end: &'static str,
     for_spreadsheet: bool,
     zone: Tz,
@@ -118,7 +127,14 @@ pub struct Encoder {
 impl Encoder {
     /// With the defaults of `csv-output`.
     pub fn plain(zone: Tz) -> Self {
-        Self { delimiter: comma(), null_text: String::new(), line_end: "\n", for_spreadsheet: false, zone }
+        Self {
+            delimiter: comma(),
+            null_text: String::new(),
+            quote_blanks: true,
+            line_end: "\n",
+            for_spreadsheet: false,
+            zone,
+        }
     }
 
     /// For a message, which has no line break.
@@ -191,7 +207,8 @@ impl Encoder {
         let has_mark = cell
             .bytes()
             .fold(false, |found, byte| found | (byte == first) | (byte == b'"') | (byte == b'\n') | (byte == b'\r'));
-        if has_mark || cell.as_bytes().trim_ascii_start().is_empty() || cell == self.null_text {
+        let is_quoted_blank = self.quote_blanks && cell.as_bytes().trim_ascii_start().is_empty();
+        if has_mark || is_quoted_blank || cell == self.null_text {
             if cell.contains('"') {
                 let doubled = cell.replace('"', "\"\"");
                 out.replace_range(start.., &doubled);

@@ -11,6 +11,7 @@ use serde::Deserialize;
 use super::Encoder;
 use crate::codec::Codec;
 use crate::lines::{LineFile, Render};
+use crate::siblings::{Replaces, UniqueName};
 use crate::sink::{self, RowFile};
 
 /// Writes JSON in UTF-8, with an object for each row. The file is replaced only when the whole run succeeds.
@@ -20,6 +21,9 @@ pub struct JsonOutput {
     /// The file. Its folders are made, and a name that ends in `.gz`, `.bz2` or `.zst` is compressed.
     #[schemars(extend("format" = "path"))]
     path: String,
+    replaces: Option<Replaces>,
+    #[serde(default)]
+    unique_name: UniqueName,
     /// How the rows stand in the file.
     #[serde(default)]
     #[schemars(extend("default" = "lines"))]
@@ -52,11 +56,11 @@ impl Step for JsonOutput {
         let encoder = Encoder::new(input.names(), &self.paths, cx.project.zone)?;
         let (before, after) = if is_array { (",\n", "") } else { ("", "\n") };
         let render: Render = Arc::new(move |rows| encoder.rows(rows, before, after));
-        Ok(sink::plan(input, crate::paths::target(&self.path, cx)?, move |to| {
+        sink::plan(input, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
             let (codec, start) = (Codec::of(&to.target.name()), if is_array { "[" } else { "" });
             let file = LineFile::create(to, start.to_owned(), render.clone(), UTF_8, codec)?;
             Ok(if is_array { Box::new(ArrayFile { file, first: Some(render.clone()) }) } else { Box::new(file) })
-        }))
+        })
     }
 }
 

@@ -7,7 +7,8 @@ use serde::Deserialize;
 
 use super::{Compression, Orc, OrcOptions, OrcWriter};
 use crate::fit::{self, Times};
-use crate::{codes, paths, sink, source};
+use crate::siblings::{Replaces, UniqueName};
+use crate::{codes, sink, source};
 
 /// Reads ORC files.
 #[derive(Deserialize, JsonSchema)]
@@ -40,6 +41,9 @@ pub struct OrcOutput {
     /// The file. Its folders are made.
     #[schemars(extend("format" = "path"))]
     path: String,
+    replaces: Option<Replaces>,
+    #[serde(default, rename = "unique-name")]
+    unique_name: UniqueName,
     /// How the streams are compressed.
     #[serde(default)]
     compression: Compression,
@@ -66,8 +70,8 @@ impl Step for OrcOutput {
         };
         let rows = input.clone().project(Problems::gather(input.names().enumerate().map(stored))?)?;
         let (fields, options) = (rows.schema().fields().clone(), OrcOptions::new(self.compression));
-        Ok(sink::plan(rows, paths::target(&self.path, cx)?, move |to| {
+        sink::plan(rows, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
             Ok(Box::new(OrcWriter::create(to, &fields, options)?))
-        }))
+        })
     }
 }

@@ -4,7 +4,8 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Compression, ParquetOptions, ParquetWriter};
-use crate::{paths, sink};
+use crate::siblings::{Replaces, UniqueName};
+use crate::sink;
 
 /// Writes a Parquet file. It is replaced only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -13,6 +14,9 @@ pub struct ParquetOutput {
     /// The file. Its folders are made.
     #[schemars(extend("format" = "path"))]
     path: String,
+    replaces: Option<Replaces>,
+    #[serde(default, rename = "unique-name")]
+    unique_name: UniqueName,
     /// How the pages are compressed.
     #[serde(default)]
     compression: Compression,
@@ -31,8 +35,8 @@ impl Step for ParquetOutput {
             rows.schema().inner().clone(),
             ParquetOptions { compression: self.compression, for_hive: None, is_for_avro: false },
         );
-        Ok(sink::plan(rows, paths::target(&self.path, cx)?, move |to| {
+        sink::plan(rows, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
             Ok(Box::new(ParquetWriter::create(to, &schema, options)?))
-        }))
+        })
     }
 }

@@ -16,6 +16,8 @@ use crate::codes;
 use crate::hudi::slices::View;
 use crate::hudi::{Hudi, KEY, META, Options, bloom};
 
+type Columns = Vec<(String, Expr)>;
+
 #[derive(Clone, Copy, PartialEq)]
 pub enum Operation {
     /// Fills small files first.
@@ -61,11 +63,7 @@ impl Hudi {
 
     /// `values` are those of the columns that are filled, by name. Gives every column in the order of the files, then
     /// the record key if the table has one, then the partition path; and the places of the partition keys.
-    pub fn arrange(
-        &self,
-        values: Vec<(String, Expr)>,
-        loading: &mut Loading,
-    ) -> Result<(Vec<(String, Expr)>, Vec<usize>)> {
+    pub fn arrange(&self, values: Columns, loading: &mut Loading) -> Result<(Columns, Vec<usize>)> {
         let (keys, partitions) = (self.places(self.config.keys())?, self.places(self.config.partitions())?);
         let is_unfit = |place: &&usize| match self.fields[**place].data_type() {
             DataType::Timestamp(..) => partitions.contains(place),

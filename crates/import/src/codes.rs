@@ -1,0 +1,25 @@
+//! Problems of imports, and their notes.
+
+samovar_model::codes! {
+    NOT_IMPORTABLE: "Only the JSON jobs of ChunJun, DataX and Addax can be imported.", "目前只能导入 ChunJun、DataX 和 Addax 的 JSON 任务。";
+    JOB_TOO_LARGE: "A job's file may have {limit} MB.", "任务文件不能超过 {limit} MB。";
+    BAD_JOB_JSON: "This is not JSON: {cause}. A parameter outside quotes needs its value (-p NAME=VALUE).", "不是有效的 JSON：{cause}。引号之外的参数需要传入取值（-p 名称=值）。";
+    NOT_A_JOB: "This is no job: it has no `job.content` with a `reader` and a `writer`.", "这不是任务文件：缺少含 `reader` 和 `writer` 的 `job.content`。";
+    PLUGIN_LACKING: "Samovar has no counterpart of `{name}`.", "Samovar 没有与 `{name}` 对应的步骤。";
+    OPTION_LACKING: "Samovar has no counterpart of `{name}` with the value {text}.", "Samovar 不支持 `{name}` 取值为 {text} 的用法。";
+    OPTION_NEEDED: "`{name}` is missing.", "缺少 `{name}`。";
+    NULLS_WOULD_REPLACE: "Without `allReplace`, ChunJun keeps a stored value where the new one is NULL, and an upsert here would not. If NULLs may replace, set `allReplace`.",
+        "未设置 `allReplace` 时，ChunJun 在新值为 NULL 时保留原值，而这里的插入/更新不会。如果允许用 NULL 覆盖，请设置 `allReplace`。";
+    HIVE_TEXT_NEEDS_TABLE: "Hive's text and Parquet's old times are written only to a table. Use `hive-output` with the table of this folder.",
+        "Hive 文本格式和旧式 Parquet 时间只能写入表。请改用 `hive-output` 写入该目录对应的表。";
+    DIALECT_CHOSEN: "It was read as a job of {name}. If it is not, give --dialect.", "已按 {name} 任务读取。如有不符，请用 --dialect 指定。";
+    PASSWORD_LEFT_OUT: "The password of `{name}` is in no file. Set the environment variable {variable}, or import with --keyring.",
+        "连接 `{name}` 的密码没有写入任何文件。请设置环境变量 {variable}，或在导入时加上 --keyring。";
+    NO_ERROR_LIMIT: "Without an `errorLimit` DataX leaves out any number of bad rows. So does this, but it saves them.", "未设置 `errorLimit` 时，DataX 会跳过任意数量的脏数据。这里同样跳过，但会把它们保存下来。";
+    WATERMARK_KEPT: "Each run goes on where the last one ended, so `startLocation` counts only as a lower bound.", "每次运行都从上一次结束的位置继续，因此 `startLocation` 只作为下界。";
+    REPLACE_IS_UPSERT: "`replace` has become an upsert, so the columns that are not written keep their values.", "`replace` 已转换为插入/更新，未写入的列会保留原值。";
+    ONE_FILE_WRITTEN: "A run's rows go into one file, named after {path}. A text value that holds the delimiter, a quote or a line break, or that equals the text for NULL, is quoted.",
+        "每次运行的所有行写入同一个文件，文件名取自 {path}。文本中含有分隔符、引号或换行的值，以及与 NULL 标记相同的值，会加上引号。";
+    OFFSETS_IN_TARGET: "Offsets are kept with the target's rows, and `mode` counts only for the first run. A malformed message is a bad row.",
+        "偏移量随目标的数据一起保存，`mode` 只对首次运行有效。格式错误的消息是错误行。";
+}

@@ -1,0 +1,85 @@
+//! A pipeline that is being put together, step after step.
+
+use samovar_model::names::Unique;
+use samovar_model::pipeline::Pipeline;
+use samovar_model::{Language, Problem, Result};
+use serde_json::{Map, Value, json};
+
+use crate::options::{self, Converted};
+use crate::{Imported, Unsupported};
+
+const STEP_WIDTH: usize = 220;
+const STEP_HEIGHT: usize = 110;
+
+#[derive(Clone, Default)]
+pub struct Draft {
+    steps: Vec<Value>,
+    /// The steps whose rows the next one takes.
+    ends: Vec<String>,
+    layout: Map<String, Value>,
+    column: usize,
+    pub controls: Map<String, Value>,
+    notes: Vec<Problem>,
+    unsupported: Vec<(String, String, Problem)>,
+}
+
+impl Draft {
+    fn push(&mut self, name: &str, settings: Value, from: Vec<String>) {
+        let name = Unique::after(self.layout.keys().map(String::as_str)).take(name);
+        let mut step = json!({ "name": name, "type": settings["type"], "from": if from.len() == 1 { json!(from[0]) } else { json!(from) } });
+        settings.as_object().into_iter().flatten().for_each(|(key, value)| step[key] = value.clone());
+        // `create: {}` and `null-text: ""` say something.
+        let is_unset = |value: &Value| value.is_null() || *value == json!([]);
+        step.as_object_mut()
+            .into_iter()
+            .for_each(|step| step.retain(|key, value| !is_unset(value) && (key == "create" || *value != json!({}))));
+        self.layout.insert(name.clone(), json!({ "x": STEP_WIDTH * self.column, "y": STEP_HEIGHT * self.ends.len() }));
+        self.steps.push(step);
+        self.ends.push(name);
+    }
+
+    /// One of the inputs, which come before all else. A null setting is an unset one.
+    pub fn input(&mut self, settings: Value) {
+        self.push("reader", settings, Vec::new());
+    }
+
+    /// After the step before, or after all the inputs, one after another.
+    pub fn then(&mut self, name: &str, settings: Value) {
+        if self.ends.len() > 1 && settings["type"] != "union" {
+            self.then("all", json!({ "type": "union", "mapping": "by-position" }));
+        }
+        self.column += usize::from(!self.ends.is_empty());
+        let from = std::mem::take(&mut self.ends);
+        self.push(name, settings, from);
+    }
+
+    pub fn note(&mut self, note: Problem) {
+        self.notes.push(note.warning());
+    }
+
+    /// Adds all that `convert` adds, or else a placeholder with the `original` settings.
+    pub fn attempt(
+        &mut self,
+        name: &str,
+        kind: &str,
+        original: &Value,
+        convert: impl FnOnce(&mut Self) -> Converted<()>,
+    ) {
+        let mut tried = self.clone();
+        let Err(reason) = convert(&mut tried) else { return *self = tried };
+        let (settings, worded) = (format!("{:#}", options::masked("", original)), reason.reason(Language::En));
+        let literal = |text: &str| text.replace("${", "$${");
+        self.then(name, json!({ "type": "placeholder", "original": literal(kind), "reason": literal(&worded), "settings": literal(&settings) }));
+        self.unsupported.push((self.ends.concat(), kind.to_owned(), reason));
+    }
+
+    pub fn finish(mut self) -> Result<Imported> {
+        self.controls.extend(
+            [("version", json!(1)), ("steps", self.steps.into()), ("layout", self.layout.into())]
+                .map(|(key, value)| (key.to_owned(), value)),
+        );
+        let unsupported =
+            self.unsupported.into_iter().map(|(step, kind, reason)| Unsupported { step, kind, reason }).collect();
+        Ok(Imported { pipeline: Pipeline::from_value(self.controls.into())?, unsupported, notes: self.notes })
+    }
+}

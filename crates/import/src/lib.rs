@@ -1,0 +1,82 @@
+//! Other tools' jobs as ordinary documents. Whatever cannot be given the same meaning becomes a `placeholder` step,
+//! which stops the document from running.
+
+pub mod codes;
+mod connections;
+mod draft;
+mod job;
+mod options;
+
+use std::collections::BTreeMap;
+use std::io::Read;
+use std::path::Path;
+
+use indexmap::IndexMap;
+use samovar_model::pipeline::Pipeline;
+use samovar_model::project::Connection;
+use samovar_model::{Problem, Result};
+
+pub use self::job::{Dialect, PLUGINS, Plugin};
+
+const MAX_MEGABYTES: u64 = 16;
+
+const KETTLES: [&str; 4] = ["ktr", "kjb", "hpl", "hwf"];
+
+pub struct Imported {
+    pub pipeline: Pipeline,
+    pub unsupported: Vec<Unsupported>,
+    /// What was decided, and what now works otherwise.
+    pub notes: Vec<Problem>,
+}
+
+pub struct Unsupported {
+    pub step: String,
+    /// As the other tool names it.
+    pub kind: String,
+    pub reason: Problem,
+}
+
+pub struct Request<'a> {
+    /// Values that take their parameters' places before anything is read, as in the other tools.
+    pub given: &'a BTreeMap<String, String>,
+    pub dialect: Option<Dialect>,
+    /// The project's. A job's own are added, each with its password in memory only.
+    pub connections: &'a mut IndexMap<String, Connection>,
+}
+
+fn extension(file: &Path) -> String {
+    file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// By its name alone.
+pub fn is_foreign(file: &Path) -> bool {
+    extension(file) == "json" || KETTLES.contains(&extension(file).as_str())
+}
+
+/// For a folder, which may hold other JSON too.
+pub fn is_job(file: &Path) -> bool {
+    is_foreign(file)
+        && (extension(file) != "json" || std::fs::File::open(file).and_then(mentions_reader).unwrap_or(true))
+}
+
+fn mentions_reader(file: std::fs::File) -> std::io::Result<bool> {
+    let mut start = Vec::new();
+    file.take(1 << 20).read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).contains("\"reader\""))
+}
+
+fn text(file: &Path) -> Result<String> {
+    let bytes = file.metadata().map_err(|cause| Problem::cannot_read(file, cause))?.len();
+    if bytes > MAX_MEGABYTES << 20 {
+        return Err(Problem::new(codes::JOB_TOO_LARGE).arg("limit", MAX_MEGABYTES).into());
+    }
+    Ok(std::fs::read_to_string(file).map_err(|cause| Problem::cannot_read(file, cause))?)
+}
+
+pub fn read(file: &Path, request: Request) -> Result<Imported> {
+    let imported = match extension(file).as_str() {
+        "json" => text(file).and_then(|text| job::convert(text.trim_start_matches('\u{feff}'), request)),
+        _ => Err(Problem::new(codes::NOT_IMPORTABLE).into()),
+    };
+    imported.map_err(|problems| problems.map(|problem| problem.file(file.display())))
+}
