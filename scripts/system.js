@@ -15,7 +15,11 @@ const hasDebianPostgres = () => Boolean(ask("find", "/usr/lib/postgresql", "-nam
 /** @type {Record<"cli" | "desktop" | "python" | "databases" | "cluster" | "windowTests", Need[]>} */
 const NEEDS = {
   cli: [
-    { what: "a C compiler and make", debian: ["build-essential"], found: () => WINDOWS || ["cc", "make"].every(onPath) },
+    {
+      what: "a C compiler and make",
+      debian: ["build-essential"],
+      found: () => WINDOWS || ["cc", "make"].every(onPath),
+    },
     {
       what: "OpenSSL, Cyrus SASL and zlib with their headers, for Kafka",
       debian: ["pkg-config", "libssl-dev", "libsasl2-dev", "zlib1g-dev"],
