@@ -109,8 +109,9 @@ def test_a_load_in_epochs(store, start):
 def test_polygons_are_promoted_and_wkt_may_have_an_srid_or_be_hex(store):
     square = "((0 0, 1 0, 1 1, 0 0))"
     spellings = [f"POLYGON {square}", f"multipolygon({square})", f"SRID=4490;POLYGON{square}", shape(f"POLYGON {square}")]
+    spellings += [shapely.to_wkb(shapely.from_wkt(spellings[0]), hex=True, byte_order=0).lower(), "POLYGON((0. 0,1e0 0,+1 1.00,0 .0))"]
     store.load(converter({"geom": "multipolygon($2)"}), list(enumerate(spellings)))
-    assert store.rows("feature_id geom") == [(str(id), shape(f"MULTIPOLYGON ({square})")) for id in range(4)]
+    assert store.rows("feature_id geom") == [(str(id), shape(f"MULTIPOLYGON ({square})")) for id in range(6)]
 
 
 @in_both
@@ -242,7 +243,7 @@ def test_each_function(project):
 
 def test_a_bad_record_has_its_line_its_field_and_its_value(project):
     good, deep = "POINT (1 2)", "GEOMETRYCOLLECTION (" * 5000 + "POINT (1 2)" + ")" * 5000
-    shapes = ["POINT (39.9 116.4)", "POINT Z (1 2 3)", "POINT (1 2 3)", "POINT (1)", "POINT EMPTY", "POINT (1 2) x", "POINT (1 2, 3 4)", "POINT (NaN 1)", "POINT (1e999 1)", "", "北京", "0101",
+    shapes = ["POINT (39.9 116.4)", "POINT Z (1 2 3)", "POINT (1 2 3)", "POINT (1)", "POINT (1.2.3)", "POINT (1-2)", "POINT EMPTY", "POINT (1 2) x", "POINT (1 2, 3 4)", "POINT (NaN 1)", "POINT (1e999 1)", "", "北京", "0101",
               "LINESTRING (1 2)", "LINESTRING (1 2, 3 4 5)", "POLYGON ((0 0, 1 0, 1 1, 0 1))", "MULTIPOINT (EMPTY)", "SRID=3857;POINT (1 2)", deep, "0102000000ffffffff"]  # fmt: skip
     records = [(f'x,2015-01-01,"{good}"', "n", "x"), (f',2015-01-01,"{good}"', "n", ""), (f'2147483648,2015-01-01,"{good}"', "n", "2147483648")]
     records += [(f'1,2015-02-30,"{good}"', "day", "2015-02-30"), ("1,2015-01-01", "geom", None), *((f'1,2015-01-01,"{text}"', "geom", text) for text in shapes)]

@@ -53,7 +53,17 @@ impl Reader<'_> {
     }
 
     fn line(&mut self) -> Read<LineString> {
-        line(self.list(Self::coord)?)
+        let length = (self.number()? as usize).saturating_mul(2 * size_of::<f64>());
+        let (own, rest) = self.bytes.split_at_checked(length).ok_or("it ends early")?;
+        let number = |bytes| if self.is_little { f64::from_le_bytes(bytes) } else { f64::from_be_bytes(bytes) };
+        let coords =
+            Vec::from_iter(own.as_chunks().0.as_chunks().0.iter().map(|[x, y]| Coord { x: number(*x), y: number(*y) }));
+        self.bytes = rest;
+        if coords.iter().all(|coord| coord.x.is_finite() && coord.y.is_finite()) {
+            line(coords)
+        } else {
+            Err(EMPTY_POINT)
+        }
     }
 
     fn parts<T: TryFrom<Geometry>>(&mut self, depth: usize) -> Read<Vec<T>> {

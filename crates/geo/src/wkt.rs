@@ -26,8 +26,10 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&mut self) -> Option<f64> {
-        let digits = self.take_while(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b'+' | b'e' | b'E'));
-        digits.parse().ok().filter(|number: &f64| number.is_finite())
+        let (number, length) = fast_float2::parse_partial::<f64, _>(self.0).ok()?;
+        let rest = self.0.get(length..).filter(|rest| !rest.starts_with(['.', '-', '+']))?;
+        self.0 = rest.trim_ascii_start();
+        number.is_finite().then_some(number)
     }
 
     fn coord(&mut self) -> Read<Coord> {
