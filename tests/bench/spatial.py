@@ -65,7 +65,7 @@ def features(file: Path) -> Iterator[tuple[Any, dict[str, Any], str]]:
     """Each one's id, attributes and coordinates. Both tools write GeoJSON with a feature on each line."""
     with file.open(newline="") as lines:
         if file.suffix == ".csv":
-            names = [name.split(":")[0].replace("*geom", "WKT").replace("feature_id", "id") for name in next(csv.reader(lines))]
+            names = [name.split(":")[0].lstrip("*").replace("geom", "WKT").replace("feature_id", "id") for name in next(csv.reader(lines))]
             yield from ((row["id"], row, row["WKT"]) for row in csv.DictReader(lines, names))
         else:
             for feature in (json.loads(line.rstrip(",\n")) for line in lines if '"Feature"' in line):
