@@ -59,8 +59,8 @@ function stepSection({ type, description, ports, inputs, schema }) {
 
 nodePackages();
 const { compile } = await import("json-schema-to-typescript");
-/** @type {{ api: object, steps: Step[], actions: Step[], controls: Schema, functions: { title: string, usages: string[] }[], plugins: Plugin[] }} */
-const { api, steps, actions, controls, functions, plugins } = JSON.parse(
+/** @type {{ api: object, steps: Step[], actions: Step[], controls: Schema, functions: { title: string, usages: string[] }[], plugins: Plugin[], kettle: { names: string[], becomes: string }[] }} */
+const { api, steps, actions, controls, functions, plugins, kettle } = JSON.parse(
   ask(build("samovar", "debug"), "reference") ?? fail("samovar failed"),
 );
 
@@ -83,7 +83,10 @@ const files = {
     ),
   ].join("\n"),
   "docs/plugins.md": [
-    `# Plugins that are imported\n\n<!-- ${NOTICE} -->\n`,
+    `# What is imported\n\n<!-- ${NOTICE} -->\n`,
+    "## Kettle and Hop\n\n[Kettle](kettle.md) says what changes.\n\n| step | chiefly becomes |\n|---|---|",
+    ...kettle.map(({ names, becomes }) => `| ${names.join(", ")} | ${becomes} |`),
+    "\n## ChunJun, DataX and Addax\n",
     "A name ends in `reader` or `source`, or in `writer` or `sink`. [Migrating](migrating.md) says what changes.\n",
     "| plugin | its reader becomes | its writer becomes |\n|---|---|---|",
     ...plugins.map(({ names, reader, writer }) => `| ${names.join(", ")} | ${reader ?? "-"} | ${writer ?? "-"} |`),

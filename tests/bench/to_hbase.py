@@ -1,5 +1,6 @@
 """TPC-H's orders into a table of four regions, beside ImportTsv and HBase's own loader, each with its start-up."""
 
+import getpass
 import json
 import sys
 import tempfile
@@ -25,7 +26,8 @@ def compare(samovar: str, data: Path, runs: int) -> None:
         (folder / "load.workflow.yaml").write_text(json.dumps({"version": 1, "actions": [task]}))
 
         def tool(main: str, *arguments: str) -> timing.Timing:
-            variables = [f"{name}={value}" for name, value in server.java.environment().items()]
+            # HBase loads only files that the caller may write.
+            variables = [f"{name}={value}" for name, value in {**server.java.environment(), "HADOOP_USER_NAME": getpass.getuser()}.items()]
             return timing.measure(["env", *variables, *server.java.command(f"{PACKAGE}.{main}", *arguments, log="WARN")])
 
         def theirs(run: int) -> timing.Timing:

@@ -68,8 +68,8 @@ impl Import {
         let mut changed = project.clone();
         let request = Request { given: &self.given, dialect: self.dialect, connections: &mut changed.connections };
         let Imported { mut pipeline, unsupported, mut notes } = samovar_import::read(source, request)?;
-        // The given values stand in the document now.
-        pipeline.parameters.clear();
+        // A job's given values stand in the document now.
+        pipeline.parameters.retain(|_, parameter| parameter.default.is_some());
         let passwords = changed
             .connections
             .iter_mut()

@@ -20,9 +20,12 @@ pub fn reference() -> Result<Value> {
     let functions = SECTIONS.iter().map(|section| json!({ "title": section.0, "usages": overloads(section).map(|overload| overload.usage()).collect::<Vec<_>>() }));
     let step = |plugin: &samovar_import::Plugin| json!({ "names": plugin.names, "reader": plugin.reader.map(|(step, _)| step), "writer": plugin.writer.map(|(step, _)| step) });
     let plugins = Vec::from_iter(samovar_import::PLUGINS.iter().map(step));
+    let kettle = Vec::from_iter(
+        samovar_import::KETTLE_STEPS.iter().map(|step| json!({ "names": step.names, "becomes": step.becomes })),
+    );
     let catalog = catalog::catalog(Language::En)?;
     Ok(
-        json!({ "api": api, "plugins": plugins, "steps": catalog.steps, "actions": catalog.actions, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
+        json!({ "api": api, "plugins": plugins, "kettle": kettle, "steps": catalog.steps, "actions": catalog.actions, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
     )
 }
 

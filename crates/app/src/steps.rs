@@ -39,6 +39,7 @@ static KINDS: LazyLock<Arc<[StepKind]>> = LazyLock::new(|| {
         StepKind::of::<transforms::Filter>(),
         StepKind::of::<transforms::Join>(),
         StepKind::of::<transforms::Union>(),
+        StepKind::of::<transforms::Sequence>(),
         StepKind::of::<transforms::LogRows>(),
         StepKind::of::<transforms::Placeholder>(),
         StepKind::of::<databases::TableOutput>(),

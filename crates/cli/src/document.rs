@@ -58,8 +58,15 @@ impl Document {
         }
     }
 
+    fn is_foreign(&self) -> bool {
+        samovar_import::is_foreign(Path::new(&self.cx.document))
+    }
+
     pub fn locate(&self, problems: Vec<Problem>) -> Vec<Problem> {
-        let locate = |problem| match &self.places {
+        let locate = |problem: Problem| match &self.places {
+            Some(_) if self.is_foreign() && problem.file.is_none() && problem.row.is_none() => {
+                problem.file(&self.cx.document)
+            }
             Some(places) => self.content.locate(problem, places),
             None => Problem { step: None, at: None, ..problem },
         };
@@ -69,7 +76,10 @@ impl Document {
     pub fn print(&self, step: &str, rows: usize, format: Format, memory: Memory, language: Language) -> Result<u8> {
         // Rows of a job that was imported in part could pass for the job's own.
         let placeholder = self.pipeline()?.steps.iter().find(|step| step.kind == "placeholder");
-        let step = placeholder.map_or(step, |placeholder| &placeholder.name);
+        // The steps of another tool's file go by the names that they have there.
+        let labelled =
+            self.pipeline()?.steps.iter().find(|entry| self.is_foreign() && entry.label.as_deref() == Some(step));
+        let step = placeholder.or(labelled).map_or(step, |entry| &entry.name);
         let mut previewed = Run::new(self.pipeline()?.clone(), self.cx.clone(), memory.into()).preview(step, rows);
         let has_rows = previewed.report.status == Status::Done || matches!(format, Format::Table);
         // A program that reads our output gets all the rows or none.

@@ -1,7 +1,7 @@
 //! Problems of imports, and their notes.
 
 samovar_model::codes! {
-    NOT_IMPORTABLE: "Only the JSON jobs of ChunJun, DataX and Addax can be imported.", "目前只能导入 ChunJun、DataX 和 Addax 的 JSON 任务。";
+    NOT_IMPORTABLE: "Only transformations of Kettle, pipelines of Hop, and the JSON jobs of ChunJun, DataX and Addax can be imported.", "目前只能导入 Kettle 的转换、Hop 的管道，以及 ChunJun、DataX 和 Addax 的 JSON 任务。";
     JOB_TOO_LARGE: "A job's file may have {limit} MB.", "任务文件不能超过 {limit} MB。";
     BAD_JOB_JSON: "This is not JSON: {cause}. A parameter outside quotes needs its value (-p NAME=VALUE).", "不是有效的 JSON：{cause}。引号之外的参数需要传入取值（-p 名称=值）。";
     NOT_A_JOB: "This is no job: it has no `job.content` with a `reader` and a `writer`.", "这不是任务文件：缺少含 `reader` 和 `writer` 的 `job.content`。";
@@ -22,4 +22,16 @@ samovar_model::codes! {
         "每次运行的所有行写入同一个文件，文件名取自 {path}。文本中含有分隔符、引号或换行的值，以及与 NULL 标记相同的值，会加上引号。";
     OFFSETS_IN_TARGET: "Offsets are kept with the target's rows, and `mode` counts only for the first run. A malformed message is a bad row.",
         "偏移量随目标的数据一起保存，`mode` 只对首次运行有效。格式错误的消息是错误行。";
+    BAD_XML: "This is not XML: {cause}.", "不是有效的 XML：{cause}。";
+    XML_TOO_DEEP: "Its elements may be nested {limit} deep.", "元素的嵌套不能超过 {limit} 层。";
+    TOO_MANY_KETTLE_STEPS: "It may have {limit} steps.", "步骤不能超过 {limit} 个。";
+    HOPS_IN_A_CIRCLE: "The hops that lead to `{name}` go round in a circle.", "通向 `{name}` 的连线构成了环。";
+    INPUTS_LACKING: "Samovar has no counterpart of this step with {count} such inputs.", "Samovar 不支持此步骤有 {count} 个这类输入的用法。";
+    ERROR_HOP_LACKING: "Error hops are not imported. Connect the `errors` port of the step that replaces this one.", "错误处理连线不会导入。请连接替换步骤的 `errors` 端口。";
+    TYPE_UNKNOWN: "What this step does depends on the type of `{name}`, which the file does not tell.", "此步骤的行为取决于 `{name}` 的类型，而文件中没有给出。";
+    TYPE_LACKING: "Samovar has no counterpart of this step for `{name}`, which is a {type}.", "`{name}` 的类型是 {type}，Samovar 不支持对它使用此步骤。";
+    FIELDS_UNKNOWN: "This step needs the list of all incoming fields, which the file does not tell.", "此步骤需要全部输入字段的列表，而文件中没有给出。";
+    CONNECTION_NOT_DESCRIBED: "The file does not describe the connection `{name}`. Add one of that name to the project, and import again.", "文件中没有连接 `{name}` 的信息。请在项目中添加同名连接后重新导入。";
+    STEP_WITHOUT_HOPS: "`{name}` has no enabled hop, so it never ran, and is left out.", "`{name}` 没有启用的连线，从未运行过，因此没有导入。";
+    EMPTY_TEXT_STAYS: "`{step}` writes empty text as it is, where Kettle writes NULL.", "`{step}` 会原样写入空文本，而 Kettle 写入的是 NULL。";
 }

@@ -23,18 +23,28 @@ pub struct Draft {
     unsupported: Vec<(String, String, Problem)>,
 }
 
+/// With its name, type and inputs first, and without the settings that are null or empty.
+pub fn tidied(step: Value) -> Value {
+    // `create: {}` and `null-text: ""` say something.
+    let is_set =
+        |key: &str, value: &Value| !value.is_null() && *value != json!([]) && (key == "create" || *value != json!({}));
+    let mut settings = Vec::from_iter(step.as_object().into_iter().flatten().filter(|(key, value)| is_set(key, value)));
+    settings.sort_by_key(|(key, _)| ["name", "type", "from"].iter().position(|first| first == key).unwrap_or(3));
+    settings.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect()
+}
+
+pub fn placeholder(kind: &str, reason: &str, settings: &str) -> Value {
+    let [kind, reason, settings] = [kind, reason, settings].map(|text| text.replace("${", "$${"));
+    json!({ "type": "placeholder", "original": kind, "reason": reason, "settings": settings })
+}
+
 impl Draft {
     fn push(&mut self, name: &str, settings: Value, from: Vec<String>) {
         let name = Unique::after(self.layout.keys().map(String::as_str)).take(name);
         let mut step = json!({ "name": name, "type": settings["type"], "from": if from.len() == 1 { json!(from[0]) } else { json!(from) } });
         settings.as_object().into_iter().flatten().for_each(|(key, value)| step[key] = value.clone());
-        // `create: {}` and `null-text: ""` say something.
-        let is_unset = |value: &Value| value.is_null() || *value == json!([]);
-        step.as_object_mut()
-            .into_iter()
-            .for_each(|step| step.retain(|key, value| !is_unset(value) && (key == "create" || *value != json!({}))));
         self.layout.insert(name.clone(), json!({ "x": STEP_WIDTH * self.column, "y": STEP_HEIGHT * self.ends.len() }));
-        self.steps.push(step);
+        self.steps.push(tidied(step));
         self.ends.push(name);
     }
 
@@ -68,8 +78,7 @@ impl Draft {
         let mut tried = self.clone();
         let Err(reason) = convert(&mut tried) else { return *self = tried };
         let (settings, worded) = (format!("{:#}", options::masked("", original)), reason.reason(Language::En));
-        let literal = |text: &str| text.replace("${", "$${");
-        self.then(name, json!({ "type": "placeholder", "original": literal(kind), "reason": literal(&worded), "settings": literal(&settings) }));
+        self.then(name, placeholder(kind, &worded, &settings));
         self.unsupported.push((self.ends.concat(), kind.to_owned(), reason));
     }
 

@@ -4,7 +4,9 @@
 pub mod codes;
 mod connections;
 mod draft;
+mod formulas;
 mod job;
+mod kettle;
 mod options;
 
 use std::collections::BTreeMap;
@@ -17,6 +19,7 @@ use samovar_model::project::Connection;
 use samovar_model::{Problem, Result};
 
 pub use self::job::{Dialect, PLUGINS, Plugin};
+pub use self::kettle::{KETTLE_STEPS, KettleStep};
 
 const MAX_MEGABYTES: u64 = 16;
 
@@ -76,6 +79,7 @@ fn text(file: &Path) -> Result<String> {
 pub fn read(file: &Path, request: Request) -> Result<Imported> {
     let imported = match extension(file).as_str() {
         "json" => text(file).and_then(|text| job::convert(text.trim_start_matches('\u{feff}'), request)),
+        "ktr" | "hpl" => text(file).and_then(|text| kettle::convert(&text, file, request)),
         _ => Err(Problem::new(codes::NOT_IMPORTABLE).into()),
     };
     imported.map_err(|problems| problems.map(|problem| problem.file(file.display())))

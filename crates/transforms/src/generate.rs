@@ -23,7 +23,7 @@ pub struct GenerateRows {
     field: String,
 }
 
-fn field() -> String {
+pub fn field() -> String {
     "row".to_owned()
 }
 

@@ -4,6 +4,7 @@ use samovar_model::names::Unique;
 use serde_json::{Map, Value, json};
 
 use super::Part;
+use crate::formulas::literal;
 use crate::options::{self, Converted, Options};
 
 #[derive(Clone, Default)]
@@ -16,16 +17,6 @@ pub struct Column {
     pub kind: String,
     pub constant: Option<String>,
     pub mask: Option<String>,
-}
-
-/// A name in a formula.
-pub fn field(name: &str) -> String {
-    format!("`{}`", name.replace('`', "``"))
-}
-
-/// Text in a formula.
-pub fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\\', "\\\\").replace('\'', "\\'"))
 }
 
 impl Column {

@@ -3,10 +3,11 @@
 use samovar_model::{Problem, names};
 use serde_json::{Value, json};
 
-use super::columns::{Column, field};
-use super::{Dialect, Part, raw};
+use super::columns::Column;
+use super::{Dialect, Part};
 use crate::codes;
 use crate::connections::database_of;
+use crate::formulas::{field, raw};
 use crate::options::{self, Converted, Options};
 
 /// One entry of `connection`.

@@ -3,9 +3,10 @@
 use samovar_model::Problem;
 use serde_json::{Value, json};
 
-use super::columns::{Column, field};
+use super::columns::Column;
 use super::{Dialect, Part};
 use crate::codes;
+use crate::formulas::field;
 use crate::options::{self, Converted};
 
 /// A path whose last name has no suffix and no wildcard is taken for a folder, which is read with all that is below it.

@@ -3,7 +3,8 @@
 use serde_json::{Map, Value, json};
 
 use super::Part;
-use super::columns::{Column, field, literal};
+use super::columns::Column;
+use crate::formulas::{field, literal};
 use crate::options::{self, Converted, Options};
 
 const KEY: &str = "rowkey";

@@ -147,13 +147,6 @@ fn brace(value: &mut Value, bare: &Regex) {
     }
 }
 
-/// In SQL a parameter is plain text, as it is in the other tools.
-fn raw(sql: &str) -> String {
-    let mut parts = sql.split("${");
-    let first = parts.next().unwrap_or_default().to_owned();
-    parts.fold(first, |sql, part| sql + "${" + &part.replacen('}', ":raw}", 1))
-}
-
 pub fn convert(text: &str, request: Request) -> Result<Imported> {
     let bad = |cause: serde_json::Error| {
         let words = cause.to_string();

@@ -1,0 +1,207 @@
+//! The steps that one of Kettle's becomes, and what is known of the rows between them.
+
+use samovar_model::Problem;
+use samovar_model::names::Unique;
+use serde_json::{Map, Value, json};
+
+use super::servers::Servers;
+use super::values::{Field, Kind, fixed};
+use super::xml::Xml;
+use crate::codes;
+use crate::options::Converted;
+
+/// The rows of a port.
+#[derive(Clone, Default)]
+pub struct Rows {
+    pub port: String,
+    pub fields: Vec<Field>,
+    /// Whether `fields` are all of them, in order.
+    pub is_known: bool,
+}
+
+impl Rows {
+    pub fn find(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find(|field| field.is(name))
+    }
+
+    /// If there is none, `check` will say so.
+    pub fn field(&self, name: &str) -> Field {
+        self.find(name).cloned().unwrap_or_else(|| Field::new(name, Kind::Unknown))
+    }
+
+    pub fn all(&self) -> Converted<Vec<Field>> {
+        if self.is_known { Ok(self.fields.clone()) } else { Err(Problem::new(codes::FIELDS_UNKNOWN)) }
+    }
+
+    /// Kettle numbers a name that is taken.
+    pub fn free(&self, name: &str) -> String {
+        let numbered = (1..=self.fields.len()).map(|number| format!("{name}_{number}"));
+        std::iter::once(name.to_owned()).chain(numbered).find(|name| self.find(name).is_none()).unwrap_or_default()
+    }
+
+    pub fn set(&mut self, field: Field) {
+        match self.fields.iter_mut().find(|known| known.is(&field.name)) {
+            Some(known) => *known = field,
+            None => self.fields.push(field),
+        }
+    }
+}
+
+pub struct Flow<'a, 'b> {
+    pub xml: Xml<'a>,
+    pub servers: &'a mut Servers<'b>,
+    /// Those of the last step so far.
+    pub rows: Rows,
+    /// By the name of the step that they come from, until they are taken.
+    pub inputs: Vec<(String, Rows)>,
+    /// For the steps that are named as targets, and get only some rows.
+    pub branches: Vec<(String, Rows)>,
+    pub steps: Vec<Value>,
+    pub notes: Vec<Problem>,
+    pub name: &'a str,
+    pub names: &'a mut Unique,
+}
+
+impl Flow<'_, '_> {
+    pub fn add_after(&mut self, ports: &[String], mut settings: Value) {
+        let name = self.names.take(self.name);
+        settings["name"] = name.as_str().into();
+        settings["from"] = if let [only] = ports { json!(only) } else { json!(ports) };
+        self.steps.push(settings);
+        self.rows.port = name;
+    }
+
+    pub fn add(&mut self, settings: Value) {
+        let port = std::mem::take(&mut self.rows.port);
+        self.add_after(&[port], settings);
+    }
+
+    /// An input, with all its fields if they are known.
+    pub fn start(&mut self, settings: Value, fields: Option<Vec<Field>>) -> Converted<()> {
+        if !self.inputs.is_empty() {
+            return Err(Problem::new(codes::INPUTS_LACKING).arg("count", self.inputs.len()));
+        }
+        self.add_after(&[], settings);
+        (self.rows.is_known, self.rows.fields) = (fields.is_some(), fields.unwrap_or_default());
+        Ok(())
+    }
+
+    /// The input that the setting at `path` names.
+    pub fn take(&mut self, path: &str) -> Converted<Rows> {
+        let place = self.inputs.iter().position(|(name, _)| name == self.xml.text(path));
+        Ok(self.inputs.remove(place.ok_or_else(|| self.xml.lacking(path))?).1)
+    }
+
+    /// Goes on with all the inputs that are left, one after another.
+    pub fn merge(&mut self) -> Converted<()> {
+        let inputs = std::mem::take(&mut self.inputs);
+        self.rows = inputs.first().ok_or_else(|| Problem::new(codes::INPUTS_LACKING).arg("count", 0))?.1.clone();
+        if inputs.len() > 1 {
+            self.add_after(
+                &Vec::from_iter(inputs.into_iter().map(|(_, rows)| rows.port)),
+                json!({ "type": "union", "mapping": "by-position" }),
+            );
+        }
+        Ok(())
+    }
+
+    /// The field that the setting at `path` of `xml` names.
+    pub fn field(&self, xml: Xml, path: &str) -> Converted<Field> {
+        Ok(self.rows.field(xml.needed(path)?))
+    }
+
+    pub fn fields(&self, path: &str) -> Vec<Field> {
+        self.xml.texts(path).into_iter().map(|name| self.rows.field(name)).collect()
+    }
+
+    /// Adds the field, or replaces the one of its name. It shares the last step, if that is a formula without it.
+    pub fn set(&mut self, field: Field, formula: String) {
+        let key = fixed(&field.name);
+        let has_room = |step: &Value| {
+            step["type"] == "formula"
+                && step["name"] == self.rows.port
+                && step["fields"].as_object().is_some_and(|all| !all.keys().any(|name| field.is(name)))
+        };
+        if !self.steps.last().is_some_and(has_room) {
+            self.add(json!({ "type": "formula", "fields": {} }));
+        }
+        self.steps.last_mut().into_iter().for_each(|step| step["fields"][&key] = formula.as_str().into());
+        self.rows.set(field);
+    }
+
+    pub fn append(&mut self, field: Field, formula: String) {
+        self.set(field.named(&self.rows.free(&field.name)), formula);
+    }
+
+    /// A new field if `name` is given, or else in place of `field`.
+    pub fn put(&mut self, field: &Field, name: &str, formula: String) {
+        if name.is_empty() {
+            self.set(Field { kind: Kind::Text, ..field.clone() }, formula)
+        } else {
+            self.append(Field::new(name, Kind::Text), formula)
+        }
+    }
+
+    pub fn drop(&mut self, names: &[impl AsRef<str>]) {
+        if !names.is_empty() {
+            self.add(
+                json!({ "type": "select", "drop": Vec::from_iter(names.iter().map(|name| fixed(name.as_ref()))) }),
+            );
+            self.rows.fields.retain(|field| !names.iter().any(|name| field.is(name.as_ref())));
+        }
+    }
+
+    /// Over the table `t`. The fields are taken to stay as they are.
+    pub fn query(&mut self, sql: String) {
+        self.add(json!({ "type": "sql", "tables": ["t"], "sql": sql }));
+    }
+
+    /// Only these fields, each with its formula over the incoming ones.
+    pub fn project(&mut self, fields: Vec<(Field, String)>) {
+        let mut rows = Rows { is_known: true, ..Rows::default() };
+        let mut listed = Vec::new();
+        for (field, formula) in fields {
+            let field = field.named(&rows.free(&field.name));
+            listed.push(if formula == field.quoted() { formula } else { format!("{formula} as {}", field.quoted()) });
+            rows.fields.push(field);
+        }
+        self.query(format!("select {} from t", listed.join(", ")));
+        self.rows = Rows { port: self.rows.port.clone(), ..rows };
+    }
+
+    /// Numbers the rows from 1 in a field of its own, and gives its name.
+    pub fn number(&mut self, wanted: &str) -> String {
+        let name = self.rows.free(wanted);
+        self.add(json!({ "type": "sequence", "field": name }));
+        self.rows.set(Field::new(&name, Kind::Integer));
+        name
+    }
+
+    /// Adds `_row`, and `_run`, which grows where a row's `keys` differ from those of the row before. Gives their names.
+    pub fn runs(&mut self, keys: &[String]) -> [String; 2] {
+        let (row, run) = (self.number("_row"), self.rows.free("_run"));
+        let changes = keys.iter().map(|key| format!("{key} is distinct from lag({key}) over (order by {row})"));
+        let is_first =
+            Vec::from_iter(std::iter::once(format!("{row} = 1")).chain(changes.map(|change| format!("({change})"))))
+                .join(" or ");
+        self.query(format!("select *, if({is_first}, {row}, 0) as {run} from t"));
+        self.query(format!("select * except ({run}), max({run}) over (order by {row} rows unbounded preceding) as {run} from t order by {row}"));
+        self.rows.set(Field::new(&run, Kind::Integer));
+        [row, run]
+    }
+
+    /// One row for each value of `by`, in the order of their first rows.
+    pub fn group(&mut self, by: Vec<Field>, fields: Vec<(Field, String)>) {
+        let formulas =
+            Map::from_iter(fields.iter().map(|(field, formula)| (fixed(&field.name), formula.as_str().into())));
+        self.add(json!({ "type": "group", "by": Vec::from_iter(by.iter().map(|key| fixed(&key.name))), "fields": formulas, "keep-order": true }));
+        (self.rows.fields, self.rows.is_known) =
+            (by.into_iter().chain(fields.into_iter().map(|(field, _)| field)).collect(), true);
+    }
+
+    /// An output passes its input on, as Kettle's do.
+    pub fn end(&mut self, passed: Rows, settings: Value) {
+        self.add(settings);
+        self.rows = passed;
+    }
+}
