@@ -69,6 +69,7 @@ def produce(source: str, bootstrap: str, count: str) -> None:
 
     producer = Producer({"bootstrap.servers": bootstrap, "compression.type": "lz4", "linger.ms": 50})
     rows = duckdb.read_csv(source, dtype=FIELDS).limit(int(count)).query("items", "select l_orderkey::text, to_json(items)::text from items")
+    assert rows is not None
     for batch in rows.to_arrow_reader(50_000):
         for key, value in zip(*(column.to_pylist() for column in batch.columns)):
             producer.produce("items", value, key)

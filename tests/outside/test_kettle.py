@@ -47,6 +47,10 @@ def test_rows_are_dealt_or_copied(project, deals, parts):
     assert [[n for _, n in rows(project, name)] for name in "ab"] == parts
 
 
+def test_generated_rows_have_only_the_fields_that_are_added(project):
+    assert given(project, {"type": "RowGenerator", "limit": 2}, DUMMY, {"type": "Sequence", "valuename": "n"}) == [(1,), (2,)]
+
+
 def test_a_switch(project):
     step = {"name": "s", "type": "SwitchCase", "fieldname": "name", "case_value_type": "String", "default_target_step": "b", "cases": {"case": [{"value": value, "target_step": "a"} for value in ["b", ""]]}}
     transformation(project, PEOPLE, step, {"name": "a", **DUMMY}, {"name": "b", **DUMMY}, hops=[("in", "s"), ("s", "a"), ("s", "b")])
@@ -173,6 +177,8 @@ def test_tables_with_a_hidden_password(project, server):
     assert after(2, {"type": "Delete", "lookup": {"table": "u", "key": key}}) == [(3, "c")]
     lookup = {"type": "DBLookup", "connection": "db", "lookup": {"table": "u", "key": key, "value": {"name": "w", "rename": "found", "type": "String"}}}
     assert given(project, grid({"id": "Integer", "w": "String"}, [3, "x"], [4, "y"]), lookup, connection=connection) == [(3, "x", "c"), (4, "y", None)]
+    info = {"parameters": {"parameter": {"name": "DB_PASSWORD", "default_value": connection["password"]}}}
+    assert given(project, grid({"id": "Integer"}, [3]), lookup, connection={**connection, "password": "${DB_PASSWORD}"}, info=info) == [(3, "c")]
     project.samovar("import", "t.ktr", "--to", "new")
     assert not [file for file in (project / "new").rglob("*.yaml") if any(secret in file.read_text() for secret in ["s3cret", f"{hidden:x}"])]
 

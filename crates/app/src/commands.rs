@@ -24,6 +24,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use crate::connections::{self, Connection};
+use crate::import::{FileReport, Import};
 use crate::rename::{self, Renamed};
 use crate::replay::{self, BadRowFile};
 use crate::schedules::{self, Schedule};
@@ -153,6 +154,11 @@ commands! {
 
     fn drafts(app) -> BTreeMap<String, Value> {
         Ok(crate::drafts::all(&app.project()?))
+    }
+
+    fn import(app, path: String, keyring: bool, language: Language) -> Vec<FileReport> {
+        let root = app.project()?.root;
+        Import { given: BTreeMap::new(), dialect: None, keeps_passwords: keyring, language }.run(&root.join(path), &root)
     }
 
     fn locate_file(app, name: String, size: u64) -> Option<String> {

@@ -7,6 +7,7 @@ use samovar_import::{Dialect, Imported, Request, codes};
 use samovar_model::pipeline::{self, Pipeline};
 use samovar_model::project::{self, Project};
 use samovar_model::{Language, Problem, Problems, Result};
+use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::{connections, documents, project_file};
@@ -22,7 +23,8 @@ pub struct Import {
     pub language: Language,
 }
 
-#[derive(Default, Serialize)]
+#[derive(Default, Serialize, JsonSchema)]
+#[schemars(rename = "ImportedFile")]
 pub struct FileReport {
     pub source: String,
     /// From the project's folder. None if there is an `error`.
@@ -33,7 +35,7 @@ pub struct FileReport {
     pub error: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, JsonSchema)]
 pub struct Unsupported {
     pub step: String,
     #[serde(rename = "type")]
@@ -43,8 +45,10 @@ pub struct Unsupported {
 
 /// For running it as it stands: its connections are added to `project`, and nothing is written.
 pub fn open(file: &Path, given: &BTreeMap<String, String>, project: &mut Project) -> Result<Pipeline> {
-    let Imported { pipeline, unsupported, .. } =
-        samovar_import::read(file, Request { given, dialect: None, connections: &mut project.connections })?;
+    let Imported { pipeline, unsupported, .. } = samovar_import::read(
+        file,
+        Request { given, dialect: None, language: Language::default(), connections: &mut project.connections },
+    )?;
     let refusals = unsupported.into_iter().map(|part| part.reason.step(part.step).file(file.display()));
     Problems::from(Vec::from_iter(refusals)).or(pipeline)
 }
@@ -66,7 +70,12 @@ impl Import {
     /// `project` changes only if the document is written.
     fn file(&self, source: &Path, name: &Path, project: &mut Project) -> Result<FileReport> {
         let mut changed = project.clone();
-        let request = Request { given: &self.given, dialect: self.dialect, connections: &mut changed.connections };
+        let request = Request {
+            given: &self.given,
+            dialect: self.dialect,
+            language: self.language,
+            connections: &mut changed.connections,
+        };
         let Imported { mut pipeline, unsupported, mut notes } = samovar_import::read(source, request)?;
         // A job's given values stand in the document now.
         pipeline.parameters.retain(|_, parameter| parameter.default.is_some());

@@ -12,9 +12,9 @@ samovar_model::codes! {
         "未设置 `allReplace` 时，ChunJun 在新值为 NULL 时保留原值，而这里的插入/更新不会。如果允许用 NULL 覆盖，请设置 `allReplace`。";
     HIVE_TEXT_NEEDS_TABLE: "Hive's text and Parquet's old times are written only to a table. Use `hive-output` with the table of this folder.",
         "Hive 文本格式和旧式 Parquet 时间只能写入表。请改用 `hive-output` 写入该目录对应的表。";
-    DIALECT_CHOSEN: "It was read as a job of {name}. If it is not, give --dialect.", "已按 {name} 任务读取。如有不符，请用 --dialect 指定。";
-    PASSWORD_LEFT_OUT: "The password of `{name}` is in no file. Set the environment variable {variable}, or import with --keyring.",
-        "连接 `{name}` 的密码没有写入任何文件。请设置环境变量 {variable}，或在导入时加上 --keyring。";
+    DIALECT_CHOSEN: "It was read as a job of {name}. If it is not, use `samovar import --dialect`.", "已按 {name} 任务读取。如有不符，请用 `samovar import --dialect` 指定。";
+    PASSWORD_LEFT_OUT: "The password of `{name}` is in no file. Set the environment variable {variable}, or keep it in the keyring.",
+        "连接 `{name}` 的密码没有写入任何文件。请设置环境变量 {variable}，或把它存入系统钥匙串。";
     NO_ERROR_LIMIT: "Without an `errorLimit` DataX leaves out any number of bad rows. So does this, but it saves them.", "未设置 `errorLimit` 时，DataX 会跳过任意数量的脏数据。这里同样跳过，但会把它们保存下来。";
     WATERMARK_KEPT: "Each run goes on where the last one ended, so `startLocation` counts only as a lower bound.", "每次运行都从上一次结束的位置继续，因此 `startLocation` 只作为下界。";
     REPLACE_IS_UPSERT: "`replace` has become an upsert, so the columns that are not written keep their values.", "`replace` 已转换为插入/更新，未写入的列会保留原值。";

@@ -18,6 +18,7 @@ pub struct Draft {
     ends: Vec<String>,
     layout: Map<String, Value>,
     column: usize,
+    language: Language,
     pub controls: Map<String, Value>,
     notes: Vec<Problem>,
     unsupported: Vec<(String, String, Problem)>,
@@ -39,6 +40,10 @@ pub fn placeholder(kind: &str, reason: &str, settings: &str) -> Value {
 }
 
 impl Draft {
+    pub fn new(language: Language) -> Self {
+        Self { language, ..Self::default() }
+    }
+
     fn push(&mut self, name: &str, settings: Value, from: Vec<String>) {
         let name = Unique::after(self.layout.keys().map(String::as_str)).take(name);
         let mut step = json!({ "name": name, "type": settings["type"], "from": if from.len() == 1 { json!(from[0]) } else { json!(from) } });
@@ -77,7 +82,7 @@ impl Draft {
     ) {
         let mut tried = self.clone();
         let Err(reason) = convert(&mut tried) else { return *self = tried };
-        let (settings, worded) = (format!("{:#}", options::masked("", original)), reason.reason(Language::En));
+        let (settings, worded) = (format!("{:#}", options::masked("", original)), reason.reason(self.language));
         self.then(name, placeholder(kind, &worded, &settings));
         self.unsupported.push((self.ends.concat(), kind.to_owned(), reason));
     }

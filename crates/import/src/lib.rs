@@ -16,7 +16,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Connection;
-use samovar_model::{Problem, Result};
+use samovar_model::{Language, Problem, Result};
 
 pub use self::job::{Dialect, PLUGINS, Plugin};
 pub use self::kettle::{KETTLE_STEPS, KettleStep};
@@ -43,6 +43,8 @@ pub struct Request<'a> {
     /// Values that take their parameters' places before anything is read, as in the other tools.
     pub given: &'a BTreeMap<String, String>,
     pub dialect: Option<Dialect>,
+    /// That of a placeholder's reason.
+    pub language: Language,
     /// The project's. A job's own are added, each with its password in memory only.
     pub connections: &'a mut IndexMap<String, Connection>,
 }

@@ -9,6 +9,7 @@ import { asLiteral } from "../document/parameters";
 import { useDocument } from "../document/store";
 import { parseCells, pasteCells } from "../form/gridColumns";
 import { currentText } from "../i18n/language";
+import { isImported, showImport } from "../imports/store";
 import { placeStep, type Preset } from "../palette/adding";
 import { useProject } from "../project/store";
 import { FILE_DRAG_TYPE, TABLE_DRAG_TYPE } from "./dragged";
@@ -45,7 +46,8 @@ const fileReaderOf = (name: string) => READERS.find(([suffix]) => suffix.test(na
 function addFile(path: string, at: Point): void {
   const file = path.slice(path.lastIndexOf("/") + 1);
   const [suffix, type] = fileReaderOf(file) ?? [];
-  if (!suffix || !type) notify(currentText().canvas.unknownFile(file));
+  if (isImported(path)) showImport(path);
+  else if (!suffix || !type) notify(currentText().canvas.unknownFile(file));
   else addInput(type, at, { name: file.replace(suffix, "") || type, settings: { path: asLiteral(path) } });
 }
 
@@ -66,6 +68,8 @@ function pathsIn(list: string): string[] {
 
 /** For files that the window has caught at this point of the screen. */
 export function addCaught(paths: string[], screen: Point): void {
+  const job = paths.find(isImported);
+  if (job && useProject.getState().tree) return showImport(job);
   if (!isOnCanvas(screen)) return;
   for (const path of paths) addFile(fromProject(path), stepAt(screen));
   focusCanvas();

@@ -132,6 +132,14 @@ export interface Commands {
       [k: string]: unknown;
     };
   };
+  import: {
+    arguments: {
+      path: string;
+      keyring: boolean;
+      language: Language;
+    };
+    result: ImportedFile[];
+  };
   locate_file: {
     arguments: {
       name: string;
@@ -686,6 +694,21 @@ export interface Renamed {
    * The uses that could not be changed.
    */
   unchanged: Problem[];
+}
+export interface ImportedFile {
+  source: string;
+  /**
+   * From the project's folder. None if there is an `error`.
+   */
+  document?: string;
+  unsupported: Unsupported[];
+  notes: string[];
+  error?: string;
+}
+export interface Unsupported {
+  step: string;
+  type: string;
+  reason: string;
 }
 export interface Report {
   status: Status;

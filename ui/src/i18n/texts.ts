@@ -12,6 +12,7 @@ import * as form from "./sections/form";
 import * as hbase from "./sections/hbase";
 import * as history from "./sections/history";
 import * as hive from "./sections/hive";
+import * as imports from "./sections/imports";
 import * as inspector from "./sections/inspector";
 import * as kafka from "./sections/kafka";
 import * as kinds from "./sections/kinds";
@@ -41,6 +42,7 @@ const SECTIONS = {
   hbase,
   history,
   hive,
+  imports,
   inspector,
   kafka,
   kinds,

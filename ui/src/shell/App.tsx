@@ -1,6 +1,8 @@
 import { ReactFlowProvider } from "@xyflow/react";
 import { QuestionDialog } from "../controls/Dialog";
 import { Notices } from "../controls/Notices";
+import { ImportDialog } from "../imports/ImportDialog";
+import { useImport } from "../imports/store";
 import { useContinuousLastRun } from "../ledger/lastRun";
 import { useContinuousCheck } from "../problems/outline";
 import { useContinuousProgress } from "../progress/store";
@@ -41,9 +43,11 @@ function Content() {
 function Dialogs() {
   const naming = useProject((state) => state.naming);
   const { overlay } = useOverlay();
+  const { path } = useImport();
   return (
     <>
       {naming && <NewDocumentDialog kind={naming} />}
+      {path !== undefined && <ImportDialog key={path} initial={path} />}
       {overlay === "commands" && <CommandPalette />}
       {overlay === "shortcuts" && <ShortcutSheet />}
       <QuestionDialog />

@@ -6,6 +6,7 @@ import { canvasCommands } from "../canvas/commands";
 import { NOTHING, redo, select, undo, useDocument } from "../document/store";
 import { setLanguage, useLanguage } from "../i18n/language";
 import type { Text } from "../i18n/texts";
+import { showImport } from "../imports/store";
 import { RUN_VALUES_ID } from "../inspector/DocumentInspector";
 import { requestRun } from "../progress/interruption";
 import { closeDocument, saveAll, saveDocument } from "../project/documents";
@@ -84,6 +85,13 @@ function fileGroups(): Command[][] {
         (text) => text.kinds.workflow.create,
         () => setNaming("workflow"),
         [`${OWN}+Shift+N`],
+        hasProject,
+      ),
+      command(
+        "import",
+        (text) => text.imports.open,
+        () => showImport(""),
+        undefined,
         hasProject,
       ),
     ],

@@ -164,7 +164,8 @@ pub fn convert(text: &str, request: Request) -> Result<Imported> {
             &Regex::new(r"(?<before>^|[^A-Za-z0-9$])\$(?<name>[A-Za-z_][A-Za-z0-9_]*)").map_err(Problem::internal)?,
         );
     }
-    let (job, mut draft, mut connections) = (&whole["job"], Draft::default(), Connections(request.connections));
+    let (job, mut draft, mut connections) =
+        (&whole["job"], Draft::new(request.language), Connections(request.connections));
     let content = options::list(&job["content"])
         .first()
         .copied()

@@ -5,14 +5,14 @@ use std::path::Path;
 
 use samovar_model::names::Unique;
 use samovar_model::pipeline::Pipeline;
-use samovar_model::{Language, Problem, Result};
+use samovar_model::{Problem, Result, secrets};
 use serde_json::{Map, Value, json};
 
 use super::flow::{Flow, Rows};
 use super::servers::Servers;
 use super::values::{fixed, varying};
 use super::xml::{self, Asked, Xml};
-use super::{KETTLE_STEPS, routes};
+use super::{KETTLE_STEPS, routes, sources};
 use crate::connections::Connections;
 use crate::draft::{placeholder, tidied};
 use crate::options::Converted;
@@ -92,7 +92,9 @@ fn convert_step(flow: &mut Flow, targets: &[&str], has_error_hop: bool) -> Conve
     (known.convert)(flow)?;
     if !flow.inputs.is_empty() {
         return Err(Problem::new(codes::INPUTS_LACKING).arg("count", flow.inputs.len()));
-    } else if flow.steps.is_empty() {
+    }
+    sources::drop_seed(flow);
+    if flow.steps.is_empty() {
         flow.add(json!({ "type": "select" }));
     }
     xml.finish()?;
@@ -111,11 +113,10 @@ fn parameters(root: Xml, text: &str, file: &Path) -> Map<String, Value> {
     let declared =
         root.all("info/parameters/parameter").into_iter().filter(|parameter| !parameter.text("name").is_empty()).map(
             |parameter| {
+                let default =
+                    (!secrets::is_secret(parameter.text("name"))).then(|| varying(parameter.text("default_value")));
                 let description = Some(parameter.text("description")).filter(|text| !text.is_empty());
-                (
-                    parameter.text("name").to_owned(),
-                    json!({ "default": varying(parameter.text("default_value")), "description": description }),
-                )
+                (parameter.text("name").to_owned(), json!({ "default": default, "description": description }))
             },
         );
     own.chain(declared).collect()
@@ -127,7 +128,8 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
         return Err(Problem::new(codes::NOT_IMPORTABLE).into());
     }
     let root = Xml::of(document.root_element(), &asked);
-    let (mut nodes, mut servers) = (nodes(root)?, Servers { root, connections: Connections(request.connections) });
+    let (mut nodes, mut servers) =
+        (nodes(root)?, Servers { root, given: request.given, connections: Connections(request.connections) });
     let handled = root
         .all("step_error_handling/error|transform_error_handling/error")
         .into_iter()
@@ -157,7 +159,7 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
         };
         let target_names = Vec::from_iter(targets.iter().map(|target| nodes[*target].name));
         let outputs = convert_step(&mut flow, &target_names, handled.contains(&label)).unwrap_or_else(|reason| {
-            let mut settings = placeholder(xml.text("type"), &reason.reason(Language::En), &xml.settings());
+            let mut settings = placeholder(xml.text("type"), &reason.reason(request.language), &xml.settings());
             settings["label"] = label.into();
             (flow.steps, flow.notes, flow.rows) = Default::default();
             flow.add_after(&ports, settings);
@@ -195,7 +197,7 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
     for (name, value) in request.given {
         let declared = pipeline.parameters.iter_mut().filter(|(known, _)| samovar_model::names::same(known, name));
         declared
-            .filter(|_| !samovar_model::secrets::is_secret(name))
+            .filter(|_| !secrets::is_secret(name))
             .for_each(|(_, parameter)| parameter.default = Some(fixed(value)));
     }
     Ok(Imported { pipeline, unsupported, notes })

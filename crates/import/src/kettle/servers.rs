@@ -1,5 +1,7 @@
 //! The databases that a file names.
 
+use std::collections::BTreeMap;
+
 use samovar_model::Problem;
 
 use super::values::varying;
@@ -14,6 +16,7 @@ const SEED: [u8; 17] =
 
 pub struct Servers<'a> {
     pub root: Xml<'a>,
+    pub given: &'a BTreeMap<String, String>,
     pub connections: Connections<'a>,
 }
 
@@ -28,6 +31,14 @@ fn revealed(password: &str) -> Option<String> {
 }
 
 impl Servers<'_> {
+    /// If `text` is a parameter that is given or has a default, that value.
+    fn value_of<'t>(&'t self, text: &'t str) -> &'t str {
+        let Some(name) = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) else { return text };
+        let declared = self.root.all("info/parameters/parameter").into_iter().find(|xml| xml.text("name") == name);
+        let default = declared.map(|xml| xml.text("default_value")).filter(|value| !value.is_empty());
+        self.given.get(name).map(String::as_str).or(default).unwrap_or(text)
+    }
+
     /// The project's name for it. One that the file does not describe, as in Hop, must be the project's already.
     pub fn connection(&mut self, name: &str) -> Converted<String> {
         let own = self
@@ -70,7 +81,7 @@ impl Servers<'_> {
                 None => {}
             }
         }
-        let password = revealed(xml.text("password")).ok_or_else(|| xml.lacking("password"))?;
+        let password = revealed(self.value_of(xml.text("password"))).ok_or_else(|| xml.lacking("password"))?;
         self.connections.database(
             &url,
             Some(user).filter(|user| !user.is_empty()),

@@ -8,7 +8,8 @@ use super::values::{Field, Kind, fixed, quoted, template, trimmed, varying};
 use super::xml::Xml;
 use crate::options::Converted;
 
-const SEED: &str = "_row";
+/// A row needs a field, so rows that have none in Kettle have this one.
+const SEED: &str = "_empty";
 
 pub fn declared(xml: Xml) -> Converted<Field> {
     Field::declared(xml.needed("name")?, xml).map(|field| Field { kind: field.kind.or(Kind::Text), ..field })
@@ -25,12 +26,13 @@ fn on_new_rows(flow: &mut Flow, count: Value, add: fn(&mut Flow) -> Converted<()
         json!({ "type": "generate-rows", "count": count, "field": SEED }),
         Some(vec![Field::new(SEED, Kind::Integer)]),
     )?;
-    add(flow)?;
-    // A row needs a field.
-    if flow.rows.fields.len() > 1 {
+    add(flow)
+}
+
+pub fn drop_seed(flow: &mut Flow) {
+    if flow.rows.fields.len() > 1 && flow.rows.find(SEED).is_some() {
         flow.drop(&[SEED]);
     }
-    Ok(())
 }
 
 fn on_any_rows(flow: &mut Flow, add: fn(&mut Flow) -> Converted<()>) -> Converted<()> {
