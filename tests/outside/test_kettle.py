@@ -51,6 +51,26 @@ def test_generated_rows_have_only_the_fields_that_are_added(project):
     assert given(project, {"type": "RowGenerator", "limit": 2}, DUMMY, {"type": "Sequence", "valuename": "n"}) == [(1,), (2,)]
 
 
+def test_a_sort_that_ignores_case_makes_later_steps_ignore_it(project):
+    sort = {"type": "SortRows", "fields": fields({"name": "name", "ascending": True, "case_sensitive": False})}
+    group = {"type": "GroupBy", "group": fields({"name": "name"}), "fields": fields({"aggregate": "c", "subject": "n", "type": "COUNT_ANY"})}
+    assert given(project, PEOPLE, sort, group) == [(None, 1), ("a", 1), ("b", 2)]
+    assert given(project, PEOPLE, sort, {"type": "FilterRows", "compare": {"condition": condition("name", "=", "B")}}) == [("b", 2), ("B", None)]
+
+
+def test_a_variable_replaces_text_as_it_is(project):
+    transformation(project, PEOPLE, {"type": "ReplaceString", "fields": fields({"in_stream_name": "name", "replace_string": "a", "replace_by_string": "${by}"})})
+    assert rows(project, "out", "-p", "by=c:\\$1")[-1] == ("c:\\$1", -7)
+
+
+def test_a_step_with_no_hop_counts_and_one_with_disabled_hops_does_not(project):
+    transformation(project, PEOPLE, DUMMY, {"name": "alone", "type": "ExecSQL"}, hops=[("in", "step 1")])
+    assert "ExecSQL" in project.samovar("run", "t.ktr", status=2).stderr
+    file = project / transformation(project, PEOPLE, DUMMY, {"type": "ExecSQL"})
+    file.write_text(file.read_text().replace("<to>out</to><enabled>Y", "<to>out</to><enabled>N"))
+    assert len(rows(project, "step 1")) == 4
+
+
 def test_a_switch(project):
     step = {"name": "s", "type": "SwitchCase", "fieldname": "name", "case_value_type": "String", "default_target_step": "b", "cases": {"case": [{"value": value, "target_step": "a"} for value in ["b", ""]]}}
     transformation(project, PEOPLE, step, {"name": "a", **DUMMY}, {"name": "b", **DUMMY}, hops=[("in", "s"), ("s", "a"), ("s", "b")])
@@ -67,7 +87,7 @@ def calculation(name, function, a, b="", kind="None", **more):
         ({"type": "SortRows", "fields": fields({"name": "name", "ascending": True, "case_sensitive": False})}, [5, -7, 2, None]),
         ({"type": "Sequence", "valuename": "n", "start_at": 10, "increment_by": 5, "max_value": 20}, [10, 15, 20, 10]),
         ({"type": "Calculator", "calculation": [calculation("two", "CONSTANT", "2", kind="Integer", remove=True), calculation("x", "DIVIDE", "n", "two", "Number")]}, [1, 2, None, -3]),
-        ({"type": "Calculator", "calculation": calculation("x", "ADD", "name", "n")}, ["b2", "5", "B", "a-7"]),
+        ({"type": "Calculator", "calculation": calculation("x", "ADD", "name", "n")}, ["b2", None, None, "a-7"]),
         ({"type": "IfNull", "selectFields": True, "fields": fields({"name": "n", "value": 0})}, [2, 5, 0, -7]),
         ({"type": "NullIf", "fields": fields({"name": "n", "value": 5})}, [2, None, None, -7]),
         ({"type": "SetValueConstant", "fields": fields({"name": "n", "value": 1})}, [1] * 4),

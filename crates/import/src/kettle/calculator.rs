@@ -47,8 +47,11 @@ fn formula(flow: &Flow, xml: Xml, function: &str) -> Converted<(Kind, String)> {
         ("copy_field", _) => first.quoted(),
         (_, Kind::Unknown) => return Err(first.unfit()),
         ("nvl", _) => format!("coalesce({a}, {})", other("field_b")?),
-        ("add", Kind::Text) => format!("nullif(concat_ws('', {a}, {}), '')", other("field_b")?),
-        ("add3", Kind::Text) => format!("nullif(concat_ws('', {a}, {}, {}), '')", other("field_b")?, other("field_c")?),
+        ("add" | "add3", Kind::Text) => {
+            let text = |path: &&str| flow.field(xml, path).and_then(|field| field.text_of(&field.quoted()));
+            let paths = &["field_a", "field_b", "field_c"][..if function == "add" { 2 } else { 3 }];
+            format!("concat({})", paths.iter().map(text).collect::<Converted<Vec<_>>>()?.join(", "))
+        }
         ("add_days", Kind::Date) => {
             let days = flow.field(xml, "field_b")?;
             let moved =

@@ -13,7 +13,7 @@ fn comparison(xml: Xml, rows: &Rows) -> Converted<String> {
     }
     let field = rows.field(xml.text("leftvalue"));
     let (left, written) =
-        (field.value(), constant.filter(|value| !value.flag("isnull")).map_or("", |value| value.text("text")));
+        (field.compared(), constant.filter(|value| !value.flag("isnull")).map_or("", |value| value.text("text")));
     if function.ends_with("null") {
         return Ok(format!("{left} {function}"));
     }
@@ -30,7 +30,9 @@ fn comparison(xml: Xml, rows: &Rows) -> Converted<String> {
         || other.kind == Kind::Unknown
         || field.kind.name() == other.kind.name()
         || (field.kind.is_numeric() && other.kind.is_numeric());
-    let compared = || if is_alike { Ok(right.clone()) } else { other.converted(&right, field.kind) };
+    let compared = || {
+        if is_alike { Ok(right.clone()) } else { other.converted(&right, field.kind) }.map(|right| field.folded(&right))
+    };
     let searched = |name: &str| {
         Converted::Ok(format!("coalesce({name}({}, {}), false)", field.as_text()?, other.text_of(&right)?))
     };

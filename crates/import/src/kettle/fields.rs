@@ -135,11 +135,8 @@ pub fn if_null(flow: &mut Flow) -> Converted<()> {
 pub fn null_if(flow: &mut Flow) -> Converted<()> {
     for xml in flow.xml.all("fields/field") {
         let field = flow.field(xml, "name")?;
-        let formula = format!(
-            "nullif({}, {})",
-            field.value(),
-            replacement(&field, xml, ["value", "mask", "set_empty_string"], false)?
-        );
+        let sought = field.folded(&replacement(&field, xml, ["value", "mask", "set_empty_string"], false)?);
+        let formula = format!("if({} = {sought}, null, {})", field.compared(), field.value());
         flow.set(field, formula);
     }
     Ok(())

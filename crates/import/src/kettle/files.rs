@@ -52,6 +52,15 @@ pub fn csv_input(flow: &mut Flow) -> Converted<()> {
     Ok(())
 }
 
+/// To the field's length, to which only text is cut.
+fn padded(text: String, field: &Field) -> String {
+    match field.length {
+        Some(length) if field.kind == Kind::Text => format!("rpad({text}, {length})"),
+        Some(length) => format!("if(length({text}) < {length}, rpad({text}, {length}), {text})"),
+        None => text,
+    }
+}
+
 pub fn text_output(flow: &mut Flow) -> Converted<()> {
     let (own, passed) = (flow.xml, flow.rows.clone());
     own.ignore("create_parent_folder|fileNameField|file/add_to_result_filenames|file/do_not_open_new_file_init|file/date_time_format|enclosure_fix_disabled");
@@ -66,22 +75,17 @@ pub fn text_output(flow: &mut Flow) -> Converted<()> {
     let (listed, mut texts) = (own.all("fields/field"), Vec::new());
     if listed.is_empty() {
         for field in passed.all()? {
-            texts.push((Field::new(&field.name, Kind::Text), field.text()?));
+            texts.push((
+                Field::new(&field.name, Kind::Text),
+                if field.kind == Kind::Text { padded(field.text()?, &field) } else { field.text()? },
+            ));
         }
     }
     for xml in listed {
         let (form, field) = (Field::declared("", xml)?, flow.field(xml, "name")?);
-        let field = Field { kind: field.kind.or(form.kind), mask: form.mask.clone(), length: form.length, ..field }
-            .styled(&form);
+        let field = Field { kind: field.kind.or(form.kind), mask: field.mask, ..form.named(&field.name) }.styled(&form);
         let mut text = trimmed(field.text()?, xml, "trim_type")?;
-        if let Some(length) = form.length {
-            // Only text is cut, and filled up with spaces, which Kettle puts in no quotes.
-            text = if field.kind == Kind::Text {
-                format!("rpad(coalesce({text}, ''), {length})")
-            } else {
-                format!("if(length({text}) < {length}, rpad({text}, {length}), {text})")
-            };
-        }
+        text = padded(text, &field);
         let instead = xml.text("nullif");
         texts.push((
             Field::new(&field.name, Kind::Text),

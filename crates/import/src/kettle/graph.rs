@@ -1,6 +1,6 @@
 //! A whole file: its steps in the order of their hops, with their places, its notes and its parameters.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::Path;
 
 use samovar_model::names::Unique;
@@ -12,13 +12,15 @@ use super::flow::{Flow, Rows};
 use super::servers::Servers;
 use super::values::{fixed, varying};
 use super::xml::{self, Asked, Xml};
-use super::{KETTLE_STEPS, routes, sources};
+use super::{KETTLE_STEPS, KettleStep, routes, sources};
 use crate::connections::Connections;
 use crate::draft::{placeholder, tidied};
-use crate::options::Converted;
+use crate::options::{self, Converted};
 use crate::{Imported, Request, Unsupported, codes};
 
 const MAX_STEPS: usize = 2000;
+/// It leaves room for a number.
+const NAME_LENGTH: usize = 48;
 /// Samovar's steps are larger.
 const SCALE: i64 = 2;
 const STEP_HEIGHT: i64 = 70;
@@ -42,7 +44,7 @@ struct Node<'a> {
 
 fn identifier(name: &str) -> String {
     let words = name.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty());
-    let joined = Vec::from_iter(words).join("_");
+    let joined = String::from_iter(Vec::from_iter(words).join("_").chars().take(NAME_LENGTH));
     if joined.starts_with(char::is_alphabetic) { joined } else { format!("step_{joined}") }
 }
 
@@ -76,16 +78,23 @@ fn nodes(root: Xml) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
+fn known(xml: Xml) -> Converted<&'static KettleStep> {
+    let kind = xml.text("type");
+    let known = KETTLE_STEPS.iter().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(kind)));
+    known.ok_or_else(|| Problem::new(codes::PLUGIN_LACKING).arg("name", kind))
+}
+
 /// Gives the rows of each of `targets`.
 fn convert_step(flow: &mut Flow, targets: &[&str], has_error_hop: bool) -> Converted<Vec<Rows>> {
-    let (xml, kind) = (flow.xml, flow.xml.text("type"));
-    let known = KETTLE_STEPS.iter().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(kind)));
-    let known = known.ok_or_else(|| Problem::new(codes::PLUGIN_LACKING).arg("name", kind))?;
+    let (xml, known) = (flow.xml, known(flow.xml)?);
     xml.ignore("name|description|GUI|attributes|distribute");
     if has_error_hop {
         return Err(Problem::new(codes::ERROR_HOP_LACKING));
     } else if xml.number("copies")?.is_some_and(|copies| copies != 1) {
         return Err(xml.lacking("copies"));
+    } else if known.becomes == "formula" && xml.settings().contains("$[") {
+        // Characters by their codes.
+        return Err(options::lacking("$[", &xml.text("type").into()));
     } else if known.merges {
         flow.merge()?;
     }
@@ -135,8 +144,14 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
         .into_iter()
         .filter(|error| error.flag("is_enabled"));
     let handled = Vec::from_iter(handled.map(|error| error.text("source_step|source_transform")));
-    // Kettle runs no step without a hop, unless it is the only one.
-    let is_used = |node: &Node| !node.targets.is_empty() || (node.awaited == 0 && nodes.len() == 1);
+    // Kettle runs a step that has no hop, but not one whose hops are all disabled.
+    let (ends, takes_rows) = (HashSet::<_>::from_iter(root.texts("order/hop/from|order/hop/to")), |xml: Xml| {
+        known(xml).is_ok_and(|known| known.merges)
+    });
+    let is_used = |node: &Node| {
+        !node.targets.is_empty()
+            || !(ends.contains(node.name) || takes_rows(node.xml) || node.xml.word("GUI/draw") == "n")
+    };
     let mut ready =
         VecDeque::from_iter((0..nodes.len()).filter(|place| nodes[*place].awaited == 0 && is_used(&nodes[*place])));
     let idle = nodes.iter().filter(|node| node.awaited == 0 && !is_used(node));

@@ -12,12 +12,13 @@ const OF_TEMPORARY_FILES: &str =
 
 pub fn sort(flow: &mut Flow) -> Converted<()> {
     flow.xml.ignore(OF_TEMPORARY_FILES);
-    let key = |xml: Xml| {
+    let mut by = Vec::new();
+    for xml in flow.xml.all("fields/field") {
         xml.ignore("collator_strength|presorted");
-        Ok(flow.field(xml, "name")?.key(xml.word("case_sensitive") == "n")?
-            + if xml.flag("ascending") { "" } else { " desc" })
-    };
-    let by = flow.xml.all("fields/field").into_iter().map(key).collect::<Converted<Vec<_>>>()?;
+        let field = Field { ignores_case: xml.word("case_sensitive") == "n", ..flow.field(xml, "name")? };
+        by.push(field.key(field.ignores_case)? + if xml.flag("ascending") { "" } else { " desc" });
+        flow.rows.set(field);
+    }
     if !by.is_empty() {
         flow.add(json!({ "type": "sort", "by": by }));
     }
@@ -41,6 +42,7 @@ fn aggregate(flow: &Flow, xml: Xml) -> Converted<(Field, String)> {
         // That of whole numbers is cut in some releases.
         "average" if field.kind != Kind::Number => return Err(field.unfit()),
         "average" => format!("avg({value})"),
+        "min" | "max" if field.compared() != value => return Err(xml.lacking("type")),
         "min" | "max" => format!("{function}({value})"),
         "first" | "last" => format!("{function}({value}, true)"),
         "first_incl_null" => format!("first({value})"),
@@ -70,12 +72,14 @@ fn group(flow: &mut Flow, is_of_runs: bool) -> Converted<()> {
     if result.is_empty() || (gives_row && !keys.is_empty()) {
         return Err(flow.xml.lacking(if gives_row { "give_back_row" } else { "fields" }));
     }
-    let mut by = keys.clone();
-    keys.iter().filter(|key| key.value() != key.quoted()).for_each(|key| flow.set(key.clone(), key.value()));
-    if is_of_runs && !keys.is_empty() {
-        let [_, run] = flow.runs(&Vec::from_iter(keys.iter().map(Field::quoted)));
-        by.push(flow.rows.field(&run));
-    }
+    let by = if is_of_runs && !keys.is_empty() {
+        let [_, run] = flow.runs(&Vec::from_iter(keys.iter().map(Field::compared)));
+        formulas.extend(keys.iter().map(|key| (key.clone(), format!("first({})", key.quoted()))));
+        vec![flow.rows.field(&run)]
+    } else {
+        keys.iter().filter(|key| key.value() != key.quoted()).for_each(|key| flow.set(key.clone(), key.value()));
+        keys.clone()
+    };
     let drops_empty = keys.is_empty() && !gives_row;
     formulas.extend(drops_empty.then(|| (Field::new("_rows", Kind::Integer), "count(*)".to_owned())));
     flow.group(by, formulas);
@@ -98,7 +102,7 @@ pub fn of_all(flow: &mut Flow) -> Converted<()> {
 fn compared(flow: &Flow) -> Converted<Vec<String>> {
     flow.xml.ignore("reject_duplicate_row|error_description|store_values");
     match flow.xml.all("fields/field") {
-        listed if listed.is_empty() => Ok(flow.rows.all()?.iter().map(Field::value).collect()),
+        listed if listed.is_empty() => Ok(flow.rows.all()?.iter().map(Field::compared).collect()),
         listed => listed.into_iter().map(|xml| flow.field(xml, "name")?.key(xml.flag("case_insensitive"))).collect(),
     }
 }
@@ -124,7 +128,7 @@ pub fn unique_of_all(flow: &mut Flow) -> Converted<()> {
 }
 
 pub fn analytic(flow: &mut Flow) -> Converted<()> {
-    let [row, run] = flow.runs(&Vec::from_iter(flow.fields("group/field/name").iter().map(Field::value)));
+    let [row, run] = flow.runs(&Vec::from_iter(flow.fields("group/field/name").iter().map(Field::compared)));
     let mut listed = String::new();
     for xml in flow.xml.all("fields/field") {
         let (field, function, distance) =

@@ -9,15 +9,15 @@ use super::values::{Field, Kind};
 use crate::codes;
 use crate::options::Converted;
 
-/// Numbered in `_{side}`, and with its keys in `_{side}1` and so on.
-fn side(flow: &mut Flow, rows: Rows, side: &str, keys: &[&str]) -> Converted<Rows> {
+/// Numbered in `_{side}`, and with its keys in `_{side}1` and so on, each as the field beside it compares.
+fn side(flow: &mut Flow, rows: Rows, side: &str, keys: &[(&str, Field)]) -> Converted<Rows> {
     flow.rows = rows;
     if flow.number(&format!("_{side}")) != format!("_{side}") {
         return Err(Problem::new(codes::FIELDS_UNKNOWN));
     }
-    for (place, key) in keys.iter().enumerate() {
+    for (place, (key, ruling)) in keys.iter().enumerate() {
         let key = flow.rows.field(key);
-        flow.set(key.named(&format!("_{side}{}", place + 1)), key.value());
+        flow.set(key.named(&format!("_{side}{}", place + 1)), ruling.folded(&key.value()));
     }
     Ok(flow.rows.clone())
 }
@@ -51,7 +51,8 @@ fn paired(flow: &mut Flow, [left, right]: [Rows; 2], keys: [&[&str]; 2], join: &
             (format!("l.* except ({}), r.* except ({})", own("l"), own("r")), left.fields.clone());
     }
     let order = String::from_iter((1..=count).map(|number| format!("coalesce(_l{number}, _r{number}), ")));
-    let sides = [side(flow, left, "l", keys[0])?, side(flow, right, "r", keys[1])?];
+    let ruled = keys.map(|own| Vec::from_iter(own.iter().copied().zip(keys[0].iter().map(|key| left.field(key)))));
+    let sides = [side(flow, left, "l", &ruled[0])?, side(flow, right, "r", &ruled[1])?];
     query(flow, sides, format!("select {listed} from l {join} order by {order}_l, _r"), result);
     Ok(())
 }
@@ -122,7 +123,8 @@ pub fn lookup(flow: &mut Flow) -> Converted<()> {
     }
     let keys = |side: &str| Vec::from_iter((1..=left.len()).map(|number| format!("_{side}{number}"))).join(", ");
     let last = format!("select * from r where _r in (select max(_r) from r group by {})", keys("r"));
-    let sides = [side(flow, main, "l", &left)?, side(flow, table, "r", &right)?];
+    let exact = [&left, &right].map(|keys| Vec::from_iter(keys.iter().map(|key| (*key, Field::default()))));
+    let sides = [side(flow, main, "l", &exact[0])?, side(flow, table, "r", &exact[1])?];
     query(
         flow,
         sides,

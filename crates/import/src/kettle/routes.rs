@@ -5,7 +5,7 @@ use serde_json::{Map, json};
 use super::conditions;
 use super::flow::{Flow, Rows};
 use super::values::{Field, Kind, fixed, template};
-use crate::options::Converted;
+use crate::options::{self, Converted};
 
 /// The rows that meet `condition`. The flow stays where it is.
 fn branch(flow: &mut Flow, condition: String) -> Rows {
@@ -19,9 +19,9 @@ pub fn outputs(flow: &mut Flow, targets: &[&str]) -> Converted<Vec<Rows>> {
     if !flow.branches.is_empty() {
         let of = |target: &&str| {
             let own = flow.branches.iter().find(|(name, _)| name == target).map(|(_, rows)| rows.clone());
-            own.unwrap_or_else(|| branch(flow, "false".to_owned()))
+            own.ok_or_else(|| options::lacking("hop", &(*target).into()))
         };
-        return Ok(targets.iter().map(of).collect());
+        return targets.iter().map(of).collect();
     } else if targets.len() < 2 || flow.xml.word("distribute") == "n" {
         return Ok(vec![flow.rows.clone(); targets.len()]);
     }

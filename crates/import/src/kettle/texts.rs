@@ -28,12 +28,17 @@ pub fn replace(flow: &mut Flow) -> Converted<()> {
             pattern = Vec::from_iter(pattern.split("\\\\").map(|part| part.replace(class, ascii))).join("\\\\");
         }
         let pattern = literal(&if xml.flag("case_sensitive") { pattern } else { format!("(?i){pattern}") });
-        // Without a pattern too, `$1` and a backslash have their meanings in the new text.
-        flow.put(
-            &field,
-            xml.text("out_stream_name"),
-            format!("regexp_replace({}, {pattern}, {})", field.as_text()?, template(by)),
-        );
+        // Releases differ in whether `$` and a backslash are then plain text.
+        if !is_pattern && by.replace("${", "").contains(['$', '\\']) {
+            return Err(xml.lacking("replace_by_string"));
+        }
+        let is_escaped = !is_pattern && template(by) != literal(by);
+        let by = if is_escaped {
+            format!(r"replace(replace({}, '\\', '\\\\'), '$', '\\$')", template(by))
+        } else {
+            template(by)
+        };
+        flow.put(&field, xml.text("out_stream_name"), format!("regexp_replace({}, {pattern}, {by})", field.as_text()?));
     }
     Ok(())
 }

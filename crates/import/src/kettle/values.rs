@@ -33,6 +33,8 @@ pub struct Field {
     pub point: String,
     pub group: String,
     pub length: Option<i64>,
+    /// After a sort that has ignored it, so do the field's comparisons.
+    pub ignores_case: bool,
 }
 
 /// Text that Kettle takes as it is written.
@@ -176,6 +178,15 @@ impl Field {
             Kind::Unknown if ignores_case => Err(self.unfit()),
             _ => Ok(self.value()),
         }
+    }
+
+    /// `value`, which has its type, as its comparisons take it.
+    pub fn folded(&self, value: &str) -> String {
+        if self.ignores_case && self.kind == Kind::Text { format!("lower({value})") } else { value.to_owned() }
+    }
+
+    pub fn compared(&self) -> String {
+        self.folded(&self.value())
     }
 
     /// For a step whose meaning depends on the type.
