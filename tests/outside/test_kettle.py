@@ -122,6 +122,12 @@ def test_numbers_are_written_as_java_writes_them(project, mask, marks, texts):
     assert given(project, grid({"x": "Number"}, [0.125], [-1234567.5], [2.675]), select) == [(text,) for text in texts]
 
 
+def test_a_number_without_a_mask_has_one_to_ten_places(project):
+    select = {"type": "SelectValues", "fields": {"meta": {"name": "x", "type": "String"}}}
+    texts = {3: "3.0", 0.1 + 0.2: "0.3", 2 / 3: "0.6666666667", 123456789.123: "123456789.123", 1e-5: "0.00001", None: None}
+    assert given(project, grid({"x": "Number"}, *([number] for number in texts)), select) == [(text,) for text in texts.values()]
+
+
 def test_fields_are_chosen_twice_split_and_turned_into_rows(project):
     select = {"type": "SelectValues", "fields": {"field": [{"name": "PAIR"}, {"name": "day", "rename": "d"}, {"name": "day"}], "remove": {"name": "day"}, "meta": {"name": "d", "type": "String"}}}
     split = {"type": "FieldSplitter", "splitfield": "pair", "delimiter": "|", "fields": fields(*({"name": name, "type": "Integer", "trimtype": "both"} for name in "ab"))}

@@ -10,23 +10,17 @@ pub fn replace(flow: &mut Flow) -> Converted<()> {
         let (field, sought, by) =
             (flow.field(xml, "in_stream_name")?, xml.needed("replace_string")?, xml.text("replace_by_string"));
         let (by, is_pattern) = (if xml.flag("set_empty_string") { "" } else { by }, xml.flag("use_regex"));
-        // Java's classes and its letter case are ASCII's, unless it is told otherwise.
-        let is_unicode = xml.flag("is_unicode");
+        // Here classes are only ASCII's and letter case is Unicode's. In Java one option decides both.
         let has_cases = sought.chars().any(|sign| !sign.is_ascii() && (sign.is_lowercase() || sign.is_uppercase()));
-        let has_classes =
-            is_pattern && ["\\w", "\\W", "\\b", "\\B", "\\p", "\\P"].iter().any(|class| sought.contains(class));
-        if template(sought) != literal(sought)
-            || (!is_unicode && (has_classes || (has_cases && !xml.flag("case_sensitive"))))
-        {
+        let differs = if xml.flag("is_unicode") {
+            is_pattern && sought.contains('\\')
+        } else {
+            has_cases && !xml.flag("case_sensitive")
+        };
+        if differs || template(sought) != literal(sought) {
             return Err(xml.lacking("replace_string"));
         }
-        let mut pattern = if is_pattern { sought.to_owned() } else { regex::escape(sought) };
-        for (class, ascii) in [("\\d", "[0-9]"), ("\\D", "[^0-9]"), ("\\s", "[[:space:]]"), ("\\S", "[^[:space:]]")]
-            .into_iter()
-            .filter(|_| is_pattern && !is_unicode)
-        {
-            pattern = Vec::from_iter(pattern.split("\\\\").map(|part| part.replace(class, ascii))).join("\\\\");
-        }
+        let pattern = if is_pattern { sought.to_owned() } else { regex::escape(sought) };
         let pattern = literal(&if xml.flag("case_sensitive") { pattern } else { format!("(?i){pattern}") });
         // Releases differ in whether `$` and a backslash are then plain text.
         if !is_pattern && by.replace("${", "").contains(['$', '\\']) {

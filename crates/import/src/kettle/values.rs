@@ -290,9 +290,10 @@ impl Field {
         } else if self.kind == Kind::Integer && most == 0 && digits < 2 && group.is_none() {
             return Ok(format!("string({value})"));
         }
+        let spelled = format!("string({value})");
         // Java writes no more digits of a double than tell it from its neighbours.
         let value = if self.kind == Kind::Number && most > 5 {
-            format!("cast(string({value}) as decimal(38,18))")
+            format!("cast({spelled} as decimal(38,18))")
         } else {
             value.to_owned()
         };
@@ -308,6 +309,10 @@ impl Field {
         rewrite(digits == 0 && least > 0, "^(-?)0[.]".into(), "$1.".into());
         rewrite(digits > 1, "^(-?)".into(), format!("$1#{}", "0".repeat(digits)));
         rewrite(digits > 1, format!("#0*([0-9]{{{digits}}})"), "$1".into());
+        if self.kind == Kind::Number && (digits, least, group) == (1, 1, None) && most > 5 {
+            // Most values are spelled so already, and all the rest is slow.
+            text = format!("case when regexp_like({spelled}, '[.][0-9]{{1,{most}}}$') then {spelled} else {text} end");
+        }
         let marks = [(&self.point, "."), (&self.group, ",")]
             .map(|(own, usual)| if own.is_empty() { usual } else { own })
             .concat();
