@@ -65,6 +65,15 @@ def test_an_imported_job_keeps_its_parameters_and_gives_its_password_to_no_file(
 
 
 @on("postgresql")
+def test_the_password_goes_to_the_keyring_on_request(project, filled, monkeypatch):
+    with servers.keyring() as bus:
+        monkeypatch.setenv(*bus.popitem())
+        imported(project, job(project, database(filled, "reader", column=["id"]), to_text()), "--keyring")
+        project.samovar("run", "job.pipeline.yaml")
+    assert written(project) == ["1", "2", "3"] and "s3cret" not in (project / "samovar.yaml").read_text()
+
+
+@on("postgresql")
 def test_a_job_that_is_run_directly_leaves_its_password_nowhere(project, filled):
     name = job(project, database(filled, "reader", column=["*"]), PRINT)
     said = project.samovar("run", name, "--verbose").stderr

@@ -25,3 +25,18 @@ test("a folder of jobs is imported from the command palette, and its report lead
   await button("Run").click();
   await runEnds("done");
 });
+
+test("a dropped transformation is offered for import, and what it lacks is a problem on the canvas", async (t) => {
+  const { page, project, button, step } = await openDesigner(t, { ...projectWith([ORDERS]), ...JOBS });
+  const dataTransfer = await page.evaluateHandle((address) => {
+    const dropped = new globalThis.DataTransfer();
+    dropped.setData("text/uri-list", address);
+    return dropped;
+  }, `file://${project.root}/old/partial.ktr`);
+  await page.locator(".canvas").dispatchEvent("drop", { dataTransfer, clientX: 600, clientY: 200 });
+  assert.equal(await page.getByLabel("File or folder").inputValue(), "old/partial.ktr");
+  await page.keyboard.press("Enter");
+  await button("partial.pipeline.yaml").click();
+  await step("调用接口").click();
+  await page.getByText("was not imported").first().waitFor();
+});

@@ -69,8 +69,8 @@ function pathsIn(list: string): string[] {
 /** For files that the window has caught at this point of the screen. */
 export function addCaught(paths: string[], screen: Point): void {
   const job = paths.find(isImported);
-  if (job && useProject.getState().tree) return showImport(job);
-  if (!isOnCanvas(screen)) return;
+  if (job && useProject.getState().tree) showImport(job);
+  if (job || !isOnCanvas(screen)) return;
   for (const path of paths) addFile(fromProject(path), stepAt(screen));
   focusCanvas();
 }
