@@ -31,6 +31,7 @@ use samovar_model::Result;
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
+use samovar_model::template::escaped;
 pub use samovar_model::{Problem, Problems};
 use samovar_workflow::Job;
 use serde_json::json;
@@ -88,17 +89,16 @@ impl App {
 
 /// A query as a pipeline. On the embedded warehouse that is an input for each table, and an `sql` step.
 pub fn query_pipeline(sql: &str, connection: Option<&str>, project: &Project) -> Result<Pipeline> {
-    let literal = |text: &str| text.replace("${", "$${");
     if let Some(connection) = connection {
         let is_hive = samovar_warehouse::Cluster::is_named_by(connection, project, &Parameters::of_project(project));
         let kind = if is_hive { "hive-input" } else { "table-input" };
-        let query = json!({ "name": QUERY_STEP, "type": kind, "connection": literal(connection), "sql": literal(sql) });
+        let query = json!({ "name": QUERY_STEP, "type": kind, "connection": escaped(connection), "sql": escaped(sql) });
         return Pipeline::from_value(json!({ "version": 1, "steps": [query] }));
     }
     let tables = samovar_step::formula::tables_of(sql)?;
     let names: Vec<_> = (1..=tables.len()).map(|number| format!("table{number}")).collect();
     let inputs =
         names.iter().zip(&tables).map(|(name, table)| json!({ "name": name, "type": "hive-input", "table": table }));
-    let query = json!({ "name": QUERY_STEP, "type": "sql", "from": names, "tables": tables, "sql": literal(sql) });
+    let query = json!({ "name": QUERY_STEP, "type": "sql", "from": names, "tables": tables, "sql": escaped(sql) });
     Pipeline::from_value(json!({ "version": 1, "steps": inputs.chain([query]).collect::<Vec<_>>() }))
 }

@@ -10,6 +10,7 @@ use samovar_engine::{Context, Options, Run};
 use samovar_model::controls::Metrics;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Report, Status};
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Problems, Result, secrets};
 use serde_json::json;
 
@@ -109,14 +110,13 @@ fn push(url: &str, job: &str, all: &[Metric], cx: &Context) -> Result<()> {
 
 /// As a pipeline, so that it works on every database, and on a table that has only some of these columns.
 fn store(connection: &str, table: &str, job: &str, all: &[Metric], cx: &Context) -> Result<()> {
-    let literal = |text: &str| text.replace("${", "$${");
     let (run, now) = (
         cx.now.format("%Y%m%d%H%M%S%3f").to_string(),
         Utc::now().with_timezone(&cx.project.zone).format("%F %T").to_string(),
     );
     let rows: Vec<_> = all
         .iter()
-        .map(|metric| json!([run, literal(job), metric.step, metric.alias, literal(&metric.value), now]))
+        .map(|metric| json!([run, escaped(job), metric.step, metric.alias, escaped(&metric.value), now]))
         .collect();
     let fields = json!({
         "job_id": "string", "job_name": "string", "task_name": "string",
@@ -124,7 +124,7 @@ fn store(connection: &str, table: &str, job: &str, all: &[Metric], cx: &Context)
     });
     let steps = json!([
         { "name": "metrics", "type": "rows", "fields": fields, "rows": rows },
-        { "name": "table", "type": "table-output", "from": "metrics", "connection": literal(connection), "table": literal(table), "create": {} },
+        { "name": "table", "type": "table-output", "from": "metrics", "connection": escaped(connection), "table": escaped(table), "create": {} },
     ]);
     let pipeline = Pipeline::from_value(json!({ "version": 1, "steps": steps }))?.declaring(cx.given.keys());
     let report = Run::new(pipeline, crate::context(cx.project.clone(), cx.given.clone()), Options::default()).execute();

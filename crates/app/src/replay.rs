@@ -11,6 +11,7 @@ use samovar_model::graph::{Graph, MAIN};
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{Pipeline, StepEntry, Upstream};
 use samovar_model::project::Connection;
+use samovar_model::template::escaped;
 use samovar_model::{Language, Problem, Problems, Result, names, secrets};
 use samovar_step::types::{self, FieldType};
 use samovar_storage::Place;
@@ -70,7 +71,7 @@ pub fn describe(path: &Place, cx: &Context) -> Option<BadRowFile> {
 
 fn reader(name: &str, file: &Place, mut settings: Value) -> Result<StepEntry> {
     (settings["name"], settings["type"]) = (name.into(), "bad-rows-input".into());
-    settings["path"] = file.to_string().replace("${", "$${").into();
+    settings["path"] = escaped(&file.to_string()).into();
     serde_json::from_value(settings).map_err(|cause| Problem::internal(cause).into())
 }
 

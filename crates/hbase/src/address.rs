@@ -5,6 +5,7 @@ use std::fmt::{self, Display};
 use samovar_model::parameters::Parameters;
 use samovar_model::project::{Connection, Project};
 use samovar_model::template::Quoting;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Problems, Result, secrets};
 use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
@@ -37,11 +38,7 @@ impl Hbase {
 
     pub fn of(setting: &str, project: &Project, parameters: &Parameters) -> Result<Self> {
         let found = match setting.contains(':') {
-            true => Self::named(
-                &Connection { url: setting.replace("${", "$${"), ..Connection::default() },
-                project,
-                parameters,
-            ),
+            true => Self::named(&Connection { url: escaped(setting), ..Connection::default() }, project, parameters),
             false => project.connection(setting).and_then(|connection| Self::named(connection, project, parameters)),
         };
         found.map_err(|problems| problems.at("connection"))

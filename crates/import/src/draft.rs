@@ -2,6 +2,7 @@
 
 use samovar_model::names::Unique;
 use samovar_model::pipeline::Pipeline;
+use samovar_model::template::escaped;
 use samovar_model::{Language, Problem, Result};
 use serde_json::{Map, Value, json};
 
@@ -21,7 +22,7 @@ pub struct Draft {
     language: Language,
     pub controls: Map<String, Value>,
     notes: Vec<Problem>,
-    unsupported: Vec<(String, String, Problem)>,
+    unsupported: Vec<Unsupported>,
 }
 
 /// With its name, type and inputs first, and without the settings that are null or empty.
@@ -35,7 +36,7 @@ pub fn tidied(step: Value) -> Value {
 }
 
 pub fn placeholder(kind: &str, reason: &str, settings: &str) -> Value {
-    let [kind, reason, settings] = [kind, reason, settings].map(|text| text.replace("${", "$${"));
+    let [kind, reason, settings] = [kind, reason, settings].map(escaped);
     json!({ "type": "placeholder", "original": kind, "reason": reason, "settings": settings })
 }
 
@@ -44,12 +45,12 @@ impl Draft {
         Self { language, ..Self::default() }
     }
 
-    fn push(&mut self, name: &str, settings: Value, from: Vec<String>) {
+    fn push(&mut self, name: &str, mut settings: Value, from: Vec<String>) {
         let name = Unique::after(self.layout.keys().map(String::as_str)).take(name);
-        let mut step = json!({ "name": name, "type": settings["type"], "from": if from.len() == 1 { json!(from[0]) } else { json!(from) } });
-        settings.as_object().into_iter().flatten().for_each(|(key, value)| step[key] = value.clone());
+        (settings["name"], settings["from"]) =
+            (json!(name), if let [only] = from.as_slice() { json!(only) } else { json!(from) });
         self.layout.insert(name.clone(), json!({ "x": STEP_WIDTH * self.column, "y": STEP_HEIGHT * self.ends.len() }));
-        self.steps.push(tidied(step));
+        self.steps.push(tidied(settings));
         self.ends.push(name);
     }
 
@@ -84,7 +85,7 @@ impl Draft {
         let Err(reason) = convert(&mut tried) else { return *self = tried };
         let (settings, worded) = (format!("{:#}", options::masked("", original)), reason.reason(self.language));
         self.then(name, placeholder(kind, &worded, &settings));
-        self.unsupported.push((self.ends.concat(), kind.to_owned(), reason));
+        self.unsupported.push(Unsupported { step: self.ends.concat(), kind: kind.to_owned(), reason });
     }
 
     pub fn finish(mut self) -> Result<Imported> {
@@ -92,8 +93,10 @@ impl Draft {
             [("version", json!(1)), ("steps", self.steps.into()), ("layout", self.layout.into())]
                 .map(|(key, value)| (key.to_owned(), value)),
         );
-        let unsupported =
-            self.unsupported.into_iter().map(|(step, kind, reason)| Unsupported { step, kind, reason }).collect();
-        Ok(Imported { pipeline: Pipeline::from_value(self.controls.into())?, unsupported, notes: self.notes })
+        Ok(Imported {
+            pipeline: Pipeline::from_value(self.controls.into())?,
+            unsupported: self.unsupported,
+            notes: self.notes,
+        })
     }
 }

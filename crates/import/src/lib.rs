@@ -32,6 +32,7 @@ pub struct Imported {
     pub notes: Vec<Problem>,
 }
 
+#[derive(Clone)]
 pub struct Unsupported {
     pub step: String,
     /// As the other tool names it.

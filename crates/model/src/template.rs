@@ -18,6 +18,11 @@ pub enum Quoting {
     Hive,
 }
 
+/// A setting that gives `text` as it is, with no parameter filled in.
+pub fn escaped(text: &str) -> String {
+    text.replace("${", "$${")
+}
+
 impl Quoting {
     pub const SPARK: Self = Self::Sql { backslash: true };
 }

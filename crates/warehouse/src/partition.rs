@@ -7,6 +7,7 @@ use std::sync::Arc;
 use arrow::array::{ArrayRef, StringArray};
 use samovar_hive::wire::{Struct, Value};
 use samovar_model::template::Quoting;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::PlanContext;
 use samovar_step::convert::text::{self, Style};
@@ -49,8 +50,7 @@ pub fn parse(setting: &str, cx: &PlanContext) -> Result<Vec<Key>> {
     };
     // A setting that is one reference holds the whole of it, which may be nothing.
     let is_one_reference = setting.starts_with("${") && setting.find('}') == Some(setting.len() - 1);
-    let whole =
-        if is_one_reference { fill(setting).map(|whole| whole.replace("${", "$${")) } else { Ok(setting.to_owned()) };
+    let whole = if is_one_reference { fill(setting).map(|whole| escaped(&whole)) } else { Ok(setting.to_owned()) };
     let keys = whole.and_then(|whole| {
         Problems::gather(split_outside(&whole, &[',', '/']).into_iter().filter(|_| !whole.trim().is_empty()).map(key))
     });

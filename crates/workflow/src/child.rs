@@ -8,7 +8,7 @@ use samovar_model::parameters::{BIZDATE, Parameters, is_referred_to};
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
 use samovar_model::report::{Report, Status};
-use samovar_model::template::Quoting;
+use samovar_model::template::{Quoting, escaped};
 use samovar_model::yaml::Places;
 use samovar_model::{Problem, Problems, Result, handover, names};
 use samovar_step::codes::stopped;
@@ -117,7 +117,7 @@ impl Child {
             Self::variables(given, cx).into_iter().partition(|(name, _)| self.mentions(name));
         let mut inner = Context { given, ..self.context(cx) };
         // For a script that computes a variable's name.
-        inner.project.variables.extend(others.into_iter().map(|(name, value)| (name, value.replace("${", "$${"))));
+        inner.project.variables.extend(others.into_iter().map(|(name, value)| (name, escaped(&value))));
         (pipeline.clone().declaring(inner.given.keys()), inner)
     }
 

@@ -1,5 +1,6 @@
 //! A name in a formula or a query.
 
+use samovar_model::template::escaped;
 use samovar_model::{names, template};
 
 /// These need backticks to be a name.
@@ -21,7 +22,7 @@ pub enum Syntax {
 /// Functions, types, text and `${...}` keep the word.
 pub fn renamed(text: &str, from: &str, to: &str, syntax: Syntax) -> String {
     let is_plain = names::is_word(to) && !to.starts_with(|c: char| c.is_numeric()) && !is_reserved(to);
-    let to = if is_plain { to.to_owned() } else { format!("`{}`", to.replace('`', "``").replace("${", "$${")) };
+    let to = if is_plain { to.to_owned() } else { format!("`{}`", escaped(&to.replace('`', "``"))) };
     let (mut renamed, mut done, mut previous) = (String::new(), 0, String::new());
     for (place, word) in template::words(text) {
         let (before, after) = (text[..place.start].trim_end(), text[place.end..].trim_start());

@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use arrow::datatypes::DataType;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::{COLUMN_NOT_MAPPED, UNKNOWN_COLUMN};
 use samovar_step::mapping::{self, Mapping};
@@ -331,7 +332,7 @@ impl TableOutput {
                 lines.extend((!keys.is_empty()).then(|| format!("  primary key ({})", primary.join(", "))));
                 let options = if dialect == Dialect::MySql { " engine = InnoDB character set utf8mb4" } else { "" };
                 let ddl = format!("create table {} (\n{}\n){options}", dialect.table(&self.table), lines.join(",\n"));
-                cx.propose("create/ddl", &ddl.replace("${", "$${"));
+                cx.propose("create/ddl", &escaped(&ddl));
                 ddl
             }
         };

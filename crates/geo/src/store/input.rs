@@ -6,6 +6,7 @@ use arrow::compute::{filter, filter_record_batch};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use samovar_databases::{TableInput, browse};
 use samovar_files::ParquetInput;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Result};
 use samovar_step::codes::arrow as failed;
 use samovar_step::convert::text;
@@ -74,7 +75,7 @@ impl SpatialInput {
         let features = self.filtered(all, &postgis::layout(&columns), cx)?;
         let used = Vec::from_iter(features.filter.used.iter().map(|place| &columns[*place]));
         Ok(Features {
-            stored: read(Some(postgis::escaped(&postgis::condition(&features.filter.test.hint, &used))))?,
+            stored: read(Some(escaped(&postgis::condition(&features.filter.test.hint, &used))))?,
             ..features
         })
     }

@@ -2,6 +2,7 @@
 
 use samovar_databases::Dialect::Postgres;
 use samovar_databases::browse::DatabaseColumn;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Result};
 use samovar_step::{Rows, types};
 use serde::de::DeserializeOwned;
@@ -18,10 +19,6 @@ const ORDER: &str = "samovar_order";
 /// The settings of a database step. Its SQL is filled with parameters once more, and so is escaped.
 pub fn step<T: DeserializeOwned>(settings: serde_json::Value) -> Result<T> {
     Ok(serde_json::from_value(settings).map_err(Problem::internal)?)
-}
-
-pub fn escaped(sql: &str) -> String {
-    sql.replace("${", "$${")
 }
 
 /// The type's name without its schema, and what stands in its brackets.

@@ -1,11 +1,12 @@
 //! The steps that read and write tables.
 
 use samovar_model::Problem;
+use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
 use super::flow::Flow;
 use super::sources::typed;
-use super::values::{Field, Kind, fixed, varying};
+use super::values::{Field, Kind, varying};
 use super::xml::Xml;
 use crate::codes;
 use crate::formulas::raw;
@@ -24,7 +25,7 @@ pub fn input(flow: &mut Flow) -> Converted<()> {
     let xml = flow.xml;
     xml.ignore("lazy_conversion_active|cached_row_meta_active|row-meta");
     let sql = xml.needed("sql")?.trim().trim_end_matches(';');
-    let sql = if xml.flag("variables_active") { raw(&varying(sql)) } else { fixed(sql) };
+    let sql = if xml.flag("variables_active") { raw(&varying(sql)) } else { escaped(sql) };
     let (connection, limit) = (connection(flow)?, xml.number("limit")?.filter(|limit| *limit > 0));
     flow.start(json!({ "type": "table-input", "connection": connection, "sql": sql }), None)?;
     limit.into_iter().for_each(|limit| flow.query(format!("select * from t limit {limit}")));
@@ -81,7 +82,7 @@ fn keys<'a>(flow: &Flow<'a, '_>) -> Converted<Vec<(&'a str, Field)>> {
 /// Its values may repeat its keys, but not change them.
 fn by_key(flow: &mut Flow, mode: &str) -> Converted<()> {
     let mut columns = keys(flow)?;
-    let (names, mut repeated) = (Vec::from_iter(columns.iter().map(|(column, _)| fixed(column))), 0);
+    let (names, mut repeated) = (Vec::from_iter(columns.iter().map(|(column, _)| escaped(column))), 0);
     for xml in flow.xml.all("lookup/value") {
         let (column, field, is_kept) =
             (xml.needed("name")?, flow.field(xml, "rename|name")?, xml.word("update") == "n");
@@ -115,7 +116,7 @@ pub fn lookup(flow: &mut Flow) -> Converted<()> {
     let own = flow.xml;
     own.ignore("cache|cache_load_all|cache_size");
     let (keys, mut columns) = (
-        Map::from_iter(keys(flow)?.into_iter().map(|(column, field)| (fixed(column), fixed(&field.name).into()))),
+        Map::from_iter(keys(flow)?.into_iter().map(|(column, field)| (escaped(column), escaped(&field.name).into()))),
         Vec::new(),
     );
     for xml in own.all("lookup/value") {
@@ -126,13 +127,13 @@ pub fn lookup(flow: &mut Flow) -> Converted<()> {
     let (missing, is_strict) =
         (own.flag("lookup/eat_row_on_failure").then_some("drop"), own.flag("lookup/fail_on_multiple"));
     let settings = json!({
-        "type": "table-lookup", "connection": connection(flow)?, "table": table(own)?, "keys": keys, "columns": Vec::from_iter(columns.iter().map(|(column, _)| fixed(column))),
-        "missing": missing, "order-by": order.filter(|_| !is_strict).map(fixed),
+        "type": "table-lookup", "connection": connection(flow)?, "table": table(own)?, "keys": keys, "columns": Vec::from_iter(columns.iter().map(|(column, _)| escaped(column))),
+        "missing": missing, "order-by": order.filter(|_| !is_strict).map(escaped),
     });
     flow.add(settings);
     columns.into_iter().for_each(|(_, field)| flow.rows.set(field.named(&flow.rows.free(&field.name))));
     flow.add(
-        json!({ "type": "select", "names": Vec::from_iter(flow.rows.fields.iter().map(|field| fixed(&field.name))) }),
+        json!({ "type": "select", "names": Vec::from_iter(flow.rows.fields.iter().map(|field| escaped(&field.name))) }),
     );
     let known =
         Vec::from_iter(flow.rows.fields[before.len()..].iter().filter(|field| field.kind != Kind::Unknown).cloned());

@@ -1,10 +1,11 @@
 //! The steps that choose, add and set fields.
 
+use samovar_model::template::escaped;
 use serde_json::{Map, json};
 
 use super::flow::Flow;
 use super::sources::{self, declared};
-use super::values::{Field, Kind, fixed, literal, template};
+use super::values::{Field, Kind, literal, template};
 use super::xml::Xml;
 use crate::options::{self, Converted};
 
@@ -15,7 +16,7 @@ fn new_name<'a>(xml: Xml<'a>) -> Converted<&'a str> {
 fn rename(flow: &mut Flow, pairs: Vec<(String, String)>) {
     let pairs = Vec::from_iter(pairs.into_iter().filter(|(old, new)| old != new));
     if !pairs.is_empty() {
-        flow.add(json!({ "type": "select", "rename": Map::from_iter(pairs.iter().map(|(old, new)| (fixed(old), fixed(new).into()))) }));
+        flow.add(json!({ "type": "select", "rename": Map::from_iter(pairs.iter().map(|(old, new)| (escaped(old), escaped(new).into()))) }));
         for field in &mut flow.rows.fields {
             field.name = pairs.iter().find(|(old, _)| field.is(old)).map_or(&field.name, |(_, new)| new).clone();
         }

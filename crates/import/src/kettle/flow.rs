@@ -2,10 +2,11 @@
 
 use samovar_model::Problem;
 use samovar_model::names::Unique;
+use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
 use super::servers::Servers;
-use super::values::{Field, Kind, fixed};
+use super::values::{Field, Kind};
 use super::xml::Xml;
 use crate::codes;
 use crate::options::Converted;
@@ -116,7 +117,7 @@ impl Flow<'_, '_> {
 
     /// Adds the field, or replaces the one of its name. It shares the last step, if that is a formula without it.
     pub fn set(&mut self, field: Field, formula: String) {
-        let key = fixed(&field.name);
+        let key = escaped(&field.name);
         let has_room = |step: &Value| {
             step["type"] == "formula"
                 && step["name"] == self.rows.port
@@ -145,7 +146,7 @@ impl Flow<'_, '_> {
     pub fn drop(&mut self, names: &[impl AsRef<str>]) {
         if !names.is_empty() {
             self.add(
-                json!({ "type": "select", "drop": Vec::from_iter(names.iter().map(|name| fixed(name.as_ref()))) }),
+                json!({ "type": "select", "drop": Vec::from_iter(names.iter().map(|name| escaped(name.as_ref()))) }),
             );
             self.rows.fields.retain(|field| !names.iter().any(|name| field.is(name.as_ref())));
         }
@@ -193,8 +194,8 @@ impl Flow<'_, '_> {
     /// One row for each value of `by`, in the order of their first rows.
     pub fn group(&mut self, by: Vec<Field>, fields: Vec<(Field, String)>) {
         let formulas =
-            Map::from_iter(fields.iter().map(|(field, formula)| (fixed(&field.name), formula.as_str().into())));
-        self.add(json!({ "type": "group", "by": Vec::from_iter(by.iter().map(|key| fixed(&key.name))), "fields": formulas, "keep-order": true }));
+            Map::from_iter(fields.iter().map(|(field, formula)| (escaped(&field.name), formula.as_str().into())));
+        self.add(json!({ "type": "group", "by": Vec::from_iter(by.iter().map(|key| escaped(&key.name))), "fields": formulas, "keep-order": true }));
         (self.rows.fields, self.rows.is_known) =
             (by.into_iter().chain(fields.into_iter().map(|(field, _)| field)).collect(), true);
     }

@@ -5,12 +5,13 @@ use std::path::Path;
 
 use samovar_model::names::Unique;
 use samovar_model::pipeline::Pipeline;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Result, secrets};
 use serde_json::{Map, Value, json};
 
 use super::flow::{Flow, Rows};
 use super::servers::Servers;
-use super::values::{fixed, varying};
+use super::values::varying;
 use super::xml::{self, Asked, Xml};
 use super::{KETTLE_STEPS, KettleStep, routes, sources};
 use crate::connections::Connections;
@@ -118,7 +119,7 @@ fn parameters(root: Xml, text: &str, file: &Path) -> Map<String, Value> {
     let own = FOLDERS
         .iter()
         .filter(|name| text.contains(*name))
-        .map(|name| ((*name).to_owned(), json!({ "default": folder.as_deref().map(fixed) })));
+        .map(|name| ((*name).to_owned(), json!({ "default": folder.as_deref().map(escaped) })));
     let declared =
         root.all("info/parameters/parameter").into_iter().filter(|parameter| !parameter.text("name").is_empty()).map(
             |parameter| {
@@ -213,7 +214,7 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
         let declared = pipeline.parameters.iter_mut().filter(|(known, _)| samovar_model::names::same(known, name));
         declared
             .filter(|_| !secrets::is_secret(name))
-            .for_each(|(_, parameter)| parameter.default = Some(fixed(value)));
+            .for_each(|(_, parameter)| parameter.default = Some(escaped(value)));
     }
     Ok(Imported { pipeline, unsupported, notes })
 }

@@ -1,10 +1,11 @@
 //! Which rows go where: to some of the next steps, to the log, or on to the job.
 
+use samovar_model::template::escaped;
 use serde_json::{Map, json};
 
 use super::conditions;
 use super::flow::{Flow, Rows};
-use super::values::{Field, Kind, fixed, template};
+use super::values::{Field, Kind, template};
 use crate::options::{self, Converted};
 
 /// The rows that meet `condition`. The flow stays where it is.
@@ -80,7 +81,9 @@ pub fn log(flow: &mut Flow) -> Converted<()> {
     let limit = xml.number("limitRowsNumber")?.filter(|_| xml.flag("limitRows")).map(|limit| limit.max(0));
     xml.ignore("limitRows");
     if !fields.is_empty() {
-        flow.add(json!({ "type": "select", "fields": Vec::from_iter(fields.iter().map(|field| fixed(&field.name))) }));
+        flow.add(
+            json!({ "type": "select", "fields": Vec::from_iter(fields.iter().map(|field| escaped(&field.name))) }),
+        );
     }
     flow.end(passed, json!({ "type": "log-rows", "limit": if is_quiet { Some(0) } else { limit } }));
     Ok(())
@@ -98,7 +101,7 @@ pub fn variables(flow: &mut Flow) -> Converted<()> {
         let field = flow.field(xml, "field_name")?;
         let text = if is_formatted { field.text()? } else { field.as_text()? };
         let otherwise = template(xml.text("default_value"));
-        variables.insert(fixed(xml.needed("variable_name")?), format!("coalesce({text}, {otherwise})").into());
+        variables.insert(escaped(xml.needed("variable_name")?), format!("coalesce({text}, {otherwise})").into());
     }
     flow.end(flow.rows.clone(), json!({ "type": "set-variables", "variables": variables }));
     Ok(())

@@ -1,10 +1,11 @@
 //! The steps that make rows without reading any.
 
+use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
 use super::fields;
 use super::flow::Flow;
-use super::values::{Field, Kind, fixed, quoted, template, trimmed, varying};
+use super::values::{Field, Kind, quoted, template, trimmed, varying};
 use super::xml::Xml;
 use crate::options::Converted;
 
@@ -17,7 +18,7 @@ pub fn declared(xml: Xml) -> Converted<Field> {
 
 /// `fields` as a setting, each of the type that `kind` gives it.
 pub fn typed(fields: &[Field], kind: impl Fn(&Field) -> Kind) -> Map<String, Value> {
-    fields.iter().map(|field| (fixed(&field.name), kind(field).name().into())).collect()
+    fields.iter().map(|field| (escaped(&field.name), kind(field).name().into())).collect()
 }
 
 /// Adds its fields to `count` rows that have none.
@@ -49,7 +50,7 @@ pub fn grid(flow: &mut Flow) -> Converted<()> {
         let cell = |(is_blank, kind): &(bool, Kind)| match items.next().unwrap_or_default() {
             _ if *is_blank => json!(""),
             "" => Value::Null,
-            text => fixed(if *kind == Kind::Text { text } else { text.trim() }).into(),
+            text => escaped(if *kind == Kind::Text { text } else { text.trim() }).into(),
         };
         Vec::from_iter(blanks.iter().map(cell))
     };

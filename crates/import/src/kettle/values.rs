@@ -1,5 +1,6 @@
 //! Kettle's types, and what it does with their values, as formulas. Empty text counts as NULL there.
 
+use samovar_model::template::escaped;
 use samovar_model::{Problem, names};
 
 use super::xml::Xml;
@@ -37,11 +38,6 @@ pub struct Field {
     pub ignores_case: bool,
 }
 
-/// Text that Kettle takes as it is written.
-pub fn fixed(text: &str) -> String {
-    text.replace("${", "$${")
-}
-
 /// Text in which Kettle fills in `${name}` and `%%name%%`.
 pub fn varying(text: &str) -> String {
     let parts = Vec::from_iter(text.split("%%"));
@@ -58,11 +54,11 @@ pub fn varying(text: &str) -> String {
 }
 
 pub fn quoted(name: &str) -> String {
-    fixed(&formulas::field(name))
+    escaped(&formulas::field(name))
 }
 
 pub fn literal(text: &str) -> String {
-    fixed(&formulas::literal(text))
+    escaped(&formulas::literal(text))
 }
 
 pub fn template(text: &str) -> String {

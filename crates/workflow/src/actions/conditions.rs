@@ -3,6 +3,7 @@
 
 use samovar_engine::Run;
 use samovar_model::pipeline::Pipeline;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Problems, Result};
 use samovar_warehouse::Cluster;
 use schemars::JsonSchema;
@@ -109,7 +110,7 @@ impl Action for TableCondition {
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
         let is_hive = Cluster::is_named_by(&self.connection, cx.project(), &cx.parameters);
-        let source = json!({ "type": if is_hive { "hive-input" } else { "table-input" }, "connection": self.connection.replace("${", "$${"), "sql": self.sql.0 });
+        let source = json!({ "type": if is_hive { "hive-input" } else { "table-input" }, "connection": escaped(&self.connection), "sql": self.sql.0 });
         any_row(source, self.condition.as_ref().map_or("true", |test| &test.0), cx).map(Outcome::answer)
     }
 }

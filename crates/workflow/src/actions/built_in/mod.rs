@@ -12,6 +12,7 @@ pub mod spatial;
 use samovar_model::codes::MISSING_SETTING;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
+use samovar_model::template::escaped;
 use samovar_model::{Problem, Result};
 use serde_json::{Value, json};
 
@@ -78,7 +79,7 @@ impl Built<'_> {
         }
         self.controls.extend([("version".to_owned(), json!(1)), ("steps".to_owned(), self.steps.into())]);
         // The values have been filled in already.
-        let document = Value::from(self.controls).to_string().replace("${", "$${");
+        let document = escaped(&Value::from(self.controls).to_string());
         let pipeline = Pipeline::from_value(serde_json::from_str(&document).map_err(Problem::internal)?)?;
         let own = |mut problem: Problem| {
             problem.file = problem.file.map(|file| cx.scope.run.cx.project.shown(file.as_ref()));
