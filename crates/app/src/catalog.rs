@@ -1,4 +1,4 @@
-//! The steps and the problems in one language. English comes from the code's doc comments, Chinese from `texts/zh.yaml`.
+//! The steps and the problems in one language. English comes from the code's doc comments, Chinese from `texts/zh`.
 
 use samovar_model::controls::Controls;
 use samovar_model::{Language, Result, yaml};
@@ -6,13 +6,23 @@ use samovar_step::{Inputs, StepKind};
 use samovar_workflow::ActionKind;
 use serde_json::Value;
 
-use crate::steps::{CODES, kinds};
+use crate::steps::{codes, kinds};
 use crate::views::{Catalog, Category, StepType};
 
+/// For each step type, each action and the run controls: `.`, each setting and each choice, as [title, description].
+/// A file may use the anchors of those before it.
+const CHINESE: &str = concat!(
+    include_str!("../texts/zh/databases.yaml"),
+    include_str!("../texts/zh/files.yaml"),
+    include_str!("../texts/zh/documents.yaml"),
+    include_str!("../texts/zh/transforms.yaml"),
+    include_str!("../texts/zh/connectors.yaml"),
+    include_str!("../texts/zh/running.yaml"),
+);
+
 pub fn catalog(language: Language) -> Result<Catalog> {
-    let texts = language
-        .pick(Ok(Value::Null), yaml::parse(include_str!("../texts/zh.yaml"), "zh.yaml").map(|(texts, _)| texts))?;
-    let messages = CODES.iter().copied().flatten().map(|code| (code.id, language.pick(code.en, code.zh)));
+    let texts = language.pick(Ok(Value::Null), yaml::parse(CHINESE, "zh.yaml").map(|(texts, _)| texts))?;
+    let messages = codes().map(|code| (code.id, language.pick(code.en, code.zh)));
     let mut controls = Controls::schema().clone();
     word(&mut controls, "Run controls", ".", &texts["controls"]);
     Ok(Catalog {

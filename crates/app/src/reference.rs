@@ -21,7 +21,7 @@ pub fn reference() -> Result<Value> {
     let step = |plugin: &samovar_import::Plugin| json!({ "names": plugin.names, "reader": plugin.reader.map(|(step, _)| step), "writer": plugin.writer.map(|(step, _)| step) });
     let plugins = Vec::from_iter(samovar_import::PLUGINS.iter().map(step));
     let kettle = Vec::from_iter(
-        samovar_import::KETTLE_STEPS.iter().map(|step| json!({ "names": step.names, "becomes": step.becomes })),
+        samovar_import::kettle_steps().map(|step| json!({ "names": step.names, "becomes": step.becomes })),
     );
     let catalog = catalog::catalog(Language::En)?;
     Ok(

@@ -17,7 +17,20 @@ mod settings;
 mod wire;
 mod write;
 
+use samovar_step::StepKind;
+
 pub use dialect::Dialect;
 pub use read::{TableInput, TableJoin, TableLookup};
 pub use settings::Sql;
 pub use write::{ExecuteSql, TableOutput};
+
+/// In the palette's order.
+pub fn kinds() -> Vec<StepKind> {
+    vec![
+        StepKind::of::<TableInput>(),
+        StepKind::of::<TableLookup>(),
+        StepKind::of::<TableJoin>(),
+        StepKind::of::<TableOutput>(),
+        StepKind::of::<ExecuteSql>(),
+    ]
+}

@@ -18,8 +18,25 @@ pub mod sink;
 pub mod source;
 mod strings;
 
+use samovar_step::StepKind;
+
 pub use self::bad_rows::BadRowsInput;
 pub use self::csv::{CsvInput, CsvOutput, Encoder as CsvEncoder, decode_text};
 pub use self::json::{Cutter as JsonCutter, Encoder as JsonEncoder, JsonInput, JsonOutput};
 pub use self::orc::{OrcInput, OrcOutput};
 pub use self::parquet::{ParquetInput, ParquetOutput};
+
+/// In the palette's order.
+pub fn kinds() -> Vec<StepKind> {
+    vec![
+        StepKind::of::<CsvInput>(),
+        StepKind::of::<ParquetInput>(),
+        StepKind::of::<OrcInput>(),
+        StepKind::of::<JsonInput>(),
+        StepKind::of::<BadRowsInput>(),
+        StepKind::of::<CsvOutput>(),
+        StepKind::of::<JsonOutput>(),
+        StepKind::of::<ParquetOutput>(),
+        StepKind::of::<OrcOutput>(),
+    ]
+}

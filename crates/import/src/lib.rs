@@ -19,7 +19,7 @@ use samovar_model::project::Connection;
 use samovar_model::{Language, Problem, Result};
 
 pub use self::job::{Dialect, PLUGINS, Plugin};
-pub use self::kettle::{KETTLE_STEPS, KettleStep};
+pub use self::kettle::{CODES as KETTLE_CODES, KettleStep, kettle_steps};
 
 const MAX_MEGABYTES: u64 = 16;
 

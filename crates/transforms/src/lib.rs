@@ -19,6 +19,8 @@ mod time_spans;
 mod union;
 mod variables;
 
+use samovar_step::StepKind;
+
 pub use self::results::{ResultInput, ResultOutput};
 pub use self::time_spans::TimeSpans;
 pub use self::variables::{GetVariables, SetVariables};
@@ -36,3 +38,28 @@ pub use sequence::Sequence;
 pub use sort::Sort;
 pub use sql::Query;
 pub use union::Union;
+
+/// In the palette's order.
+pub fn kinds() -> Vec<StepKind> {
+    vec![
+        StepKind::of::<TypedRows>(),
+        StepKind::of::<GenerateRows>(),
+        StepKind::of::<TimeSpans>(),
+        StepKind::of::<ResultInput>(),
+        StepKind::of::<GetVariables>(),
+        StepKind::of::<Formulas>(),
+        StepKind::of::<Select>(),
+        StepKind::of::<Mask>(),
+        StepKind::of::<Sort>(),
+        StepKind::of::<Group>(),
+        StepKind::of::<Query>(),
+        StepKind::of::<Filter>(),
+        StepKind::of::<Join>(),
+        StepKind::of::<Union>(),
+        StepKind::of::<Sequence>(),
+        StepKind::of::<LogRows>(),
+        StepKind::of::<Placeholder>(),
+        StepKind::of::<ResultOutput>(),
+        StepKind::of::<SetVariables>(),
+    ]
+}

@@ -5,7 +5,7 @@ use samovar_model::names::Unique;
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use super::servers::Servers;
+use super::databases::servers::Servers;
 use super::values::{Field, Kind};
 use super::xml::Xml;
 use crate::codes;

@@ -9,11 +9,13 @@ use samovar_model::template::escaped;
 use samovar_model::{Problem, Result, secrets};
 use serde_json::{Map, Value, json};
 
+use super::databases::servers::Servers;
+use super::fields::sources;
 use super::flow::{Flow, Rows};
-use super::servers::Servers;
+use super::rows::routes;
 use super::values::varying;
 use super::xml::{self, Asked, Xml};
-use super::{KETTLE_STEPS, KettleStep, routes, sources};
+use super::{KettleStep, kettle_steps};
 use crate::connections::Connections;
 use crate::draft::{placeholder, tidied};
 use crate::options::{self, Converted};
@@ -81,7 +83,7 @@ fn nodes(root: Xml) -> Result<Vec<Node>> {
 
 fn known(xml: Xml) -> Converted<&'static KettleStep> {
     let kind = xml.text("type");
-    let known = KETTLE_STEPS.iter().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(kind)));
+    let known = kettle_steps().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(kind)));
     known.ok_or_else(|| Problem::new(codes::PLUGIN_LACKING).arg("name", kind))
 }
 

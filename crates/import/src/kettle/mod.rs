@@ -1,20 +1,17 @@
 //! Kettle's transformations and Hop's pipelines, whose XML differs mostly in names.
 
-mod calculator;
 mod conditions;
 mod databases;
+mod documents;
 mod fields;
 mod files;
 mod flow;
 mod graph;
-mod groups;
-mod joins;
-mod routes;
-mod servers;
-mod sources;
-mod texts;
+mod rows;
 mod values;
 mod xml;
+
+use samovar_model::Code;
 
 use self::flow::Flow;
 pub use self::graph::convert;
@@ -47,50 +44,9 @@ const fn apart(
     KettleStep { names, becomes, merges: false, convert }
 }
 
-pub const KETTLE_STEPS: &[KettleStep] = &[
-    apart(&["TableInput"], "table-input", databases::input),
-    after(&["TableOutput"], "table-output", databases::output),
-    after(&["InsertUpdate"], "table-output", databases::upsert),
-    after(&["Update"], "table-output", databases::update),
-    after(&["Delete"], "table-output", databases::delete),
-    after(&["DBLookup"], "table-lookup", databases::lookup),
-    apart(&["CsvInput"], "csv-input", files::csv_input),
-    after(&["TextFileOutput"], "csv-output", files::text_output),
-    apart(&["DataGrid"], "rows", sources::grid),
-    apart(&["RowGenerator"], "generate-rows", sources::generator),
-    apart(&["GetVariable"], "formula", sources::variables),
-    apart(&["SystemInfo"], "formula", sources::system),
-    apart(&["RowsFromResult"], "result-input", sources::result),
-    after(&["SelectValues"], "select", fields::select),
-    after(&["Constant"], "formula", fields::constants),
-    after(&["SetValueConstant"], "formula", fields::set_constant),
-    after(&["SetValueField"], "formula", fields::set_field),
-    after(&["IfNull"], "formula", fields::if_null),
-    after(&["NullIf"], "formula", fields::null_if),
-    after(&["ValueMapper"], "formula", fields::mapper),
-    after(&["NumberRange"], "formula", fields::range),
-    after(&["Sequence"], "sequence", fields::sequence),
-    after(&["ScriptValueMod"], "script", fields::script),
-    after(&["Calculator"], "formula", calculator::convert),
-    after(&["ReplaceString"], "formula", texts::replace),
-    after(&["StringCut"], "formula", texts::cut),
-    after(&["StringOperations"], "formula", texts::operations),
-    after(&["FieldSplitter"], "formula", texts::split),
-    after(&["SortRows"], "sort", groups::sort),
-    after(&["GroupBy"], "group", groups::of_runs),
-    after(&["MemoryGroupBy"], "group", groups::of_all),
-    after(&["Unique"], "sql", groups::unique),
-    after(&["UniqueRowsByHashSet"], "sql", groups::unique_of_all),
-    after(&["AnalyticQuery"], "sql", groups::analytic),
-    after(&["Normaliser"], "sql", groups::normalise),
-    apart(&["MergeJoin"], "sql", joins::merge),
-    apart(&["JoinRows"], "sql", joins::cross),
-    apart(&["StreamLookup"], "sql", joins::lookup),
-    apart(&["Append"], "union", joins::append),
-    after(&["FilterRows"], "filter", routes::filter),
-    after(&["SwitchCase"], "filter", routes::switch),
-    after(&["Dummy"], "select", |_| Ok(())),
-    after(&["WriteToLog"], "log-rows", routes::log),
-    after(&["RowsToResult"], "result-output", routes::result),
-    after(&["SetVariable"], "set-variables", routes::variables),
-];
+pub fn kettle_steps() -> impl Iterator<Item = &'static KettleStep> {
+    [databases::STEPS, files::STEPS, documents::STEPS, fields::STEPS, rows::STEPS].into_iter().flatten()
+}
+
+pub const CODES: &[&[&Code]] =
+    &[databases::codes::ALL, files::codes::ALL, documents::codes::ALL, fields::codes::ALL, rows::codes::ALL];

@@ -3,10 +3,10 @@
 use samovar_model::Problem;
 use serde_json::json;
 
-use super::conditions;
-use super::flow::{Flow, Rows};
-use super::values::{Field, Kind};
 use crate::codes;
+use crate::kettle::conditions;
+use crate::kettle::flow::{Flow, Rows};
+use crate::kettle::values::{Field, Kind};
 use crate::options::Converted;
 
 /// Numbered in `_{side}`, and with its keys in `_{side}1` and so on, each as the field beside it compares.

@@ -1,8 +1,8 @@
 //! The steps that work on text.
 
-use super::flow::Flow;
 use super::sources::declared;
-use super::values::{literal, template, trimmed};
+use crate::kettle::flow::Flow;
+use crate::kettle::values::{literal, template, trimmed};
 use crate::options::Converted;
 
 pub fn replace(flow: &mut Flow) -> Converted<()> {

@@ -3,10 +3,10 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, json};
 
-use super::flow::Flow;
 use super::sources::{self, declared};
-use super::values::{Field, Kind, literal, template};
-use super::xml::Xml;
+use crate::kettle::flow::Flow;
+use crate::kettle::values::{Field, Kind, literal, template};
+use crate::kettle::xml::Xml;
 use crate::options::{self, Converted};
 
 fn new_name<'a>(xml: Xml<'a>) -> Converted<&'a str> {

@@ -3,9 +3,9 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, json};
 
-use super::conditions;
-use super::flow::{Flow, Rows};
-use super::values::{Field, Kind, template};
+use crate::kettle::conditions;
+use crate::kettle::flow::{Flow, Rows};
+use crate::kettle::values::{Field, Kind, template};
 use crate::options::{self, Converted};
 
 /// The rows that meet `condition`. The flow stays where it is.

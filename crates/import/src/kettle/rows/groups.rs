@@ -2,9 +2,9 @@
 
 use serde_json::json;
 
-use super::flow::Flow;
-use super::values::{Field, Kind, literal, template};
-use super::xml::Xml;
+use crate::kettle::flow::Flow;
+use crate::kettle::values::{Field, Kind, literal, template};
+use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 const OF_TEMPORARY_FILES: &str =

@@ -4,12 +4,12 @@ use samovar_model::Problem;
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use super::flow::Flow;
-use super::sources::typed;
-use super::values::{Field, Kind, varying};
-use super::xml::Xml;
 use crate::codes;
 use crate::formulas::raw;
+use crate::kettle::fields::sources::typed;
+use crate::kettle::flow::Flow;
+use crate::kettle::values::{Field, Kind, varying};
+use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 fn connection(flow: &mut Flow) -> Converted<String> {

@@ -3,10 +3,10 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use super::fields;
-use super::flow::Flow;
-use super::values::{Field, Kind, quoted, template, trimmed, varying};
-use super::xml::Xml;
+use super::edits;
+use crate::kettle::flow::Flow;
+use crate::kettle::values::{Field, Kind, quoted, template, trimmed, varying};
+use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 /// A row needs a field, so rows that have none in Kettle have this one.
@@ -71,11 +71,7 @@ pub fn grid(flow: &mut Flow) -> Converted<()> {
 pub fn generator(flow: &mut Flow) -> Converted<()> {
     flow.xml.ignore("interval_in_ms|row_time_field|last_time_field");
     let limit = flow.xml.needed("limit")?;
-    on_new_rows(
-        flow,
-        limit.trim().parse::<u64>().map_or_else(|_| varying(limit).into(), Value::from),
-        fields::constants,
-    )
+    on_new_rows(flow, limit.trim().parse::<u64>().map_or_else(|_| varying(limit).into(), Value::from), edits::constants)
 }
 
 pub fn variables(flow: &mut Flow) -> Converted<()> {

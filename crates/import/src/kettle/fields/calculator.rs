@@ -1,8 +1,8 @@
 //! The calculator. Its arithmetic has the type of its first field, to which the others are converted.
 
-use super::flow::Flow;
-use super::values::{Field, Kind};
-use super::xml::Xml;
+use crate::kettle::flow::Flow;
+use crate::kettle::values::{Field, Kind};
+use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 /// Each with its result's type and its formula, of the field `{a}`.

@@ -2,10 +2,10 @@
 
 use serde_json::json;
 
-use super::flow::Flow;
-use super::sources::{declared, typed};
-use super::values::{Field, Kind, literal, trimmed, varying};
-use super::xml::Xml;
+use crate::kettle::fields::sources::{declared, typed};
+use crate::kettle::flow::Flow;
+use crate::kettle::values::{Field, Kind, literal, trimmed, varying};
+use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 fn given(xml: Xml, path: &str) -> Option<String> {

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 
 use samovar_model::Problem;
 
-use super::values::varying;
-use super::xml::Xml;
 use crate::codes;
 use crate::connections::Connections;
+use crate::kettle::values::varying;
+use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 /// Kettle hides a password by an exclusive or with this number.

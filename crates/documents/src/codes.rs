@@ -1,0 +1,3 @@
+//! Problems of these steps.
+
+samovar_model::codes! {}

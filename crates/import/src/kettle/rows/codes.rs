@@ -1,0 +1,3 @@
+//! Why such a step is not imported, and what works otherwise.
+
+samovar_model::codes! {}
