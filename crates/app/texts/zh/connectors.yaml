@@ -65,7 +65,7 @@ hive-output:
   create/compression/lzo: &lzo [LZO, 适用于文本，与 lzop 的格式相同。集群需安装 LZO 编解码器。]
   create/compression/lzo_deflate: &lzo_deflate [lzo_deflate, 适用于文本，为不带文件头的 LZO 块。集群需安装 LZO 编解码器。]
   create/compression/hadoop-snappy: &hadoop-snappy [hadoop-snappy, 适用于文本，与 Snappy 相同。]
-  create/compression/none: &none [不压缩, 不做压缩。]
+  create/compression/none: *none
   create/comment: [表注释, 表的注释。各列沿用来源表同名列的注释。]
   create/engine: [执行引擎, 建表语句使用哪种语法，以及由谁执行。]
   create/engine/hive: [Hive, 由 HiveServer2 执行。]

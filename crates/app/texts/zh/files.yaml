@@ -64,7 +64,7 @@ parquet-output:
   compression/snappy: [Snappy, 速度快，兼容性最好。]
   compression/zstd: [Zstd, 体积更小，速度相近；旧版 Hive 和 Spark 无法读取。]
   compression/gzip: [Gzip, 体积小，速度慢。]
-  compression/none: *none
+  compression/none: &none [不压缩, 不做压缩。]
 orc-output:
   .: [ORC 输出, 写出 ORC 文件。整个运行成功后才会替换文件。]
   path: [文件, 目标文件，所需文件夹会自动创建。]
