@@ -15,6 +15,9 @@ use url::Url;
 use crate::codes;
 use crate::dialect::Dialect;
 
+/// SQLite's name for an empty database that ends with its session.
+const IN_MEMORY: &str = ":memory:";
+
 #[derive(Clone)]
 pub enum Place {
     /// Without its password, and with the options spelled as the driver knows them.
@@ -71,7 +74,10 @@ impl Address {
             return Err(Problem::new(codes::NOT_A_DATABASE).into());
         }
         if let Some(path) = text.strip_prefix("sqlite:") {
-            let path: PathBuf = project.root.join(path.strip_prefix("//").unwrap_or(path)).components().collect();
+            let path: PathBuf = match path.strip_prefix("//").unwrap_or(path) {
+                IN_MEMORY => IN_MEMORY.into(),
+                path => project.root.join(path).components().collect(),
+            };
             let shown = project.shown(&path);
             return Ok(Self { dialect: Dialect::Sqlite, place: Place::File(path), password: None, zone, shown });
         }

@@ -30,13 +30,50 @@ pub fn database_of(url: &str) -> Option<&'static str> {
     DATABASES.into_iter().find(|scheme| url.trim().trim_start_matches("jdbc:").starts_with(&format!("{scheme}:")))
 }
 
+/// `name` as a project may have it.
+pub fn word(name: &str) -> String {
+    let parts = name.split(|sign: char| !sign.is_alphanumeric() && sign != '_').filter(|part| !part.is_empty());
+    Some(Vec::from_iter(parts).join("_")).filter(|word| !word.is_empty()).unwrap_or_else(|| "database".to_owned())
+}
+
+pub fn password_variable(connection: &str) -> String {
+    format!("{}_PASSWORD", connection.to_uppercase())
+}
+
+fn is_same(known: &Connection, new: &Connection) -> bool {
+    known.url == new.url && known.hadoop == new.hadoop && !known.read_only
+}
+
+/// For a JDBC URL or an `odbc:` one. The password, also one from the URL, is given apart.
+pub fn database(url: &str, user: Option<String>, password: Option<String>) -> Converted<(Connection, Option<String>)> {
+    let lacking = || options::lacking("jdbcUrl", &url.into());
+    let scheme = database_of(url).or(url.starts_with("odbc:").then_some("odbc")).ok_or_else(lacking)?;
+    let (start, between) = if ["sqlserver", "odbc"].contains(&scheme) { (';', ';') } else { ('?', '&') };
+    let (place, options) = url.trim().split_once(start).unwrap_or((url.trim(), ""));
+    let mut options = Vec::from_iter(options.split(between).filter(|option| !option.is_empty()).map(str::to_owned));
+    let own = options.extract_if(.., |option| option.to_lowercase().starts_with("password=")).last();
+    let own =
+        own.and_then(|option| Some(percent_decode_str(option.split_once('=')?.1).decode_utf8_lossy().into_owned()));
+    let mut place = place.to_owned();
+    match (scheme, user) {
+        ("sqlite", _) | (_, None) => {}
+        ("oracle", Some(user)) => place = place.replacen("thin:@", &format!("thin:{user}@"), 1),
+        ("sqlserver", Some(user)) => options.push(format!("user={user}")),
+        ("odbc", Some(user)) => options.push(format!("UID={user}")),
+        (_, Some(user)) => options.push(format!("user={}", escaped(&user))),
+    }
+    let url = if options.is_empty() { place } else { format!("{place}{start}{}", options.join(&between.to_string())) };
+    if secrets::masked(&url) != url || url.contains("@(") {
+        return Err(lacking());
+    }
+    Ok((Connection { url, ..Connection::default() }, password.or(own).filter(|_| scheme != "sqlite")))
+}
+
 impl Connections<'_> {
     /// Its name, which is that of an equal one if there is any.
     pub fn add(&mut self, stem: &str, mut connection: Connection, password: Option<String>) -> String {
         connection.password = password.map(Password);
-        let is_same =
-            |known: &Connection| known.url == connection.url && known.hadoop == connection.hadoop && !known.read_only;
-        if let Some((name, known)) = self.0.iter_mut().find(|(_, known)| is_same(known)) {
+        if let Some((name, known)) = self.0.iter_mut().find(|(_, known)| is_same(known, &connection)) {
             known.password = connection.password.or(known.password.take());
             return name.clone();
         }
@@ -46,39 +83,38 @@ impl Connections<'_> {
             .take(40)
             .collect();
         let name = names::Unique::after(self.0.keys().map(String::as_str)).take(stem.trim_matches('_'));
-        connection.password_env = connection.password.as_ref().map(|_| format!("{}_PASSWORD", name.to_uppercase()));
+        connection.password_env = connection.password.as_ref().map(|_| password_variable(&name));
+        self.0.insert(name.clone(), connection);
+        name
+    }
+
+    /// Under the name that another tool has for it, which gets a number if it is that of another address.
+    pub fn add_named(&mut self, name: &str, mut connection: Connection, password: Option<String>) -> String {
+        let is_taken = self.0.keys().any(|known| names::same(known, name));
+        let mut equals = Vec::from_iter(self.0.iter_mut().filter(|(_, known)| is_same(known, &connection)));
+        equals.sort_by_key(|(known, _)| !names::same(known, name));
+        match equals.into_iter().next() {
+            Some((name, known)) if is_taken => {
+                known.password = password.map(Password).or(known.password.take());
+                return name.clone();
+            }
+            // The user may have said where its password is.
+            Some((_, known)) => connection = known.clone(),
+            None => {}
+        }
+        let name = names::Unique::after(self.0.keys().map(String::as_str)).take(name);
+        connection.password_env = connection.password_env.or(password.as_ref().map(|_| password_variable(&name)));
+        connection.password = password.map(Password).or(connection.password);
         self.0.insert(name.clone(), connection);
         name
     }
 
     pub fn database(&mut self, url: &str, user: Option<String>, password: Option<String>) -> Converted<String> {
-        let lacking = || options::lacking("jdbcUrl", &url.into());
-        let scheme = database_of(url).ok_or_else(lacking)?;
-        let (start, between) = if scheme == "sqlserver" { (';', ';') } else { ('?', '&') };
-        let (place, options) = url.trim().split_once(start).unwrap_or((url.trim(), ""));
-        let mut options = Vec::from_iter(options.split(between).filter(|option| !option.is_empty()).map(str::to_owned));
-        let own = options.extract_if(.., |option| option.to_lowercase().starts_with("password=")).last();
-        let password =
-            password.or(own.and_then(|option| {
-                Some(percent_decode_str(option.split_once('=')?.1).decode_utf8_lossy().into_owned())
-            }));
-        let mut place = place.to_owned();
-        match (scheme, user) {
-            ("sqlite", _) | (_, None) => {}
-            ("oracle", Some(user)) => place = place.replacen("thin:@", &format!("thin:{user}@"), 1),
-            ("sqlserver", Some(user)) => options.push(format!("user={user}")),
-            (_, Some(user)) => options.push(format!("user={}", escaped(&user))),
-        }
-        let stem = format!(
-            "{scheme}_{}",
-            place.rsplit(['/', '\\']).next().filter(|last| !last.contains([':', '$'])).unwrap_or_default()
-        );
-        let url =
-            if options.is_empty() { place } else { format!("{place}{start}{}", options.join(&between.to_string())) };
-        if secrets::masked(&url) != url || url.contains("@(") {
-            return Err(lacking());
-        }
-        Ok(self.add(&stem, Connection { url, ..Connection::default() }, password.filter(|_| scheme != "sqlite")))
+        let (connection, password) = database(url, user, password)?;
+        let scheme = database_of(url).ok_or_else(|| options::lacking("jdbcUrl", &url.into()))?;
+        let place = connection.url.split(if scheme == "sqlserver" { ';' } else { '?' }).next().unwrap_or_default();
+        let last = place.rsplit(['/', '\\']).next().filter(|last| !last.contains([':', '$'])).unwrap_or_default();
+        Ok(self.add(&format!("{scheme}_{last}"), connection, password))
     }
 
     /// Of `hadoopConfig`, and of DataX's Kerberos settings.

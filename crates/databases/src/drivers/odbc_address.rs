@@ -16,6 +16,9 @@ pub const KNOWN: [(&str, Dialect); 5] = [
     ("dm database", Dialect::Dameng),
 ];
 
+/// The options that ODBC says in another way.
+const OF_JDBC: [&str; 5] = ["sid", "instance", "instancename", "domain", "integratedsecurity"];
+
 pub fn dialect_in(name: &str) -> Option<Dialect> {
     KNOWN.iter().find(|(word, _)| name.to_lowercase().contains(word)).map(|(_, dialect)| *dialect)
 }
@@ -49,19 +52,28 @@ pub fn connection_string(address: &Address, environment: &Environment) -> Outcom
 fn of_url(url: &Url, dialect: Dialect) -> Vec<(String, String)> {
     let (host, database) = (decoded(url.host_str().unwrap_or_default()), decoded(url.path().trim_start_matches('/')));
     let port = |usual: u16| url.port().unwrap_or(usual).to_string();
-    let sid = url.query_pairs().find(|(key, _)| key == "sid").map(|(_, sid)| sid);
-    let place = match (dialect, sid) {
+    let option = |names: &[&str]| url.query_pairs().find(|(key, _)| names.contains(&&**key)).map(|(_, value)| value);
+    let place = match (dialect, option(&["sid"])) {
         (Dialect::Oracle, Some(sid)) => {
             let server = format!("(ADDRESS=(PROTOCOL=TCP)(HOST={host})(PORT={}))", port(1521));
             vec![("DBQ", format!("(DESCRIPTION={server}(CONNECT_DATA=(SID={sid})))"))]
         }
         (Dialect::Oracle, None) => vec![("DBQ", format!("{host}:{}/{database}", port(1521)))],
-        (Dialect::SqlServer, _) => vec![("Server", format!("{host},{}", port(1433))), ("Database", database)],
+        (Dialect::SqlServer, _) => {
+            // A named instance tells its own port.
+            let server = match option(&["instance", "instancename"]).filter(|_| port(1433) == "1433") {
+                Some(instance) => format!("{host}\\{instance}"),
+                None => format!("{host},{}", port(1433)),
+            };
+            let trusted = option(&["integratedsecurity"]).filter(|value| value == "true").map_or("", |_| "yes");
+            vec![("Server", server), ("Database", database), ("Trusted_Connection", trusted.to_owned())]
+        }
         (Dialect::Dameng, _) => vec![("SERVER", host), ("TCP_PORT", port(5236))],
         _ => vec![("Server", host), ("Port", port(5433)), ("Database", database)],
     };
-    let own = place.into_iter().chain([("UID", decoded(url.username()))]).filter(|(_, value)| !value.is_empty());
-    let options = url.query_pairs().filter(|(key, _)| key != "sid").map(|(key, value)| match &*value {
+    let user = option(&["domain"]).map(|domain| format!("{domain}\\")).unwrap_or_default() + &decoded(url.username());
+    let own = place.into_iter().chain([("UID", user)]).filter(|(_, value)| !value.is_empty());
+    let options = url.query_pairs().filter(|(key, _)| !OF_JDBC.contains(&&**key)).map(|(key, value)| match &*value {
         // JDBC's `encrypt=true`, as Microsoft's ODBC driver spells it.
         "true" | "false" if dialect == Dialect::SqlServer => {
             (key.into_owned(), if value == "true" { "yes" } else { "no" }.to_owned())

@@ -16,7 +16,6 @@ use super::rows::routes;
 use super::values::varying;
 use super::xml::{self, Asked, Xml};
 use super::{KettleStep, kettle_steps};
-use crate::connections::Connections;
 use crate::draft::{placeholder, tidied};
 use crate::options::{self, Converted};
 use crate::{Imported, Request, Unsupported, codes};
@@ -140,8 +139,7 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
         return Err(Problem::new(codes::NOT_IMPORTABLE).into());
     }
     let root = Xml::of(document.root_element(), &asked);
-    let (mut nodes, mut servers) =
-        (nodes(root)?, Servers { root, given: request.given, connections: Connections(request.connections) });
+    let (mut nodes, mut servers) = (nodes(root)?, Servers::new(root, file, request.given, request.connections));
     let handled = root
         .all("step_error_handling/error|transform_error_handling/error")
         .into_iter()

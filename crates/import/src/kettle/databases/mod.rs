@@ -1,7 +1,9 @@
 //! The steps that work with a database.
 
 pub mod codes;
+mod description;
 pub mod servers;
+mod surroundings;
 pub mod tables;
 
 use super::{KettleStep, after, apart};

@@ -1,91 +1,201 @@
-//! The databases that a file names.
+//! The databases that a file names, as the project's connections.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
+use std::path::Path;
 
-use samovar_model::Problem;
+use indexmap::IndexMap;
+use regex::{Captures, Regex};
+use samovar_model::project::Connection;
+use samovar_model::{Problem, names, secrets};
 
-use crate::codes;
-use crate::connections::Connections;
+use super::codes;
+use super::description::{Description, revealed};
+use super::surroundings::{self, Surroundings};
+use crate::connections::{self, Connections};
 use crate::kettle::values::varying;
-use crate::kettle::xml::Xml;
+use crate::kettle::xml::{self, Asked, Xml};
 use crate::options::Converted;
 
-/// Kettle hides a password by an exclusive or with this number.
-const SEED: [u8; 17] =
-    [0x02, 0xbe, 0x98, 0xaf, 0xc8, 0x6a, 0xa7, 0xf2, 0xe4, 0xcb, 0x79, 0xce, 0x10, 0xbe, 0xf2, 0xcf, 0xba];
+/// How often a variable's value may lead to further variables.
+const MAX_NESTING: usize = 8;
+const MAX_FILLED_BYTES: usize = 4096;
 
 pub struct Servers<'a> {
+    /// Of a transformation or of a job.
     pub root: Xml<'a>,
-    pub given: &'a BTreeMap<String, String>,
+    given: &'a BTreeMap<String, String>,
     pub connections: Connections<'a>,
+    surroundings: Surroundings,
+    variables: IndexMap<String, String>,
+    /// The shared ones first, since they take the place of the file's own.
+    described: Vec<Description>,
+    /// Kettle's names of those that a note has been made for.
+    noted: HashSet<String>,
+    notes: Vec<Problem>,
 }
 
-fn revealed(password: &str) -> Option<String> {
-    let Some(hidden) = password.strip_prefix("Encrypted") else { return Some(password.to_owned()) };
-    let digits = hidden.trim().chars().rev().map(|digit| digit.to_digit(16)).collect::<Option<Vec<_>>>()?;
-    let mut bytes =
-        Vec::from_iter(digits.chunks(2).map(|pair| pair.iter().rev().fold(0, |byte, digit| byte * 16 + *digit as u8)));
-    bytes.resize(if bytes.is_empty() { 0 } else { bytes.len().max(SEED.len()) }, 0);
-    bytes.iter_mut().zip(SEED.iter().rev()).for_each(|(byte, seed)| *byte ^= seed);
-    String::from_utf8(bytes.into_iter().rev().skip_while(|byte| *byte == 0).collect()).ok()
+/// Those of `kettle.properties` and of Hop's project, with references written as `${name}`.
+#[derive(Default)]
+pub struct Variables {
+    pub plain: IndexMap<String, String>,
+    /// In the clear. They may go into no file.
+    pub secret: IndexMap<String, String>,
 }
 
-impl Servers<'_> {
-    /// If `text` is a parameter that is given or has a default, that value.
-    fn value_of<'t>(&'t self, text: &'t str) -> &'t str {
-        let Some(name) = text.strip_prefix("${").and_then(|rest| rest.strip_suffix('}')) else { return text };
-        let declared = self.root.all("info/parameters/parameter").into_iter().find(|xml| xml.text("name") == name);
-        let default = declared.map(|xml| xml.text("default_value")).filter(|value| !value.is_empty());
-        self.given.get(name).map(String::as_str).or(default).unwrap_or(text)
+/// The variable that is all of `text`.
+fn variable(text: &str) -> Option<&str> {
+    text.strip_prefix("${")?.strip_suffix('}').filter(|name| !name.contains('}'))
+}
+
+/// With `value` in the place of each variable that it knows.
+fn filled(text: &str, value: impl Fn(&str) -> Option<String>) -> String {
+    let Ok(reference) = Regex::new(r"\$\{([^{}]+)\}") else { return text.to_owned() };
+    let fill = |found: &Captures| value(&found[1]).map_or(found[0].to_owned(), |value| varying(&value));
+    (0..MAX_NESTING).fold(text.to_owned(), |text, _| {
+        if text.len() > MAX_FILLED_BYTES { text } else { reference.replace_all(&text, &fill).into_owned() }
+    })
+}
+
+impl<'a> Servers<'a> {
+    pub fn new(
+        root: Xml<'a>,
+        file: &Path,
+        given: &'a BTreeMap<String, String>,
+        connections: &'a mut IndexMap<String, Connection>,
+    ) -> Self {
+        let surroundings = Surroundings::of(file);
+        let mut servers = Self {
+            root,
+            given,
+            connections: Connections(connections),
+            variables: surroundings.variables(),
+            surroundings,
+            described: Vec::new(),
+            noted: HashSet::new(),
+            notes: Vec::new(),
+        };
+        servers.described = [servers.shared(), Description::all(root)].concat();
+        servers
     }
 
-    /// The project's name for it. One that the file does not describe, as in Hop, must be the project's already.
-    pub fn connection(&mut self, name: &str) -> Converted<String> {
-        let own = self
-            .root
-            .all("connection")
-            .into_iter()
-            .find(|xml| xml.text("name") == name && ["", "native"].contains(&xml.word("access").as_str()));
-        let Some(xml) = own else {
-            let known = self.connections.0.keys().find(|known| samovar_model::names::same(known, name));
-            return known.cloned().ok_or_else(|| Problem::new(codes::CONNECTION_NOT_DESCRIBED).arg("name", name));
+    fn shared(&mut self) -> Vec<Description> {
+        let named = self.filled(&varying(self.root.text("info/shared_objects_file|shared_objects_file").trim()));
+        let named = Some(self.surroundings.0.join(named.trim_start_matches("file://"))).filter(|file| file.is_file());
+        let Some(file) = named.or_else(|| self.surroundings.find("shared.xml")) else { return Vec::new() };
+        let (text, asked) = (surroundings::read(&file).unwrap_or_default(), Asked::default());
+        let Ok(document) = xml::parse(&text) else {
+            self.notes.push(Problem::new(codes::SHARED_FILE_UNREAD).arg("path", file.display()));
+            return Vec::new();
         };
-        let [host, port, database, user] =
-            ["server", "port", "database", "username"].map(|path| varying(xml.text(path).trim()));
-        let address = if ["", "-1"].contains(&port.as_str()) { host } else { format!("{host}:{port}") };
-        let kind = xml.word("type");
-        let mut url = match kind.as_str() {
-            "mysql" | "mariadb" | "postgresql" => format!("jdbc:{kind}://{address}/{database}"),
-            "greenplum" => format!("jdbc:postgresql://{address}/{database}"),
-            "sqlite" => format!("jdbc:sqlite:{database}"),
-            "mssql" | "mssqlnative" => format!("jdbc:sqlserver://{address};databaseName={database}"),
-            "oracle" if database.starts_with(['/', ':']) => format!("jdbc:oracle:thin:@{address}{database}"),
-            "oracle" => format!("jdbc:oracle:thin:@{address}:{database}"),
-            _ => return Err(xml.lacking("type")),
-        };
-        for attribute in xml
-            .all("attributes/attribute")
-            .into_iter()
-            .filter(|attribute| !["", "n"].contains(&attribute.word("attribute").as_str()))
-        {
-            let (code, value) = (attribute.text("code"), attribute.text("attribute"));
-            match code.strip_prefix(&format!("EXTRA_OPTION_{}.", kind.to_uppercase())) {
-                Some("defaultFetchSize" | "useCursorFetch") => {}
-                Some(option) if kind.starts_with("mssql") => url += &format!(";{option}={}", varying(value)),
-                Some(option) => {
-                    url += &format!("{}{option}={}", if url.contains('?') { '&' } else { '?' }, varying(value))
-                }
-                None if ["SQL_CONNECT", "IS_CLUSTERED", "PREFERRED_SCHEMA_NAME"].contains(&code) => {
-                    return Err(crate::options::lacking(code, &value.into()));
-                }
-                None => {}
+        Description::all(Xml::of(document.root_element(), &asked))
+    }
+
+    pub fn variables(&self) -> Variables {
+        let passwords = Vec::from_iter(self.described.iter().filter_map(|known| variable(&known.password)));
+        let mut all = Variables::default();
+        for (name, value) in &self.variables {
+            let is_hidden = value.starts_with("Encrypted ") || secrets::masked(value) != *value;
+            if is_hidden || secrets::is_secret(name) || passwords.contains(&name.as_str()) {
+                all.secret.extend(revealed(value).map(|value| (name.clone(), value)));
+            } else {
+                all.plain.insert(name.clone(), varying(value));
             }
         }
-        let password = revealed(self.value_of(xml.text("password"))).ok_or_else(|| xml.lacking("password"))?;
-        self.connections.database(
+        all
+    }
+
+    /// What a variable that Kettle or Hop sets to a folder stands for.
+    fn folder(&self, name: &str) -> Option<String> {
+        let folder = match name {
+            "PROJECT_HOME" => self.surroundings.find("project-config.json")?.parent()?.to_owned(),
+            _ if name.starts_with("Internal.") && name.ends_with("Directory") => self.surroundings.0.clone(),
+            _ => return None,
+        };
+        Some(folder.to_string_lossy().into_owned())
+    }
+
+    /// With the values that are known now.
+    fn filled(&self, text: &str) -> String {
+        filled(text, |name| {
+            let declared = self.root.all("info/parameters/parameter|parameters/parameter");
+            let declared = declared.into_iter().find(|xml| xml.text("name") == name);
+            let default = declared.map(|xml| xml.text("default_value").to_owned()).filter(|value| !value.is_empty());
+            self.given
+                .get(name)
+                .cloned()
+                .or(default)
+                .or_else(|| self.variables.get(name).cloned())
+                .or(self.folder(name))
+        })
+    }
+
+    fn description(&self, name: &str) -> Option<Description> {
+        let of_hop = || Description::of_hop(&self.surroundings.json(&format!("metadata/rdbms/{name}.json"))?);
+        let own = self.described.iter().find(|known| names::same(&known.name, name)).cloned();
+        let mut found = own.or_else(|| (!name.contains(['/', '\\'])).then(of_hop)?)?;
+        if found.access == "jndi" {
+            found.database = self.filled(&found.database);
+            found = found.through_jndi(&self.surroundings.properties("simple-jndi/jdbc.properties"))?;
+        }
+        // The kind of database must be known, and the rest may vary.
+        if found.url.starts_with("${") {
+            found.url = self.filled(&found.url);
+        }
+        Some(found)
+    }
+
+    /// The one for tables that name none.
+    pub fn schema(&self, name: &str) -> String {
+        let found = self.description(&self.filled(&varying(name)));
+        found.map(|found| found.attribute("PREFERRED_SCHEMA_NAME").to_owned()).unwrap_or_default()
+    }
+
+    fn add(&mut self, name: &str, described: &Description) -> Converted<String> {
+        let url = filled(&described.address()?, |name| self.folder(name));
+        let written = self.filled(&described.password);
+        let (mut connection, password) = connections::database(
             &url,
-            Some(user).filter(|user| !user.is_empty()),
-            Some(password).filter(|password| !password.is_empty()),
-        )
+            Some(described.user.clone()).filter(|user| !user.is_empty()),
+            revealed(&written).filter(|password| !password.is_empty() && variable(password).is_none()),
+        )?;
+        // The environment may give what Kettle's variable would. A password that cannot be read must come from there too.
+        let from = variable(&described.password).or(password.as_deref().and_then(variable));
+        connection.password_env = match from {
+            Some(variable) => Some(variable.replace(|sign: char| !sign.is_alphanumeric(), "_")),
+            None => revealed(&written).is_none().then(|| connections::password_variable(name)),
+        };
+        let password = password.filter(|password| variable(password).is_none());
+        if let Some(variable) = connection.password_env.as_ref().filter(|_| password.is_none()) {
+            self.note(name, Problem::new(crate::codes::PASSWORD_LEFT_OUT).arg("variable", variable));
+        }
+        Ok(self.connections.add_named(name, connection, password))
+    }
+
+    fn note(&mut self, name: &str, note: Problem) {
+        self.notes.extend(self.noted.insert(name.to_owned()).then(|| note.arg("name", name)));
+    }
+
+    /// What the import must say of the connections that were asked for since the last call.
+    pub fn take_notes(&mut self) -> Vec<Problem> {
+        std::mem::take(&mut self.notes)
+    }
+
+    /// The project's name for it. One that no file describes, or that Samovar cannot reach, is left for the user to add.
+    pub fn connection(&mut self, name: &str) -> Converted<String> {
+        let written = self.filled(&varying(name));
+        if written.contains("${") {
+            return Ok(written);
+        }
+        let name = connections::word(&written);
+        let note = match self.description(&written).map(|described| self.add(&name, &described)) {
+            Some(Ok(name)) => return Ok(name),
+            Some(Err(cause)) => Problem { code: codes::CONNECTION_OUT_OF_REACH, ..cause.clone() }
+                .arg("option", cause.args.get("name").map_or("", String::as_str)),
+            None => Problem::new(codes::CONNECTION_TO_ADD),
+        };
+        if !self.connections.0.keys().any(|known| names::same(known, &name)) {
+            self.note(&name, note);
+        }
+        Ok(name)
     }
 }

@@ -13,7 +13,9 @@ use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 fn connection(flow: &mut Flow) -> Converted<String> {
-    flow.servers.connection(flow.xml.needed("connection")?)
+    let name = flow.servers.connection(flow.xml.needed("connection")?);
+    flow.notes.extend(flow.servers.take_notes());
+    name
 }
 
 fn table(xml: Xml) -> Converted<String> {
