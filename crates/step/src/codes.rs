@@ -39,6 +39,9 @@ samovar_model::codes! {
     CANNOT_CONVERT: "{from} cannot become {type}. Compute the value with a formula.", "{from} 无法转换为 {type}，请改用公式计算。";
     MASK_NOT_USED: "A mask needs a date or a number on one side, and text on the other. Remove it.", "格式只适用于文本与日期、数字之间的转换，请删除它。";
     BAD_NUMBER_MASK: "`{mask}` is not a number mask. Write it like #,##0.00, 0.0% or #.##0,00.", "`{mask}` 不是有效的数字格式。示例：#,##0.00、0.0%、#.##0,00。";
+    BAD_NUMBER_PATTERN: "`{mask}` is not a pattern for numbers. Write it like #,##0.00, 0.0% or 0.00;(0.00), without an exponent.",
+        "`{mask}` 不是有效的数字模式。示例：#,##0.00、0.0%、0.00;(0.00)，不支持指数。";
+    NO_SUCH_ZONE: "{name} is not a time zone, such as Asia/Shanghai.", "{name} 不是时区。示例：Asia/Shanghai。";
     MAY_NOT_FIT: "Some {from} values do not fit {type}, and would be bad rows.", "部分 {from} 值无法放入 {type}，这些行将成为错误行。";
     NOT_OF_TYPE: "This is not a valid {type}. Correct the value, give the field a mask or another type, or connect the `errors` port.",
         "该值不是有效的 {type}。请修正数据、为字段指定格式或其他类型，或连接 `errors` 端口。";

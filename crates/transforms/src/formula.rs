@@ -1,16 +1,21 @@
 use indexmap::IndexMap;
-use samovar_model::{Problems, Result, names};
+use samovar_model::{Problems, Result, names, template};
 use samovar_step::codes::UNKNOWN_FIELD;
-use samovar_step::{Category, Formula, Plan, PlanContext, Rows, Step};
+use samovar_step::{Category, FieldName, Formula, Plan, PlanContext, Rows, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 /// Computes fields with SQL expressions.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Formulas {
     /// Each field and its formula, computed in order, so one may use those above it. A name that exists replaces that field.
+    #[serde(default)]
     fields: IndexMap<String, Formula>,
+    /// A formula that first replaces every incoming field, for which `_` stands, such as `if_text(_, trim(_), _)`.
+    every_field: Option<Formula>,
+    /// The field after which the new ones stand. If unset, they come last.
+    after: Option<FieldName>,
 }
 
 impl Step for Formulas {
@@ -26,6 +31,15 @@ impl Step for Formulas {
         "Replace in string",
         "Concat fields",
         "String operations",
+        "Regex evaluation",
+        "Split fields",
+        "Add a checksum",
+        "Generate random value",
+        "Coalesce",
+        "正则表达式",
+        "拆分字段",
+        "增加校验列",
+        "生成随机数",
         "计算器",
         "增加常量",
         "替换NULL值",
@@ -37,6 +51,11 @@ impl Step for Formulas {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let mut rows = cx.input(0)?;
+        if let Some(formula) = &self.every_field {
+            rows = with_every_field(rows, formula, cx).map_err(|problems| problems.at("every-field"))?;
+        }
+        let (width, after) = (rows.names().count(), self.after.as_ref().map(|name| rows.find(&name.0)));
+        let after = after.transpose().map_err(|problems| problems.at("after"))?;
         let (mut problems, mut broken) = (Problems::default(), Vec::<&str>::new());
         for (name, formula) in &self.fields {
             match with_field(&rows, name, formula, cx) {
@@ -52,8 +71,24 @@ impl Step for Formulas {
                 }
             }
         }
-        problems.or(Plan::Rows(rows))
+        problems.or(())?;
+        let Some(after) = after else { return Ok(Plan::Rows(rows)) };
+        let mut fields = rows.columns();
+        fields[after + 1..].rotate_left(width - after - 1);
+        rows.project(fields).map(Plan::Rows)
     }
+}
+
+fn with_every_field(rows: Rows, Formula(formula): &Formula, cx: &PlanContext) -> Result<Rows> {
+    let holes = Vec::from_iter(template::words(formula).into_iter().filter(|(_, word)| word == "_"));
+    let field = |name: &str| {
+        let (mut text, quoted) = (formula.clone(), format!("`{}`", name.replace('`', "``")));
+        holes.iter().rev().for_each(|(hole, _)| text.replace_range(hole.clone(), &quoted));
+        let value = cx.sql.formula(&rows, &text).map_err(|problems| problems.map(|problem| problem.field(name)))?;
+        Ok((name.to_owned(), value))
+    };
+    let fields = rows.names().map(field).collect::<Result<_>>()?;
+    rows.project(fields)
 }
 
 fn with_field(rows: &Rows, name: &str, formula: &Formula, cx: &PlanContext) -> Result<Rows> {

@@ -16,6 +16,9 @@ pub struct Select {
     /// The fields to keep, in this order. With none listed, all are kept.
     #[serde(default)]
     fields: Vec<FieldName>,
+    /// Keeps the fields that are not listed too, after those, in the order of their names.
+    #[serde(default)]
+    others_sorted: bool,
     /// The fields to leave out.
     #[serde(default)]
     drop: Vec<FieldName>,
@@ -48,11 +51,16 @@ impl Step for Select {
         let mut listed = |names: &[FieldName], setting: &str| -> Vec<usize> {
             names.iter().enumerate().filter_map(|(index, name)| find(&name.0, format!("{setting}/{index}"))).collect()
         };
-        let (kept, dropped) = (listed(&self.fields, "fields"), listed(&self.drop, "drop"));
+        let (mut kept, dropped) = (listed(&self.fields, "fields"), listed(&self.drop, "drop"));
         let renamed: HashMap<_, _> =
             self.rename.iter().filter_map(|(old, new)| Some((find(old, format!("rename/{old}"))?, new))).collect();
 
         let mut columns = input.columns();
+        if self.others_sorted {
+            let mut others = Vec::from_iter((0..columns.len()).filter(|index| !kept.contains(index)));
+            others.sort_by_key(|index| &columns[*index].0);
+            kept.extend(others);
+        }
         for (name, cast) in &self.cast {
             let at = format!("cast/{name}");
             let converted = input

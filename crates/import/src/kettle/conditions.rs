@@ -1,9 +1,11 @@
 //! Kettle's conditions, which are never NULL: a NULL equals a NULL, and is less than any value.
 
+use samovar_step::formula::patterns;
+
 use super::flow::Rows;
 use super::values::{Field, Kind, literal};
 use super::xml::Xml;
-use crate::options::Converted;
+use crate::options::{self, Converted};
 
 fn comparison(xml: Xml, rows: &Rows) -> Converted<String> {
     let (function, constant) = (xml.word("function"), xml.all("value").pop());
@@ -26,33 +28,52 @@ fn comparison(xml: Xml, rows: &Rows) -> Converted<String> {
         ("", None) => return Err(xml.lacking("value")),
         (name, _) => (rows.field(name), rows.field(name).value()),
     };
-    let is_alike = field.kind == Kind::Unknown
-        || other.kind == Kind::Unknown
-        || field.kind.name() == other.kind.name()
-        || (field.kind.is_numeric() && other.kind.is_numeric());
+    let is_alike = field.kind.name() == other.kind.name() || (field.kind.is_numeric() && other.kind.is_numeric());
+    // The right side takes the type of the left.
     let compared = || {
-        if is_alike { Ok(right.clone()) } else { other.converted(&right, field.kind) }.map(|right| field.folded(&right))
+        let right = match (field.kind, other.kind) {
+            (Kind::Unknown, _) if written.is_empty() && xml.text("rightvalue").is_empty() => "null".to_owned(),
+            (Kind::Unknown, Kind::Text) => right.clone(),
+            (Kind::Unknown, _) => format!("if_text({}, {}, {right})", field.quoted(), other.text_of(&right)?),
+            (Kind::Text, Kind::Unknown) => other.text_of(&right)?,
+            (_, Kind::Unknown) => right.clone(),
+            _ if is_alike => right.clone(),
+            _ => other.converted(&right, field.kind)?,
+        };
+        Converted::Ok(field.folded(&right))
     };
-    let searched = |name: &str| {
-        Converted::Ok(format!("coalesce({name}({}, {}), false)", field.as_text()?, other.text_of(&right)?))
+    let is_constant = xml.text("rightvalue").is_empty();
+    let sought = || if is_constant { Field::new("", Kind::Text).constant(written) } else { other.bare_text() };
+    let searched = |name: &str, sought: String| {
+        Converted::Ok(format!("coalesce({name}({}, {sought}), false)", field.bare_text()?))
     };
-    let is_constant = xml.text("rightvalue").is_empty() && !written.is_empty();
+    let matched = |pattern: &str| match patterns::compile(pattern) {
+        Ok(_) => searched("regexp_like", literal(&format!("^(?:{pattern})$"))),
+        Err(_) => Err(options::lacking("text", &written.into())),
+    };
     Ok(match function.as_str() {
         "=" => format!("({left} is not distinct from {})", compared()?),
         "<>" => format!("({left} is distinct from {})", compared()?),
         "<" | "<=" => format!("coalesce({left} {function} {}, false)", compared()?),
         ">" => format!("coalesce({left} > {}, {left} is not null)", compared()?),
         ">=" => format!("coalesce({left} >= {0}, {0} is null)", compared()?),
-        "contains" => searched("contains")?,
-        "starts with" => searched("startswith")?,
-        "ends with" => searched("endswith")?,
-        "regexp" if is_constant => {
-            format!("coalesce(regexp_like({}, {}), false)", field.as_text()?, literal(&format!("^(?:{written})$")))
+        "contains" => searched("contains", sought()?)?,
+        "starts with" => searched("startswith", sought()?)?,
+        "ends with" => searched("endswith", sought()?)?,
+        "regexp" if is_constant => matched(written)?,
+        "regexp" => searched("regexp_like", format!("concat('^(?:', {}, ')$')", sought()?))?,
+        "like" if is_constant => matched(&written.replace('%', ".*").replace('?', "."))?,
+        "like" => searched(
+            "regexp_like",
+            format!("concat('^(?:', replace(replace({}, '%', '.*'), '?', '.'), ')$')", sought()?),
+        )?,
+        "in list" if is_constant => {
+            // A backslash keeps a semicolon in its item.
+            let items = written.replace("\\;", "\0");
+            let items = items.split(';').map(|item| literal(&item.replace('\0', ";").replace('\\', "")));
+            format!("coalesce({} in ({}), false)", field.bare_text()?, Vec::from_iter(items).join(", "))
         }
-        "in list" if is_constant && !written.contains('\\') => {
-            let text = if field.kind == Kind::Integer { format!("string({left})") } else { field.as_text()? };
-            format!("coalesce({text} in ({}), false)", Vec::from_iter(written.split(';').map(literal)).join(", "))
-        }
+        "in list" => format!("coalesce(array_contains(split({}, ';'), {}), false)", sought()?, field.bare_text()?),
         _ => return Err(xml.lacking("function")),
     })
 }

@@ -2,6 +2,9 @@
 //! silent NULL or a wrapped number.
 
 mod cells;
+pub mod decimal_format;
+pub mod digits;
+pub mod legacy_mask;
 pub mod nested;
 pub mod number_mask;
 pub mod numbers;

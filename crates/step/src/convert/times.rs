@@ -4,9 +4,11 @@ use arrow::array::{ArrayRef, AsArray};
 use arrow::datatypes::{DataType, Date32Type, TimestampMicrosecondType};
 use chrono::{DateTime, NaiveDateTime, Offset, TimeZone};
 use chrono_tz::Tz;
+use samovar_model::Problem;
 use samovar_model::date_mask::offset_at;
 
 use super::{Conversion, Converted, Fault, Rules};
+use crate::codes;
 
 pub const SECOND: i64 = 1_000_000;
 pub const DAY: i64 = 86_400 * SECOND;
@@ -21,6 +23,18 @@ pub fn to_utc(local: i64, zone: Tz) -> Option<i64> {
 
 pub fn to_local(utc: i64, zone: Tz) -> Option<i64> {
     Some(utc + i64::from(zone.offset_from_utc_datetime(&civil(utc)?).fix().local_minus_utc()) * SECOND)
+}
+
+/// A wall-clock time of one zone on the clock of another. Within one zone even a time that the clocks skip stays.
+pub fn moved(local: i64, from: Tz, to: Tz) -> Option<i64> {
+    if from == to { Some(local) } else { to_local(to_utc(local, from)?, to) }
+}
+
+/// By its name in the tz database, or as Java's `GMT+8`.
+pub fn zone(name: &str) -> samovar_model::Result<Tz> {
+    let hours = name.strip_prefix("GMT").and_then(|offset| offset.trim_end_matches(":00").parse::<i8>().ok());
+    let known = hours.map_or(name.to_owned(), |hours| format!("Etc/GMT{:+}", -i16::from(hours)));
+    known.parse().map_err(|_| Problem::new(codes::NO_SUCH_ZONE).arg("name", name).into())
 }
 
 impl Conversion {

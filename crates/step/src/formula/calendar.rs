@@ -22,7 +22,7 @@ pub enum Function {
     ParseInstant,
     /// Likewise, to a timestamp.
     ParseTimestamp,
-    FromSeconds,
+    FromMillis,
     MonthsBetween,
 }
 
@@ -34,12 +34,12 @@ pub struct Calendar {
 
 impl Function {
     pub fn named(name: &str) -> Option<Self> {
-        let all = [Self::Format, Self::ParseInstant, Self::ParseTimestamp, Self::FromSeconds, Self::MonthsBetween];
+        let all = [Self::Format, Self::ParseInstant, Self::ParseTimestamp, Self::FromMillis, Self::MonthsBetween];
         all.into_iter().find(|function| function.name() == name)
     }
 
     fn name(self) -> &'static str {
-        ["date_format", "parse_instant", "parse_timestamp", "from_seconds", "months_between"][self as usize]
+        ["date_format", "parse_instant", "parse_timestamp", "from_millis", "months_between"][self as usize]
     }
 }
 
@@ -84,20 +84,19 @@ impl Kernel for Calendar {
         Ok(match self.function {
             Function::Format => DataType::Utf8,
             Function::ParseTimestamp => types::TIMESTAMP,
-            Function::ParseInstant | Function::FromSeconds => types::instant(),
+            Function::ParseInstant | Function::FromMillis => types::instant(),
             Function::MonthsBetween => DataType::Float64,
         })
     }
 
     fn run(&self, arguments: &[ArrayRef], rows: usize) -> Result<ArrayRef> {
         match self.function {
-            Function::FromSeconds => {
-                let micros =
-                    |seconds: i64| seconds.checked_mul(times::SECOND).filter(|micros| times::civil(*micros).is_some());
+            Function::FromMillis => {
+                let micros = |millis: i64| millis.checked_mul(1000).filter(|micros| times::civil(*micros).is_some());
                 let overflow = || Problem::new(codes::OVERFLOW).arg("type", "instant");
-                let seconds = arguments[0].as_primitive::<Int64Type>();
-                let instants = seconds
-                    .try_unary::<_, TimestampMicrosecondType, _>(|seconds| micros(seconds).ok_or_else(overflow))?;
+                let millis = arguments[0].as_primitive::<Int64Type>();
+                let instants =
+                    millis.try_unary::<_, TimestampMicrosecondType, _>(|millis| micros(millis).ok_or_else(overflow))?;
                 Ok(Arc::new(instants.with_data_type(types::instant())))
             }
             Function::MonthsBetween => {

@@ -11,8 +11,11 @@ use samovar_model::date_mask::DateMask;
 use samovar_model::{Problem, Problems, Result, names};
 
 use super::functions::OVERLOADS;
+use super::spans::Span;
 use super::{clauses, patterns, syntax, tokens};
 use crate::codes;
+use crate::convert::decimal_format::DecimalFormat;
+use crate::convert::legacy_mask::LegacyMask;
 
 /// A meaning may repeat an argument, so nested calls could otherwise grow without bound.
 const MAX_NODES: usize = 200_000;
@@ -275,6 +278,10 @@ fn check_constant(meaning: &str, index: usize, argument: &Expr) -> Result<()> {
         return Ok(());
     };
     match index {
+        1 if meaning.contains("our_format_decimal") || meaning == "our_unformat_number" => {
+            DecimalFormat::new(text, "").map(drop)
+        }
+        1 if meaning.starts_with("our_legacy") => LegacyMask::new(text).map(drop),
         1 if meaning.contains("our_date_format")
             || meaning.contains("our_parse_instant")
             || meaning.contains("our_parse_timestamp") =>
@@ -361,6 +368,18 @@ impl VisitorMut for Expand<'_> {
                 *item =
                     SelectItem::ExprWithAlias { alias: Ident::with_quote('`', expr.to_string()), expr: expr.clone() };
             }
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// The unit of `timestampadd(day, 1, at)` is no field.
+    fn pre_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<()> {
+        if let Expr::Function(ast::Function { name, args: FunctionArguments::List(list), .. }) = expr
+            && let Some(FunctionArg::Unnamed(FunctionArgExpr::Expr(unit))) = list.args.first_mut()
+            && let Expr::Identifier(Ident { value, quote_style: None, .. }) = unit
+            && Span::named(&name.to_string().to_lowercase()).is_some()
+        {
+            *unit = Expr::value(Value::SingleQuotedString(std::mem::take(value)));
         }
         ControlFlow::Continue(())
     }

@@ -14,10 +14,10 @@ use datafusion::scalar::ScalarValue;
 use samovar_model::{Problem, Result};
 use std::sync::Arc;
 
-use super::arithmetic;
 use super::functions::LIBRARY;
 use super::planner::{self, narrowed};
 use super::totals::Total;
+use super::{arithmetic, deferred};
 use crate::convert::{Conversion, Rules};
 use crate::{codes, types};
 
@@ -28,8 +28,20 @@ pub struct Lower<'a> {
 
 impl Lower<'_> {
     pub fn expr(&self, expr: Expr) -> Result<Expr> {
-        let lowered = expr.transform_up(|expr| self.node(expr).map(Transformed::yes).map_err(codes::to_datafusion));
+        let changed = |expr: Result<Expr>| expr.map(Transformed::yes).map_err(codes::to_datafusion);
+        let lowered = expr.transform_down_up(|expr| changed(self.branch(expr)), |expr| changed(self.node(expr)));
         Ok(lowered.map_err(codes::planning)?.data)
+    }
+
+    /// A choice by type is made on the way down, so that the other branch need not fit the type.
+    fn branch(&self, mut expr: Expr) -> Result<Expr> {
+        while let Expr::ScalarFunction(call) = &mut expr
+            && let Some(chosen) = deferred::choice(call.name())
+        {
+            let tested = self.expr(std::mem::take(&mut call.args[0]))?;
+            expr = call.args.swap_remove(chosen(&self.type_of(&tested)?));
+        }
+        Ok(expr)
     }
 
     pub fn type_of(&self, expr: &Expr) -> Result<DataType> {
@@ -153,6 +165,14 @@ impl Lower<'_> {
             }
             Expr::ScalarFunction(call) => match call.name() {
                 "any_tagged" => return Ok(call.args.swap_remove(0)),
+                "any_cast_like" => {
+                    let (to, mut value) = (self.field_type(&call.args[1])?, call.args.swap_remove(0));
+                    return self.convert(&mut value, &to, Rules::Spark).map(|()| value);
+                }
+                "empty_to_null" if self.field_type(&call.args[0])? != DataType::Utf8 => {
+                    return Ok(call.args.swap_remove(0));
+                }
+                "empty_to_null" => self.convert(&mut call.args[0], &DataType::Utf8, Rules::Spark)?,
                 _ => return self.function(call).and_then(|()| self.finish(expr)),
             },
             Expr::AggregateFunction(call) => {

@@ -2,6 +2,7 @@
 //! Text goes through `syntax`, `expand`, `planner` and `lower`, in that order.
 
 mod arithmetic;
+mod bytes;
 mod calendar;
 mod clauses;
 mod deferred;
@@ -11,13 +12,15 @@ pub mod functions;
 pub mod json_path;
 pub mod kernel;
 mod lower;
-mod patterns;
+mod masked;
+pub mod patterns;
 mod percentile;
 mod periods;
 mod planner;
 mod printing;
 mod query;
 mod rounding;
+mod spans;
 mod strings;
 mod syntax;
 mod tokens;

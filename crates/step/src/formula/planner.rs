@@ -21,16 +21,19 @@ use datafusion::sql::sqlparser::ast::{self, BinaryOperator};
 use samovar_model::{Problem, codes as model_codes, names};
 
 use super::arithmetic::{Arithmetic, Operand, Operator};
+use super::bytes::Bytes;
 use super::calendar::{self, Calendar};
 use super::deferred::Deferred;
 use super::doubles::Doubles;
 use super::functions::LIBRARY;
 use super::kernel;
+use super::masked::{self, Masked};
 use super::patterns::Pattern;
 use super::percentile::Percentile;
 use super::periods::Period;
 use super::printing::Printing;
 use super::rounding::Rounding;
+use super::spans::Span;
 use super::strings::Strings;
 use crate::codes;
 use crate::types::FieldType;
@@ -86,6 +89,11 @@ impl ContextProvider for Planner {
             ("format_number", _) => kernel::function(Printing::Number),
             _ => calendar::Function::named(ours)
                 .map(|function| kernel::function(Calendar { function, zone: self.zone }))
+                .or_else(|| {
+                    masked::Function::named(ours).map(|function| kernel::function(Masked { function, zone: self.zone }))
+                })
+                .or_else(|| Span::named(ours).map(kernel::function))
+                .or_else(|| Bytes::named(ours).map(kernel::function))
                 .or_else(|| Period::named(ours).map(kernel::function))
                 .or_else(|| Doubles::named(ours).map(kernel::function))
                 .or_else(|| Strings::named(ours).map(kernel::function))

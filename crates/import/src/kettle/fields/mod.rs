@@ -3,6 +3,7 @@
 pub mod calculator;
 pub mod codes;
 pub mod edits;
+mod masks;
 pub mod sources;
 pub mod texts;
 
