@@ -67,5 +67,18 @@ samovar_model::codes! {
     NOT_ONE_LINE: "The message is not one line of CSV: it has several, or a quote that is never closed.", "该消息不是一行 CSV：它有多行，或引号没有闭合。";
     OTHER_CELL_COUNT: "The message has {found} values, and not {expected}. Check the delimiter and the fields.", "该消息有 {found} 个值，而不是 {expected} 个。请检查分隔符和字段。";
     NO_VALUE: "The message has no value, as one that deletes its key. Set `key-field` to read it as a row.", "该消息没有内容（通常表示删除其键）。设置 `key-field` 后可将它读为一行。";
+    NO_FILE_NAMED: "No file is named. Set `path` or `files`.", "没有指定文件。请设置 `path` 或 `files`。";
+    FIELD_NEEDS_INPUT: "A field can name files only if rows come into the step. Connect one to it.", "只有存在输入行时才能从字段获取文件名。请连接一个上游步骤。";
+    FILE_TOO_LARGE: "A file that is read whole may have {limit} MB. Read its lines with text-input.", "整体读取的文件不能超过 {limit} MB。请用文本输入步骤按行读取。";
+    BAD_PROPERTIES: "This is not a properties file: {cause}.", "这不是有效的 properties 文件：{cause}。";
+    BAD_WIDTH: "A width or a start must lie between 1 and {limit}.", "宽度和起始位置必须在 1 到 {limit} 之间。";
+    WRONG_LINE_WIDTH: "This line is {found} wide, and not {expected}. Check `widths` and `in-bytes`, or set `short-lines` or `long-lines`.",
+        "该行的宽度是 {found}，应为 {expected}。请检查 `widths` 和 `in-bytes`，或设置 `short-lines`、`long-lines`。";
+    CHARACTER_CUT: "A field of this line starts or ends inside a character. Check `widths` and `encoding`.", "该行有字段的边界落在一个字符的中间。请检查 `widths` 和 `encoding`。";
+    TOO_WIDE: "The value does not fit into one line that is {limit} wide. Widen the field, or cut the value in a formula step.", "该值无法放入宽度为 {limit} 的一行。请加宽字段，或在公式步骤中截断。";
+    FILES_NOT_NUMBERED: "With `rows-per-file` the file's name must have a place for its number, as the help of that setting shows, and cannot come from a field.",
+        "设置 `rows-per-file` 后，文件名中必须留出序号的位置（见该设置的说明），且不能取自字段。";
+    APPEND_NOT_LOCAL: "Only a local file can be added to, and {path} is none. Write a new file in each run.", "只能向本地文件追加，而 {path} 不是本地文件。请每次运行写一个新文件。";
+    OUTSIDE_FOLDER: "This file lies outside the folder `{path}`. Set `any-folder` if that is meant.", "该文件不在文件夹 `{path}` 之内。如确有需要，请设置 `any-folder`。";
     BAD_NAME_FILTER: "The filter is not a regular expression: {cause}", "过滤条件不是有效的正则表达式：{cause}";
 }

@@ -13,10 +13,12 @@ pub mod orc;
 pub mod parquet;
 pub mod paths;
 mod pile;
+mod reading;
 mod siblings;
 pub mod sink;
 pub mod source;
 mod strings;
+mod text;
 
 use samovar_step::StepKind;
 
@@ -33,8 +35,13 @@ pub fn kinds() -> Vec<StepKind> {
         StepKind::of::<ParquetInput>(),
         StepKind::of::<OrcInput>(),
         StepKind::of::<JsonInput>(),
+        StepKind::of::<text::TextInput>(),
+        StepKind::of::<reading::PropertiesInput>(),
+        StepKind::of::<reading::FileContent>(),
+        StepKind::of::<reading::FileList>(),
         StepKind::of::<BadRowsInput>(),
         StepKind::of::<CsvOutput>(),
+        StepKind::of::<text::TextOutput>(),
         StepKind::of::<JsonOutput>(),
         StepKind::of::<ParquetOutput>(),
         StepKind::of::<OrcOutput>(),

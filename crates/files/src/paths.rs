@@ -56,6 +56,15 @@ impl Named {
         Err(problem.file(&self.shown).into())
     }
 
+    /// Reading one might never end.
+    pub fn refuse_device(&self) -> Result<()> {
+        if is_device(&self.place) {
+            Err(Problem::new(codes::NOT_A_FILE).arg("path", &self.shown).into())
+        } else {
+            Ok(())
+        }
+    }
+
     /// For a failure while its text is read, which unpacking may have caused.
     pub fn cannot_unpack(&self, cause: std::io::Error) -> samovar_model::Problems {
         use std::io::ErrorKind::{InvalidData, InvalidInput, Other, UnexpectedEof};
@@ -106,7 +115,7 @@ pub fn matching(pattern: &str, filter: &Option<NameFilter>, cx: &PlanContext) ->
     }
 }
 
-fn is_device(place: &Place) -> bool {
+pub(crate) fn is_device(place: &Place) -> bool {
     place.local().is_some_and(|path| path.exists() && !path.is_file())
 }
 

@@ -113,11 +113,7 @@ impl FileDecoder {
             } else {
                 return true;
             };
-            // The bytes themselves where they are not text, so that nothing is lost.
-            let value = whole
-                .utf8_chunks()
-                .map(|part| format!("{}{}", part.valid(), part.invalid().escape_ascii()))
-                .collect::<String>();
+            let value = records.escaped(record);
             bad.push(BadRow {
                 position: self.origin + record.line,
                 problem: problem

@@ -1,7 +1,7 @@
 //! The marks that give delimited text its structure.
 
 use encoding_rs::Encoding;
-use samovar_model::{Problem, Result};
+use samovar_model::{Problem, Problems, Result};
 
 use crate::codes;
 
@@ -50,6 +50,21 @@ pub fn spelled_out(delimiter: &str) -> String {
 }
 
 pub fn encoding(name: &str) -> Result<&'static Encoding> {
-    Encoding::for_label_no_replacement(name.as_bytes())
-        .ok_or_else(|| Problem::new(codes::UNKNOWN_ENCODING).arg("name", name).at("encoding").into())
+    Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| unknown(name))
+}
+
+pub fn output_encoding(name: &str) -> Result<&'static Encoding> {
+    Some(encoding(name)?).filter(|encoding| encoding.output_encoding() == *encoding).ok_or_else(|| unknown(name))
+}
+
+fn unknown(encoding: &str) -> Problems {
+    Problem::new(codes::UNKNOWN_ENCODING).arg("name", encoding).at("encoding").into()
+}
+
+pub fn comma() -> String {
+    ",".to_owned()
+}
+
+pub fn double_quote() -> String {
+    "\"".to_owned()
 }

@@ -54,7 +54,7 @@ pub struct CsvInput {
     #[serde(default = "super::output::yes")]
     infer: bool,
     /// The character around values that hold a delimiter or a line break. Empty for none.
-    #[serde(default = "double_quote")]
+    #[serde(default = "dialect::double_quote")]
     quote: String,
     /// The character, usually a backslash, that makes the next quote or delimiter plain text.
     #[serde(default)]
@@ -70,10 +70,6 @@ pub struct CsvInput {
     file_field: Option<String>,
     /// Adds a field of this name with the line that each row starts on.
     line_field: Option<String>,
-}
-
-fn double_quote() -> String {
-    "\"".to_owned()
 }
 
 impl Step for CsvInput {

@@ -2,17 +2,18 @@
 //! of the types that `layout` and `infer` have found.
 
 mod bytes;
-mod chunks;
+pub(crate) mod chunks;
 mod decode;
-mod dialect;
+pub(crate) mod dialect;
 pub(crate) mod infer;
 mod input;
 mod layout;
 mod output;
-mod records;
+pub(crate) mod records;
 mod scan;
 
 pub use bytes::open as decode_text;
+pub(crate) use dialect::{comma, double_quote, output_encoding};
 pub use dialect::{encoding, spelled_out};
 pub use input::CsvInput;
 pub use output::{CsvOutput, Encoder, utf8};

@@ -11,7 +11,7 @@ use samovar_step::{Category, Plan, PlanContext, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::dialect::{self, Dialect};
+use super::dialect::{self, Dialect, comma};
 use crate::codec::Codec;
 use crate::lines::{LineFile, Mappable, Render};
 use crate::siblings::{Replaces, UniqueName};
@@ -52,10 +52,6 @@ pub struct CsvOutput {
     for_spreadsheet: bool,
 }
 
-fn comma() -> String {
-    ",".to_owned()
-}
-
 pub fn utf8() -> String {
     "utf-8".to_owned()
 }
@@ -71,10 +67,7 @@ impl Step for CsvOutput {
     const ALIASES: &[&str] = &["Text file output", "tsv", "文本文件输出"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let (input, encoding) = (cx.input(0)?, dialect::encoding(&self.encoding)?);
-        if encoding.output_encoding() != encoding {
-            return Err(Problem::new(codes::UNKNOWN_ENCODING).arg("name", &self.encoding).at("encoding").into());
-        }
+        let (input, encoding) = (cx.input(0)?, dialect::output_encoding(&self.encoding)?);
         let encoder = Encoder {
             delimiter: String::from_utf8_lossy(&Dialect::new(&self.delimiter, "\"", "")?.delimiter).into_owned(),
             null_text: self.null_text.clone(),

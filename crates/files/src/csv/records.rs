@@ -114,6 +114,14 @@ impl Records {
         &self.text[record.start as usize..record.end as usize]
     }
 
+    /// A whole record, with the bytes themselves where they are not text, so that nothing is lost.
+    pub fn escaped(&self, record: &Record) -> String {
+        self.whole(record)
+            .utf8_chunks()
+            .map(|part| format!("{}{}", part.valid(), part.invalid().escape_ascii()))
+            .collect()
+    }
+
     /// The text of a cell, or `None` if something follows its closing quote.
     pub fn value(&self, span: Range<usize>) -> Option<Cow<'_, [u8]>> {
         let Dialect { quote, escape, delimiter, line_end, .. } = &self.dialect;
