@@ -175,7 +175,7 @@ def test_null_keys_match(project, step, result):
 def test_a_text_file_with_masks_and_variables(project):
     values = fields({"name": "day", "type": "Date", "format": "yyyyMMdd", "variable": "%%day%%"}, {"name": "s", "type": "String", "variable": "${s}"})
     written = fields({"name": "s", "type": "String"}, {"name": "day", "type": "Date", "format": "dd/MM/yyyy"}, {"name": "n", "type": "Integer", "format": "000", "nullif": "-"})
-    output = {"type": "TextFileOutput", "separator": ";", "enclosure": '"', "header": True, "format": "DOS", "encoding": "GBK", "file": {"name": "out/f", "extention": "txt"}, "fields": written}
+    output = {"type": "TextFileOutput", "separator": ";", "enclosure": '"', "enclosure_fix_disabled": False, "header": True, "format": "DOS", "encoding": "GBK", "file": {"name": "out/f", "extention": "txt"}, "fields": written}
     info = {"parameters": {"parameter": {"name": "day", "default_value": "20240229"}}}
     project.samovar("run", transformation(project, grid({"n": "Integer"}, [7], [None]), {"type": "GetVariable", "fields": values}, output, info=info), "-p", "s=甲;'")
     assert (project / "out/f.txt").read_bytes().decode("gbk") == """s;day;n\r\n"甲;'";29/02/2024;007\r\n"甲;'";29/02/2024;-\r\n"""

@@ -164,7 +164,7 @@ pub fn limit(flow: &mut Flow, counted: i64) -> Converted<()> {
 pub fn text(flow: &mut Flow) -> Converted<()> {
     let own = flow.xml;
     own.ignore("format|add_to_result_filenames|enclosure_breaks|nr_wraps|nr_lines_per_page|nr_lines_doc_header|schema_definition");
-    own.ignore("accept_field|accept_stepname|accept_transform_name|passing_through_fields|date_format_lenient|date_format_locale");
+    own.ignore("accept_field|accept_stepname|accept_transform_name|passing_through_fields");
     own.ignore("bad_line_files_extension|error_line_files_extension|line_number_files_extension|error_line_skipped");
     let is_tolerant = own.flag("error_ignored");
     if !is_tolerant {
@@ -179,7 +179,10 @@ pub fn text(flow: &mut Flow) -> Converted<()> {
         true => Reader::of_field(flow, "accept_field", json!({}))?.without_input(flow),
         false => Reader::of_list(flow, is_tolerant, false)?,
     };
-    let columns = columns(flow)?;
+    let mut columns = columns(flow)?;
+    for (field, _) in &mut columns {
+        (field.is_lenient, field.language) = (own.word("date_format_lenient") != "n", own.word("date_format_locale"));
+    }
     reader.name_and_number(flow, own.flag("rownumByFile"));
     reader.about_file(flow);
 

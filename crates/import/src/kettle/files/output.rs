@@ -38,10 +38,9 @@ fn listed(flow: &mut Flow, xml: Xml) -> Converted<Written> {
     let (form, incoming) = (Field::declared(name, xml)?, flow.rows.field(name));
     // The type in the list only tells what Kettle found there once.
     let kind = incoming.kind.or(form.kind);
-    let mut field = Field { kind: incoming.kind, mask: incoming.mask, ..form.clone() }.styled(&form);
-    if field.mask.is_empty() && kind.is_numeric() {
-        field.kind = kind;
-    }
+    let Field { point, group, currency, length, precision, .. } = form.clone();
+    let rounding = Some(xml.word("roundingType")).filter(|own| !own.is_empty()).unwrap_or(incoming.rounding.clone());
+    let field = Field { point, group, currency, length, precision, rounding, ..incoming.styled(&form) };
     // Steps have attributes since version 7.
     let is_old = !own.all("cluster_schema").is_empty() && own.all("attributes").is_empty();
     xml.ignore("trim_type");
@@ -51,7 +50,7 @@ fn listed(flow: &mut Flow, xml: Xml) -> Converted<Written> {
             let text = trimmed(field.text()?, xml, "trim_type")?;
             if field.length.is_some() { padded(format!("coalesce({text}, '')"), field.length) } else { text }
         }
-        Kind::Integer if is_old && field.mask.is_empty() && field.length.is_none() => {
+        Kind::Integer if is_old && field.pads && field.mask.is_empty() && field.length.is_none() => {
             if flow.notes.is_empty() {
                 flow.notes.push(Problem::new(codes::SPACE_FOR_SIGN));
             }
