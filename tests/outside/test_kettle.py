@@ -51,13 +51,6 @@ def test_generated_rows_have_only_the_fields_that_are_added(project):
     assert given(project, {"type": "RowGenerator", "limit": 2}, DUMMY, {"type": "Sequence", "valuename": "n"}) == [(1,), (2,)]
 
 
-def test_a_sort_that_ignores_case_makes_later_steps_ignore_it(project):
-    sort = {"type": "SortRows", "fields": fields({"name": "name", "ascending": True, "case_sensitive": False})}
-    group = {"type": "GroupBy", "group": fields({"name": "name"}), "fields": fields({"aggregate": "c", "subject": "n", "type": "COUNT_ANY"})}
-    assert given(project, PEOPLE, sort, group) == [(None, 1), ("a", 1), ("b", 2)]
-    assert given(project, PEOPLE, sort, {"type": "FilterRows", "compare": {"condition": condition("name", "=", "B")}}) == [("b", 2), ("B", None)]
-
-
 def test_a_variable_replaces_text_as_it_is(project):
     transformation(project, PEOPLE, {"type": "ReplaceString", "fields": fields({"in_stream_name": "name", "replace_string": "a", "replace_by_string": "${by}"})})
     assert rows(project, "out", "-p", "by=c:\\$1")[-1] == ("c:\\$1", -7)
@@ -213,7 +206,7 @@ def test_tables_with_a_hidden_password(project, server):
     "step, more, words",
     [
         ({"type": "Rest", "url": "u", "httpPassword": "s3cret"}, {}, "`Rest`"),
-        ({"type": "SortRows", "unique_rows": True}, {}, "`unique_rows`"),
+        ({"type": "SortRows", "fields": fields({"name": "name", "collator_enabled": True})}, {}, "`collator_enabled`"),
         ({**DUMMY, "copies": 2}, {}, "`copies`"),
         (DUMMY, {"step_error_handling": {"error": {"source_step": "out", "is_enabled": True}}}, "Error hops"),
     ],

@@ -3,6 +3,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
+use std::time::{Duration, Instant};
 
 use arrow::array::{ArrayRef, AsArray, RecordBatch, UInt32Array, UInt64Array, new_null_array};
 use arrow::compute::{concat_batches, take};
@@ -21,6 +22,9 @@ use crate::stage::Ports;
 
 /// Small batches are joined up to this size, or to the run's count of rows in a batch.
 const JOINED_BYTES: usize = 4 << 20;
+
+/// Rows that come slowly go on as they come, which keeps the pace that an earlier step sets.
+const JOINING_TIME: Duration = Duration::from_millis(250);
 
 /// Where a column of the step's result comes from.
 #[derive(Clone, Copy)]
@@ -148,7 +152,8 @@ fn positions(rows: &RecordBatch) -> &UInt64Array {
 fn next_batch(attempt: &Attempt, queue: usize) -> Result<Option<RecordBatch>> {
     let (mut parts, mut rows, mut bytes) = (Vec::new(), 0, 0);
     let least = if attempt.is_trickling { 1 } else { attempt.resources.batch_rows.div_ceil(2) };
-    while rows < least && bytes < JOINED_BYTES {
+    let start = Instant::now();
+    while rows < least && bytes < JOINED_BYTES && (parts.is_empty() || start.elapsed() < JOINING_TIME) {
         let Some(part) = futures::executor::block_on(attempt.resources.queues.pop(queue))? else { break };
         (rows, bytes) = (rows + part.num_rows(), bytes + source::bytes_of(&part));
         parts.push(part);

@@ -15,5 +15,14 @@ samovar_model::codes! {
     WRONG_TABLE_COUNT: "`tables` must have one name for each of the {count} inputs.", "`tables` 必须为 {count} 个输入各指定一个名称。";
     NO_MASK_KEY: "The environment variable {variable} is not set. Set it to a long secret, the same for every run.", "环境变量 {variable} 未设置。请把它设为足够长的密钥，且每次运行保持一致。";
     OTHER_NAME_COUNT: "There are {fields} fields, and {names} names for them.", "共有 {fields} 个字段，却给出了 {names} 个名称。";
+    ROW_ABORTS: "Row {count} has reached this step, which fails the run.", "第 {count} 行到达了此步骤，运行因此失败。";
+    OWN_REASON: "{message}", "{message}";
+    REPEATED_ROW: "This row repeats an earlier one.", "该行与前面的行重复。";
+    COUNT_NEEDS_NEIGHBOURS: "Only neighbours can be counted. Sort the rows and set `neighbours`, or use a group step.",
+        "只能对相邻的重复行计数。请先排序并启用 `neighbours`，或改用分组汇总步骤。";
+    BAD_REPEAT_COUNT: "A row can be repeated 0 or more times. Correct the value, or connect the `errors` port.", "重复次数必须大于或等于 0。请修正数据，或连接 `errors` 端口。";
+    FIELD_NOT_IN_BOTH: "`{name}` is not in `{step}`. Give both inputs the same fields in a select step first.", "`{step}` 中没有字段 `{name}`。请先用选择字段步骤让两个输入的字段一致。";
+    CROSS_HAS_KEYS: "A cross join has no keys. Remove them, or choose another kind.", "交叉连接没有连接键。请删除连接键，或改用其他连接方式。";
+    TREE_TOO_DEEP: "This row has more than {limit} ancestors, or its parents go round in a circle.", "该行的上级超过 {limit} 层，或上级关系构成了环。";
     NOT_IMPORTED: "`{name}` was not imported: {reason} Replace this step.", "`{name}` 未能导入：{reason} 请替换此步骤。";
 }

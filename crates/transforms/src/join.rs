@@ -1,11 +1,11 @@
-use datafusion::logical_expr::{Expr, JoinType, when};
+use datafusion::logical_expr::{Expr, JoinType, Operator, binary_expr, ident, when};
 use indexmap::IndexMap;
 use samovar_model::names::{self, Unique};
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::planning;
 use samovar_step::convert::{Conversion, Rules};
 use samovar_step::formula::comparable;
-use samovar_step::{Category, Inputs, Plan, PlanContext, Rows, Step, types};
+use samovar_step::{Category, Formula, Inputs, Plan, PlanContext, Rows, Step, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -21,11 +21,20 @@ pub struct Join {
     kind: Kind,
     /// Each key of the left side and the right side's key that must equal it. A key with one name on both sides comes out once;
     /// any other name that is taken gets `_2`.
+    #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "field" }))]
     keys: IndexMap<String, RightField>,
     /// Gives the rows in the order of the left side, then of the right. Without it, their order may differ from run to run.
     #[serde(default)]
     keep_order: bool,
+    /// Lets a NULL key match a NULL key.
+    #[serde(default)]
+    match_nulls: bool,
+    /// Gives the keys of the right side too. A name that is taken then gets `_1`, or the next free number.
+    #[serde(default)]
+    all_fields: bool,
+    /// Keeps only the joined rows that meet this, by their fields as they come out.
+    condition: Option<Formula>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -48,6 +57,8 @@ enum Kind {
     Semi,
     /// The left rows that have none.
     Anti,
+    /// Every pair, with no keys. The right side must fit in memory.
+    Cross,
 }
 
 /// The index of a key on each side, and its value there in the type that both share.
@@ -62,10 +73,13 @@ impl Step for Join {
     const CATEGORY: Category = Category::Flow;
     const INPUTS: Inputs = Inputs::TWO;
     const PORTS: &[&str] = &[];
-    const ALIASES: &[&str] = &["Merge join", "Stream lookup", "记录集连接", "流查询"];
+    const ALIASES: &[&str] =
+        &["Merge join", "Stream lookup", "Join rows (cartesian product)", "记录集连接", "流查询", "记录关联"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        if self.keys.is_empty() {
+        if self.kind == Kind::Cross && !self.keys.is_empty() {
+            return Err(Problem::new(codes::CROSS_HAS_KEYS).at("keys").into());
+        } else if self.kind != Kind::Cross && self.keys.is_empty() {
             return Err(Problem::new(codes::NOT_EMPTY).arg("name", "keys").at("keys").into());
         }
         let ((left, left_number), (right, right_number)) = (cx.numbered_input(0)?, cx.numbered_input(1)?);
@@ -77,6 +91,13 @@ impl Step for Join {
         let has_right = !matches!(self.kind, Kind::Semi | Kind::Anti);
         let (mut fields, mut names) = (left.columns(), Unique::after(left.names()));
         for (index, (name, value)) in right.columns().into_iter().enumerate().filter(|_| has_right) {
+            if self.all_fields {
+                let numbered = (1..=fields.len()).map(|number| format!("{name}_{number}"));
+                let is_free = |name: &String| !fields.iter().any(|(taken, _)| names::same(taken, name));
+                let name = [name.clone()].into_iter().chain(numbered).find(is_free).unwrap_or_default();
+                fields.push((name, value));
+                continue;
+            }
             match keys.iter().find(|key| key.fields[1] == index && names::same(left.field(key.fields[0]).name(), &name))
             {
                 Some(Key { fields: [index, _], values: [ours, theirs] })
@@ -90,16 +111,40 @@ impl Step for Join {
             }
         }
 
-        let kind =
-            [JoinType::Inner, JoinType::Left, JoinType::Right, JoinType::Full, JoinType::LeftSemi, JoinType::LeftAnti]
-                [self.kind as usize];
-        let on = keys.into_iter().map(|Key { values: [left, right], .. }| left.eq(right));
-        let mut joined = Rows::build(left.builder().join_on(right.0, kind, on))?;
-        if self.keep_order {
-            let numbers = [left_number].into_iter().chain(has_right.then_some(right_number));
-            joined = Rows::build(joined.builder().sort(numbers.map(|number| number.sort(true, false))))?;
+        let kinds =
+            [JoinType::Inner, JoinType::Left, JoinType::Right, JoinType::Full, JoinType::LeftSemi, JoinType::LeftAnti];
+        let equals = if self.match_nulls { Operator::IsNotDistinctFrom } else { Operator::Eq };
+        let on = keys.into_iter().map(|Key { values: [left, right], .. }| binary_expr(left, equals, right));
+        let joined = Rows::build(match kinds.get(self.kind as usize) {
+            Some(kind) => left.builder().join_on(right.0, *kind, on),
+            // DataFusion holds the first side.
+            None => right.builder().cross_join(left.0),
+        })?;
+        let numbers = [left_number].into_iter().chain(has_right.then_some(right_number));
+        self.finished(joined, fields, numbers.collect(), cx).map(Plan::Rows)
+    }
+}
+
+impl Join {
+    /// The condition comes before the sort, where it can still be part of the join.
+    fn finished(
+        &self,
+        joined: Rows,
+        mut fields: Vec<(String, Expr)>,
+        numbers: Vec<Expr>,
+        cx: &PlanContext,
+    ) -> Result<Rows> {
+        let order = Vec::from_iter(numbers.iter().map(|number| ident(number.qualified_name().1).sort(true, false)));
+        fields.extend(numbers.into_iter().map(|number| (number.qualified_name().1, number)));
+        let mut rows = joined.project(fields)?;
+        if let Some(condition) = &self.condition {
+            let condition = cx.sql.condition(&rows, &condition.0).map_err(|problems| problems.at("condition"))?;
+            rows = Rows::build(rows.builder().filter(condition))?;
         }
-        joined.project(fields).map(Plan::Rows)
+        if self.keep_order {
+            rows = Rows::build(rows.builder().sort(order))?;
+        }
+        rows.clone().project(rows.columns())
     }
 }
 

@@ -1,6 +1,12 @@
 //! The relational steps. Each only plans.
 
+mod abort;
+mod ancestors;
 pub mod codes;
+mod compare;
+mod delay;
+mod emitting;
+mod empty;
 mod filter;
 mod formula;
 mod generate;
@@ -9,14 +15,19 @@ mod join;
 mod log;
 mod mask;
 mod placeholder;
+mod repeat;
 mod results;
 mod rows;
+mod sample;
 mod select;
 mod sequence;
 mod sort;
+mod split;
 mod sql;
 mod time_spans;
 mod union;
+mod unique;
+mod unpivot;
 mod variables;
 
 use samovar_step::StepKind;
@@ -24,6 +35,11 @@ use samovar_step::StepKind;
 pub use self::results::{ResultInput, ResultOutput};
 pub use self::time_spans::TimeSpans;
 pub use self::variables::{GetVariables, SetVariables};
+pub use abort::Abort;
+pub use ancestors::Ancestors;
+pub use compare::Compare;
+pub use delay::Delay;
+pub use empty::IfEmpty;
 pub use filter::Filter;
 pub use formula::Formulas;
 pub use generate::GenerateRows;
@@ -32,12 +48,17 @@ pub use join::Join;
 pub use log::LogRows;
 pub use mask::Mask;
 pub use placeholder::Placeholder;
+pub use repeat::RepeatRows;
 pub use rows::TypedRows;
+pub use sample::Sample;
 pub use select::Select;
 pub use sequence::Sequence;
 pub use sort::Sort;
+pub use split::SplitRows;
 pub use sql::Query;
 pub use union::Union;
+pub use unique::UniqueRows;
+pub use unpivot::Unpivot;
 
 /// In the palette's order.
 pub fn kinds() -> Vec<StepKind> {
@@ -52,12 +73,22 @@ pub fn kinds() -> Vec<StepKind> {
         StepKind::of::<Mask>(),
         StepKind::of::<Sort>(),
         StepKind::of::<Group>(),
+        StepKind::of::<UniqueRows>(),
+        StepKind::of::<Unpivot>(),
+        StepKind::of::<SplitRows>(),
+        StepKind::of::<RepeatRows>(),
+        StepKind::of::<Ancestors>(),
         StepKind::of::<Query>(),
         StepKind::of::<Filter>(),
         StepKind::of::<Join>(),
         StepKind::of::<Union>(),
+        StepKind::of::<Compare>(),
+        StepKind::of::<Sample>(),
         StepKind::of::<Sequence>(),
         StepKind::of::<LogRows>(),
+        StepKind::of::<IfEmpty>(),
+        StepKind::of::<Delay>(),
+        StepKind::of::<Abort>(),
         StepKind::of::<Placeholder>(),
         StepKind::of::<ResultOutput>(),
         StepKind::of::<SetVariables>(),

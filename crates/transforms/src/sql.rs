@@ -22,7 +22,7 @@ impl Step for Query {
     const TITLE: &str = "SQL query";
     const CATEGORY: Category = Category::Transform;
     const INPUTS: Inputs = Inputs { min: 0, max: None };
-    const ALIASES: &[&str] = &["Analytic query", "Join rows (cartesian product)", "window", "分析查询", "记录关联"];
+    const ALIASES: &[&str] = &["Analytic query", "window", "分析查询"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         if !self.tables.is_empty() && self.tables.len() != cx.hops().len() {

@@ -73,6 +73,11 @@ impl Step for Union {
     }
 }
 
+/// A type for the values of both. Text holds any value, where a number would turn `007` into 7.
+pub fn holding(left: &DataType, right: &DataType) -> Result<DataType> {
+    if [left, right].contains(&&DataType::Utf8) { Ok(DataType::Utf8) } else { types::common(left, right) }
+}
+
 impl Union {
     fn columns(&self, inputs: &[Rows]) -> Result<Vec<Column>> {
         let mut columns: Vec<Column> = Vec::new();
@@ -99,12 +104,8 @@ impl Union {
                     continue;
                 };
                 column.fields[index] = Some(field);
-                // Text holds any value, where a number would turn `007` into 7.
-                column.data_type = match [own, &column.data_type].contains(&&DataType::Utf8) {
-                    true => DataType::Utf8,
-                    false => types::common(own, &column.data_type)
-                        .map_err(|problems| problems.map(|problem| problem.field(name)))?,
-                };
+                column.data_type =
+                    holding(own, &column.data_type).map_err(|problems| problems.map(|problem| problem.field(name)))?;
             }
         }
         Ok(columns)

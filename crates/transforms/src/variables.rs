@@ -60,6 +60,12 @@ pub struct SetVariables {
     /// Each variable, and the field or formula that gives its value. If unset, each field sets the variable of its name. NULL is empty text.
     #[serde(default)]
     variables: IndexMap<String, Formula>,
+    /// Lets the input have no row. The variables then keep their values, but for those in `defaults`.
+    #[serde(default)]
+    optional: bool,
+    /// With `optional`, variables and the values that they get if there is no row.
+    #[serde(default)]
+    defaults: IndexMap<String, String>,
 }
 
 impl Step for SetVariables {
@@ -79,14 +85,19 @@ impl Step for SetVariables {
         };
         let values = Problems::gather(self.variables.iter().map(value))?;
         let arguments = if values.is_empty() { input } else { input.project(values)? };
-        Ok(Plan::Operate { arguments: Some(arguments), operator: Arc::new(Setter(cx.project.zone)) })
+        let setter = Setter { zone: cx.project.zone, defaults: self.optional.then(|| self.defaults.clone()) };
+        Ok(Plan::Operate { arguments: Some(arguments), operator: Arc::new(setter) })
     }
 }
 
-struct Setter(Tz);
+struct Setter {
+    zone: Tz,
+    /// `None` if there must be a row.
+    defaults: Option<IndexMap<String, String>>,
+}
 
 struct Setting {
-    zone: Tz,
+    setter: Arc<Setter>,
     cx: WorkContext,
     rows: AtomicUsize,
 }
@@ -97,7 +108,7 @@ impl Operator for Setter {
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
-        Ok(Arc::new(Setting { zone: self.0, cx: cx.clone(), rows: 0.into() }))
+        Ok(Arc::new(Setting { setter: self, cx: cx.clone(), rows: 0.into() }))
     }
 }
 
@@ -106,7 +117,8 @@ impl Worker for Setting {
         if self.rows.fetch_add(rows.num_rows(), Ordering::Relaxed) + rows.num_rows() > 1 {
             return Err(Problem::new(codes::NOT_ONE_ROW).into());
         }
-        for (field, mut cells) in rows.schema_ref().fields().iter().zip(text::columns(&rows, self.zone, Style::Plain)?)
+        for (field, mut cells) in
+            rows.schema_ref().fields().iter().zip(text::columns(&rows, self.setter.zone, Style::Plain)?)
         {
             handover::set(
                 &mut self.cx.handover.lock().variables,
@@ -119,6 +131,11 @@ impl Worker for Setting {
 
     /// With no row, a variable would silently keep the value of an earlier round.
     fn finish(&self, _: &mut dyn Outlet) -> Result<()> {
-        if self.rows.load(Ordering::Relaxed) == 1 { Ok(()) } else { Err(Problem::new(codes::NOT_ONE_ROW).into()) }
+        if self.rows.load(Ordering::Relaxed) == 0 {
+            for (name, value) in self.setter.defaults.as_ref().ok_or_else(|| Problem::new(codes::NOT_ONE_ROW))? {
+                handover::set(&mut self.cx.handover.lock().variables, name, value.clone());
+            }
+        }
+        Ok(())
     }
 }

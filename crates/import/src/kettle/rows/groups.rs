@@ -1,92 +1,175 @@
-//! The steps that order rows, or work on groups of them. For most, a group is a run of neighbours with equal keys.
+//! The steps that aggregate. For `GroupBy` a group is a run of neighbours with equal keys.
 
-use serde_json::json;
+use samovar_model::template::escaped;
+use serde_json::{Map, json};
 
-use crate::kettle::flow::Flow;
+use crate::kettle::flow::{Flow, Rows};
 use crate::kettle::values::{Field, Kind, literal, template};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
-const OF_TEMPORARY_FILES: &str =
-    "directory|prefix|sort_prefix|sort_size|free_memory|compress|compress_variable|compress_variables";
+const NAN: &str = "double('NaN')";
 
-pub fn sort(flow: &mut Flow) -> Converted<()> {
-    flow.xml.ignore(OF_TEMPORARY_FILES);
-    let mut by = Vec::new();
-    for xml in flow.xml.all("fields/field") {
-        xml.ignore("collator_strength|presorted");
-        let field = Field { ignores_case: xml.word("case_sensitive") == "n", ..flow.field(xml, "name")? };
-        by.push(field.key(field.ignores_case)? + if xml.flag("ascending") { "" } else { " desc" });
-        flow.rows.set(field);
+/// That of whole numbers is cut.
+pub fn average(value: &str, kind: Kind) -> String {
+    let (cut, exact) = (format!("sum({value}) div count({value})"), format!("avg({value})"));
+    match kind {
+        Kind::Integer => cut,
+        Kind::Unknown => format!("if_integer(min({value}), {cut}, {exact})"),
+        _ => exact,
     }
-    if !by.is_empty() {
-        flow.add(json!({ "type": "sort", "by": by }));
-    }
-    Ok(())
+}
+
+fn percentile(xml: Xml, number: &str) -> Converted<String> {
+    let percent = xml.word("valuefield").parse::<f64>().ok().filter(|percent| *percent > 0.0 && *percent <= 100.0);
+    let (share, count) = (percent.ok_or_else(|| xml.lacking("valuefield"))? / 100.0, format!("count({number})"));
+    Ok(if xml.word("type") == "percentile" {
+        // Kettle's lies at rank `share * (count + 1)`, and ours at `fraction * (count - 1) + 1`.
+        let fraction = format!("({share:e} * ({count} + 1) - 1) / greatest({count} - 1, 1)");
+        format!("coalesce(percentile({number}, least(greatest({fraction}, 0), 1)), {NAN})")
+    } else {
+        format!("element_at(sort_array(collect_list({number})), ceil({share:e} * {count}))")
+    })
 }
 
 fn aggregate(flow: &Flow, xml: Xml) -> Converted<(Field, String)> {
     let (field, name, function) = (flow.rows.field(xml.text("subject")), xml.needed("aggregate")?, xml.word("type"));
     let (value, separator) = (field.value(), xml.text("valuefield"));
-    let joined = |separator: String| {
-        Converted::Ok((Field::new(name, Kind::Text), format!("string_agg({}, {separator})", field.text()?)))
-    };
-    let count = |formula: String| Ok((Field::new(name, Kind::Integer), formula));
-    let formula = match function.as_str() {
-        "count_any" => return count("count(*)".to_owned()),
-        "count_all" => return count(format!("count({value})")),
-        "count_distinct" => return count(format!("count(distinct {value})")),
-        "concat_comma" => return joined(literal(", ")),
-        "concat_string" => return joined(template(separator)),
-        "sum" => format!("sum({})", field.quoted()),
-        // That of whole numbers is cut in some releases.
-        "average" if field.kind != Kind::Number => return Err(field.unfit()),
-        "average" => format!("avg({value})"),
-        "min" | "max" if field.compared() != value => return Err(xml.lacking("type")),
-        "min" | "max" => format!("{function}({value})"),
-        "first" | "last" => format!("{function}({value}, true)"),
-        "first_incl_null" => format!("first({value})"),
-        "last_incl_null" => format!("last({value})"),
+    // Kettle adds up what is no number as a Number.
+    let summed = if field.kind.is_numeric() || field.kind == Kind::Unknown { field.kind } else { Kind::Number };
+    let number = || if summed == field.kind { Ok(field.quoted()) } else { field.converted(&value, summed) };
+    let chosen = |formula: String| Ok((field.named(name), formula));
+    let (kind, formula) = match function.as_str() {
+        "count_any" => (Kind::Integer, "count(*)".to_owned()),
+        "count_all" => (Kind::Integer, format!("count({value})")),
+        "count_distinct" => (Kind::Integer, format!("count(distinct {value})")),
+        "concat_comma" => (Kind::Text, format!("string_agg({}, {})", field.text()?, literal(", "))),
+        "concat_string" => (Kind::Text, format!("string_agg({}, {})", field.text()?, template(separator))),
+        "concat_string_crlf" => (Kind::Text, format!("string_agg({}, '\\r\\n')", field.text()?)),
+        "sum" | "cum_sum" => (summed, format!("sum({})", number()?)),
+        "average" => (summed, average(&number()?, summed)),
+        "cum_avg" => (if summed == Kind::Integer { Kind::Number } else { summed }, format!("avg({})", number()?)),
+        "median" => (Kind::Number, format!("coalesce(median({}), {NAN})", number()?)),
+        "percentile" | "percentile_nearest_rank" => (Kind::Number, percentile(xml, &format!("double({})", number()?))?),
+        "std_dev" => (Kind::Number, format!("stddev_pop({})", number()?)),
+        "std_dev_sample" => (Kind::Number, format!("if(count({0}) = 1, {NAN}, stddev_samp({0}))", number()?)),
+        "min" | "max" if field.compared() != value => {
+            return chosen(format!("{function}_by({value}, {})", field.compared()));
+        }
+        "min" | "max" => return chosen(format!("{function}({value})")),
+        "first" | "last" => return chosen(format!("{function}({value}, true)")),
+        "first_incl_null" => return chosen(format!("first({value})")),
+        "last_incl_null" => return chosen(format!("last({value})")),
         _ => return Err(xml.lacking("type")),
     };
-    Ok((Field::new(name, field.kind), formula))
+    Ok((Field::new(name, kind), formula))
+}
+
+/// Each with a name that none of `taken` has, nor another of them.
+fn aggregates(flow: &Flow, mut taken: Rows) -> Converted<Vec<(Field, String)>> {
+    let named = |xml| {
+        let (field, formula) = aggregate(flow, xml)?;
+        let field = field.named(&taken.free(&field.name));
+        taken.set(field.clone());
+        Ok((field, formula))
+    };
+    flow.xml.all("fields/field").into_iter().map(named).collect()
+}
+
+pub fn empty_as_null(flow: &mut Flow, keys: &[Field]) {
+    keys.iter().filter(|key| key.value() != key.quoted()).for_each(|key| flow.set(key.clone(), key.value()));
+}
+
+/// Adds the fields that [`Flow::runs`] does for the step's group fields. With none of those, all rows are one run, and it adds nothing.
+pub fn runs(flow: &mut Flow) -> Vec<String> {
+    let keys = Vec::from_iter(flow.fields("group/field/name").iter().map(Field::compared));
+    if keys.is_empty() { Vec::new() } else { flow.runs(&keys).into() }
+}
+
+/// A group that keeps the incoming fields, of the rows that `keep` names.
+pub fn keeping(flow: &mut Flow, keep: &str, by: &[String], fields: Vec<(Field, String)>) {
+    let formulas =
+        Map::from_iter(fields.iter().map(|(field, formula)| (escaped(&field.name), formula.as_str().into())));
+    let (by, keeps_order) = (Vec::from_iter(by.iter().map(|name| escaped(name))), keep != "all-rows" && !by.is_empty());
+    flow.add(json!({ "type": "group", "by": by, "fields": formulas, "keep": keep, "keep-order": keeps_order.then_some(true) }));
+    flow.rows.fields.retain(|own| !fields.iter().any(|(field, _)| field.is(&own.name)));
+    flow.rows.fields.extend(fields.into_iter().map(|(field, _)| field));
+}
+
+fn is_cumulative(xml: &Xml) -> bool {
+    xml.word("type").starts_with("cum_")
+}
+
+fn with_all_rows(flow: &mut Flow) -> Converted<()> {
+    let (xml, aggregates) = (flow.xml, aggregates(flow, flow.rows.clone())?);
+    let line = Some(xml.text("linenr_fieldname")).filter(|name| xml.flag("add_linenr") && !name.is_empty());
+    let are_cumulative = Vec::from_iter(xml.all("fields/field").iter().map(is_cumulative));
+    let mut helpers = runs(flow);
+    let run = helpers.get(1).cloned();
+    let totals = aggregates.iter().zip(&are_cumulative).filter(|(_, is_cumulative)| !**is_cumulative);
+    let totals = Vec::from_iter(totals.map(|(total, _)| total.clone()));
+    let moved = Vec::from_iter(totals.iter().map(|(field, _)| field.name.clone()));
+    if !totals.is_empty() {
+        keeping(flow, "all-rows", run.as_slice(), totals);
+    }
+    if line.is_none() && !are_cumulative.contains(&true) {
+        flow.drop(&helpers);
+        return Ok(());
+    } else if helpers.is_empty() {
+        helpers.push(flow.number("_row"));
+    }
+    let (row, partition) = (helpers[0].clone(), run.map(|run| format!("partition by {run} ")).unwrap_or_default());
+    let left_out = Vec::from_iter(helpers.iter().chain(&moved).map(|name| flow.rows.field(name)));
+    flow.rows.fields.retain(|own| !left_out.iter().any(|field| field.is(&own.name)));
+    let numbers = line.map(|name| ((Field::new(name, Kind::Integer), "count(*)".to_owned()), true));
+    let mut listed = format!("* except ({})", Vec::from_iter(left_out.iter().map(Field::quoted)).join(", "));
+    for ((field, formula), is_cumulative) in aggregates.into_iter().zip(are_cumulative).chain(numbers) {
+        let field = field.named(&flow.rows.free(&field.name));
+        listed += &match is_cumulative {
+            true => {
+                format!(", {formula} over ({partition}order by {row} rows unbounded preceding) as {}", field.quoted())
+            }
+            false => format!(", {}", field.quoted()),
+        };
+        flow.rows.set(field);
+    }
+    flow.query(format!("select {listed} from t order by {row}"));
+    Ok(())
 }
 
 fn group(flow: &mut Flow, is_of_runs: bool) -> Converted<()> {
-    flow.xml.ignore("directory|prefix|linenr_fieldname|field_ignore");
-    let (keys, gives_row) = (flow.fields("group/field/name"), flow.xml.flag("give_back_row"));
-    let aggregates =
-        flow.xml.all("fields/field").into_iter().map(|xml| aggregate(flow, xml)).collect::<Converted<Vec<_>>>()?;
-    // The names of the result must not hide those that its formulas read.
-    let mut formulas = Vec::from_iter(
-        aggregates
-            .iter()
-            .enumerate()
-            .map(|(place, (field, formula))| (field.named(&format!("_{}", place + 1)), formula.clone())),
-    );
-    let result = keys
-        .iter()
-        .map(|key| (key.clone(), key.quoted()))
-        .chain(aggregates.into_iter().zip(&formulas).map(|((field, _), (hidden, _))| (field, hidden.quoted())));
-    let result = Vec::from_iter(result);
-    if result.is_empty() || (gives_row && !keys.is_empty()) {
-        return Err(flow.xml.lacking(if gives_row { "give_back_row" } else { "fields" }));
+    let (xml, keys, gives_row) = (flow.xml, flow.fields("group/field/name"), flow.xml.flag("give_back_row"));
+    xml.ignore("directory|prefix|add_linenr|linenr_fieldname|ignore_aggregate|field_ignore");
+    if xml.flag("all_rows") {
+        return with_all_rows(flow);
+    } else if let Some(cumulative) = xml.all("fields/field").into_iter().find(is_cumulative) {
+        return Err(cumulative.lacking("type"));
     }
-    let by = if is_of_runs && !keys.is_empty() {
-        let [_, run] = flow.runs(&Vec::from_iter(keys.iter().map(Field::compared)));
-        formulas.extend(keys.iter().map(|key| (key.clone(), format!("first({})", key.quoted()))));
-        vec![flow.rows.field(&run)]
+    let mut fields = aggregates(flow, Rows { fields: keys.clone(), ..Rows::default() })?;
+    let counts = Vec::from_iter(fields.iter().filter(|(_, formula)| formula.starts_with("count(")).cloned());
+    if keys.is_empty() && fields.is_empty() {
+        return Err(xml.lacking("fields"));
+    } else if keys.is_empty() {
+        let rows = (!gives_row).then(|| (Field::new("_rows", Kind::Integer), "count(*)".to_owned()));
+        flow.group(keys, fields.into_iter().chain(rows).collect());
+        if !gives_row {
+            flow.add(json!({ "type": "filter", "condition": "_rows > 0" }));
+            flow.drop(&["_rows"]);
+        }
+        return Ok(());
+    } else if is_of_runs {
+        let run = runs(flow).split_off(1);
+        fields.splice(..0, keys.iter().map(|key| (key.clone(), format!("last({})", key.quoted()))));
+        flow.group(run.iter().map(|run| flow.rows.field(run)).collect(), fields);
+        flow.drop(&run);
     } else {
-        keys.iter().filter(|key| key.value() != key.quoted()).for_each(|key| flow.set(key.clone(), key.value()));
-        keys.clone()
-    };
-    let drops_empty = keys.is_empty() && !gives_row;
-    formulas.extend(drops_empty.then(|| (Field::new("_rows", Kind::Integer), "count(*)".to_owned())));
-    flow.group(by, formulas);
-    if drops_empty {
-        flow.add(json!({ "type": "filter", "condition": "_rows > 0" }));
+        empty_as_null(flow, &keys);
+        flow.group(keys, fields);
     }
-    flow.project(result);
+    if gives_row {
+        flow.add(json!({ "type": "if-empty", "keep-rows": true }));
+        counts.into_iter().for_each(|(count, _)| flow.set(count.clone(), format!("coalesce({}, 0)", count.quoted())));
+    }
     Ok(())
 }
 
@@ -96,107 +179,4 @@ pub fn of_runs(flow: &mut Flow) -> Converted<()> {
 
 pub fn of_all(flow: &mut Flow) -> Converted<()> {
     group(flow, false)
-}
-
-/// With none listed, all fields.
-fn compared(flow: &Flow) -> Converted<Vec<String>> {
-    flow.xml.ignore("reject_duplicate_row|error_description|store_values");
-    match flow.xml.all("fields/field") {
-        listed if listed.is_empty() => Ok(flow.rows.all()?.iter().map(Field::compared).collect()),
-        listed => listed.into_iter().map(|xml| flow.field(xml, "name")?.key(xml.flag("case_insensitive"))).collect(),
-    }
-}
-
-pub fn unique(flow: &mut Flow) -> Converted<()> {
-    let (keys, counter) = (compared(flow)?, flow.xml.text("count_field"));
-    let [row, run] = flow.runs(&keys);
-    if flow.xml.flag("count_rows") && !counter.is_empty() {
-        let field = Field::new(&flow.rows.free(counter), Kind::Integer);
-        flow.query(format!("select *, count(*) over (partition by {run}) as {} from t order by {row}", field.quoted()));
-        flow.rows.set(field);
-    }
-    flow.add(json!({ "type": "filter", "condition": format!("{row} = {run}") }));
-    flow.drop(&[row, run]);
-    Ok(())
-}
-
-pub fn unique_of_all(flow: &mut Flow) -> Converted<()> {
-    let (keys, row) = (compared(flow)?.join(", "), flow.number("_row"));
-    flow.query(format!("select * from t where {row} in (select min({row}) from t group by {keys}) order by {row}"));
-    flow.drop(&[row]);
-    Ok(())
-}
-
-pub fn analytic(flow: &mut Flow) -> Converted<()> {
-    let [row, run] = flow.runs(&Vec::from_iter(flow.fields("group/field/name").iter().map(Field::compared)));
-    let mut listed = String::new();
-    for xml in flow.xml.all("fields/field") {
-        let (field, function, distance) =
-            (flow.field(xml, "subject")?, xml.word("type"), xml.number("valuefield")?.unwrap_or(0));
-        if !["lead", "lag"].contains(&function.as_str()) || distance < 0 {
-            return Err(xml.lacking("type"));
-        }
-        let new = field.named(&flow.rows.free(xml.needed("aggregate")?));
-        listed += &format!(
-            ", {function}({}, {distance}) over (partition by {run} order by {row}) as {}",
-            field.quoted(),
-            new.quoted()
-        );
-        flow.rows.set(new);
-    }
-    flow.query(format!("select *{listed} from t order by {row}"));
-    flow.drop(&[row, run]);
-    Ok(())
-}
-
-/// A row for each type, with the fields of that type under their new names.
-pub fn normalise(flow: &mut Flow) -> Converted<()> {
-    let (mut types, mut targets) = (indexmap::IndexSet::new(), indexmap::IndexMap::<_, Vec<_>>::new());
-    for xml in flow.xml.all("fields/field") {
-        targets
-            .entry(xml.needed("norm")?)
-            .or_default()
-            .push((types.insert_full(xml.text("value")).0, flow.field(xml, "name")?));
-    }
-    // Kettle fills the new fields in the order of its list, whatever their names.
-    let places = |kind| {
-        Vec::from_iter(
-            flow.xml
-                .all("fields/field")
-                .into_iter()
-                .filter(|xml| xml.text("value") == kind)
-                .map(|xml| xml.text("norm")),
-        )
-    };
-    let is_mixed = |sources: &Vec<(usize, Field)>| sources.iter().any(|(_, field)| field.kind != sources[0].1.kind);
-    if types.is_empty()
-        || types.iter().any(|kind| !places(*kind).iter().eq(targets.keys()))
-        || targets.values().any(is_mixed)
-    {
-        return Err(flow.xml.lacking("fields"));
-    }
-    let mut kept = flow.rows.all()?;
-    kept.retain(|field| !targets.values().flatten().any(|(_, source)| source.is(&field.name)));
-    let (row, turn) = (flow.number("_row"), flow.rows.free("_turn"));
-    let turns = Vec::from_iter((0..types.len()).map(|number| format!("select {number} as {turn}"))).join(" union all ");
-    flow.query(format!("select * from t cross join ({turns}) turns order by {row}, {turn}"));
-    let choice = |cases: Vec<(usize, String)>| {
-        format!(
-            "case {turn}{} end",
-            String::from_iter(cases.iter().map(|(number, value)| format!(" when {number} then {value}")))
-        )
-    };
-    let mut result = Vec::from_iter(kept.into_iter().map(|field| (field.clone(), field.quoted())));
-    result.push((
-        Field::new(flow.xml.needed("typefield")?, Kind::Text),
-        choice(types.iter().map(|kind| literal(kind)).enumerate().collect()),
-    ));
-    for (name, sources) in targets {
-        result.push((
-            sources[0].1.named(name),
-            choice(sources.iter().map(|(number, field)| (*number, field.quoted())).collect()),
-        ));
-    }
-    flow.project(result);
-    Ok(())
 }

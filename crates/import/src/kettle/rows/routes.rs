@@ -1,11 +1,12 @@
-//! Which rows go where: to some of the next steps, to the log, or on to the job.
+//! Which rows go to which of the next steps.
 
-use samovar_model::template::escaped;
-use serde_json::{Map, json};
+use indexmap::IndexMap;
+use serde_json::json;
 
+use super::drawing::Drawing;
 use crate::kettle::conditions;
 use crate::kettle::flow::{Flow, Rows};
-use crate::kettle::values::{Field, Kind, template};
+use crate::kettle::values::{Field, Kind, literal};
 use crate::options::{self, Converted};
 
 /// The rows that meet `condition`. The flow stays where it is.
@@ -36,73 +37,60 @@ pub fn outputs(flow: &mut Flow, targets: &[&str]) -> Converted<Vec<Rows>> {
     Ok((0..targets.len()).map(dealt).collect())
 }
 
+/// The next steps that are not named as targets get no rows.
+fn leave_out_others(flow: &mut Flow) {
+    let mut others = Drawing::around(flow).targets();
+    others.retain(|target| !flow.branches.iter().any(|(name, _)| name == target));
+    if !others.is_empty() {
+        let none = branch(flow, "false".to_owned());
+        flow.branches.extend(others.into_iter().map(|target| (target.to_owned(), none.clone())));
+    }
+}
+
 pub fn filter(flow: &mut Flow) -> Converted<()> {
-    let xml = flow.xml;
+    let (xml, steps) = (flow.xml, Drawing::around(flow).steps());
     let condition =
         conditions::formula(xml.all("compare/condition").pop().ok_or_else(|| xml.lacking("compare"))?, &flow.rows)?;
-    flow.add(json!({ "type": "filter", "condition": condition }));
+    // A target that has been deleted counts as none.
+    let [yes, no] = ["send_true_to", "send_false_to"]
+        .map(|path| Some(xml.text(path).to_owned()).filter(|name| steps.iter().any(|step| step.text("name") == name)));
+    let is_same = yes.is_some() && yes == no;
+    flow.add(json!({ "type": "filter", "condition": if is_same { "true" } else { &condition } }));
     let rest = Rows { port: format!("{}.rest", flow.rows.port), ..flow.rows.clone() };
-    let [yes, no] = ["send_true_to", "send_false_to"].map(|path| xml.text(path).to_owned());
-    if yes == no && !yes.is_empty() {
-        return Err(xml.lacking("send_false_to"));
+    flow.branches.extend(yes.zip(Some(flow.rows.clone())).into_iter().chain(no.zip(Some(rest))));
+    if !flow.branches.is_empty() {
+        leave_out_others(flow);
     }
-    flow.branches.extend([(yes, flow.rows.clone()), (no, rest)].into_iter().filter(|(name, _)| !name.is_empty()));
     Ok(())
 }
 
+/// A row goes to all the targets of its value. Of the values that it contains, the first counts.
 pub fn switch(flow: &mut Flow) -> Converted<()> {
-    let (xml, field) = (flow.xml, flow.field(flow.xml, "fieldname")?);
+    let (xml, field, by_part) = (flow.xml, flow.field(flow.xml, "fieldname")?, flow.xml.flag("use_contains"));
     let kind = Kind::of(xml, "case_value_type")?.or(Kind::Text);
-    if field.kind.or(kind) != kind {
-        return Err(field.unfit());
+    if by_part && kind != Kind::Text {
+        return Err(xml.lacking("use_contains"));
     }
     let [mask, point, group] =
         ["case_value_format", "case_value_decimal", "case_value_group"].map(|path| xml.text(path).to_owned());
-    let (form, mut tests) =
-        (Field { mask, point, group, ..Field::new("", kind) }, indexmap::IndexMap::<_, Vec<_>>::new());
-    for case in xml.all("cases/case") {
-        let test = format!("({} is not distinct from {})", field.value(), form.constant(case.text("value"))?);
+    let (form, cases) = (Field { mask, point, group, ..Field::new("", kind) }, xml.all("cases/case"));
+    let mut value = field.converted(&field.value(), kind)?;
+    if by_part {
+        let parts = cases.iter().filter_map(|case| case.needed("value").ok()).map(literal);
+        let found = String::from_iter(parts.map(|part| format!(" when contains({value}, {part}) then {part}")));
+        value = if found.is_empty() { value } else { format!("(case{found} else {value} end)") };
+    }
+    let mut tests = IndexMap::<_, Vec<_>>::new();
+    for case in cases {
+        let test = format!("({value} is not distinct from {})", form.constant(case.text("value"))?);
         tests.entry(case.text("target_step|target_transform")).or_default().push(test);
     }
     let any = Vec::from_iter(tests.values().flatten().map(String::as_str).chain(["false"])).join(" or ");
     tests.entry(xml.text("default_target_step|default_target_transform")).or_default().push(format!("not ({any})"));
-    for (target, tests) in tests {
-        let rows = if target.is_empty() { Rows::default() } else { branch(flow, tests.join(" or ")) };
+    for (target, tests) in tests.into_iter().filter(|(target, _)| !target.is_empty()) {
+        let rows = branch(flow, tests.join(" or "));
         flow.branches.push((target.to_owned(), rows));
     }
-    Ok(())
-}
-
-pub fn log(flow: &mut Flow) -> Converted<()> {
-    let (xml, passed, fields) = (flow.xml, flow.rows.clone(), flow.fields("fields/field/name"));
-    xml.ignore("displayHeader|logmessage");
-    let is_quiet =
-        ["detailed", "debug", "rowlevel", "nothing"].iter().any(|level| xml.word("loglevel").ends_with(level));
-    let limit = xml.number("limitRowsNumber")?.filter(|_| xml.flag("limitRows")).map(|limit| limit.max(0));
-    xml.ignore("limitRows");
-    if !fields.is_empty() {
-        flow.add(
-            json!({ "type": "select", "fields": Vec::from_iter(fields.iter().map(|field| escaped(&field.name))) }),
-        );
-    }
-    flow.end(passed, json!({ "type": "log-rows", "limit": if is_quiet { Some(0) } else { limit } }));
-    Ok(())
-}
-
-pub fn result(flow: &mut Flow) -> Converted<()> {
-    flow.end(flow.rows.clone(), json!({ "type": "result-output" }));
-    Ok(())
-}
-
-pub fn variables(flow: &mut Flow) -> Converted<()> {
-    let (mut variables, is_formatted) = (Map::new(), flow.xml.flag("use_formatting"));
-    for xml in flow.xml.all("fields/field") {
-        xml.ignore("variable_type");
-        let field = flow.field(xml, "field_name")?;
-        let text = if is_formatted { field.text()? } else { field.as_text()? };
-        let otherwise = template(xml.text("default_value"));
-        variables.insert(escaped(xml.needed("variable_name")?), format!("coalesce({text}, {otherwise})").into());
-    }
-    flow.end(flow.rows.clone(), json!({ "type": "set-variables", "variables": variables }));
+    leave_out_others(flow);
     Ok(())
 }
