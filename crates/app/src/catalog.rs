@@ -18,6 +18,7 @@ const CHINESE: &str = concat!(
     include_str!("../texts/zh/transforms.yaml"),
     include_str!("../texts/zh/connectors.yaml"),
     include_str!("../texts/zh/running.yaml"),
+    include_str!("../texts/zh/nesting.yaml"),
 );
 
 pub fn catalog(language: Language) -> Result<Catalog> {

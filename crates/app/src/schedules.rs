@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use samovar_model::document::Document;
 use samovar_model::project::Project;
 use samovar_model::schedule::{self, Missed, Overlap};
 use samovar_model::{Problem, Result, names, secrets};
-use samovar_workflow::{Document, scheduler};
+use samovar_workflow::scheduler;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 

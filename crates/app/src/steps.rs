@@ -23,7 +23,8 @@ static KINDS: LazyLock<Arc<[StepKind]>> = LazyLock::new(|| {
         StepKind::of::<samovar_geo::SpatialOutput>(),
         StepKind::of::<samovar_geo::SpatialExport>(),
     ];
-    let own = [transforms::kinds(), vec![StepKind::of::<samovar_script::Script>()]].concat();
+    let own = [transforms::kinds(), vec![StepKind::of::<samovar_script::Script>()], samovar_workflow::steps::kinds()]
+        .concat();
     let (ends, middle) = own.into_iter().partition(|kind| matches!(kind.category, Category::Input | Category::Output));
     [middle, databases::kinds(), files::kinds(), documents::kinds(), others, ends].concat().into()
 });

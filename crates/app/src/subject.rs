@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use samovar_engine::{Context, Mode};
 use samovar_model::Result;
+use samovar_model::document::Document;
 use samovar_model::pipeline::{self, Pipeline};
 use samovar_model::project::Project;
 use samovar_model::workflow::{self, Workflow};
 use samovar_workflow::history::Folder;
-use samovar_workflow::{Document, Job, Launch, Rerun};
+use samovar_workflow::{Job, Launch, Rerun};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -73,9 +74,10 @@ pub fn resume(
     launch: Launch,
 ) -> Result<Arc<Job>> {
     let record = Folder::of(id, &project)?.record()?;
-    let document = document
-        .map_or_else(|| Document::read(&project.root.join(&record.document)).map(|(document, _)| document), Ok)?;
-    let project = if record.environment.is_some() { project.within(record.environment.as_deref())? } else { project };
+    let mut project =
+        if record.environment.is_some() { project.within(record.environment.as_deref())? } else { project };
+    let file = project.root.join(&record.document);
+    let document = document.map_or_else(|| crate::import::read(&file, &mut project).map(|(it, _)| it), Ok)?;
     Job::resume(id, document, context(project, given), rerun, launch)
 }
 
@@ -91,6 +93,7 @@ pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
         document: String::new(),
         mode: Mode::Plain,
         send_metrics,
+        read: crate::import::read,
         once,
         received,
         log,

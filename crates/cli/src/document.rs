@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 
 use samovar_engine::{Context, Run};
+use samovar_model::document::Document as Content;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
 use samovar_model::report::Status;
 use samovar_model::yaml::Places;
 use samovar_model::{Language, Problem, Result};
-use samovar_workflow::Document as Content;
 
 use crate::arguments::{Format, Memory};
 use crate::{FAILED, exit_status, print, tell};
@@ -28,7 +28,7 @@ impl Document {
         let mut project = Project::around(folder)?.within(environment)?;
         let (content, places) = match own {
             Some(own) => own,
-            None => (Content::Pipeline(samovar_app::import::open(file, &given, &mut project)?), Places::default()),
+            None => (samovar_app::import::open(file, &given, &mut project)?, Places::default()),
         };
         let full = folder
             .canonicalize()
@@ -75,7 +75,7 @@ impl Document {
 
     pub fn print(&self, step: &str, rows: usize, format: Format, memory: Memory, language: Language) -> Result<u8> {
         // Rows of a job that was imported in part could pass for the job's own.
-        let placeholder = self.pipeline()?.steps.iter().find(|step| step.kind == "placeholder");
+        let placeholder = self.pipeline()?.steps.iter().find(|step| step.kind == samovar_model::placeholder::TYPE);
         // The steps of another tool's file go by the names that they have there.
         let labelled =
             self.pipeline()?.steps.iter().find(|entry| self.is_foreign() && entry.label.as_deref() == Some(step));

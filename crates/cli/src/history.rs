@@ -4,12 +4,13 @@ use std::io::Write;
 
 use chrono::{DateTime, NaiveDate, Utc};
 use comfy_table::{Table, presets};
+use samovar_model::document::Document;
 use samovar_model::project::Project;
 use samovar_model::report::Status;
 use samovar_model::{Language, Problem, Result};
 use samovar_workflow::history::{self, Folder, RunStatus};
 use samovar_workflow::scheduler::Timer;
-use samovar_workflow::{Document, Launch, ledger};
+use samovar_workflow::{Launch, ledger};
 use serde_json::json;
 
 use crate::{exit_status, print, run, tell};

@@ -16,10 +16,11 @@ use std::path::Path;
 use clap::Parser;
 use samovar_app::QUERY_STEP;
 use samovar_app::views::Outline;
+use samovar_model::document::Document as Content;
 use samovar_model::project::Project;
 use samovar_model::report::{Report, Status};
 use samovar_model::{Language, Problem, Problems, Result};
-use samovar_workflow::{Document as Content, Rerun};
+use samovar_workflow::Rerun;
 
 use self::arguments::{Arguments, Command, Memory};
 use self::document::Document;

@@ -86,7 +86,7 @@ fn runs(arguments: RunArguments, environment: Option<&str>, language: Language) 
     }
     for file in files {
         let (pipeline, cx) = replay::replay(document.pipeline()?, &document.cx, &file)?;
-        last = run(samovar_workflow::Document::Pipeline(pipeline), cx)?;
+        last = run(samovar_model::document::Document::Pipeline(pipeline), cx)?;
         if last.status != Status::Done {
             break;
         }

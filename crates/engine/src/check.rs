@@ -1,6 +1,7 @@
 //! One pass over a pipeline that finds every problem, each port's fields and each step's plan.
 
 use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 use std::sync::Arc;
 
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
@@ -8,6 +9,7 @@ use chrono::{DateTime, Utc};
 use datafusion::logical_expr::Expr;
 use indexmap::IndexMap;
 use samovar_model::controls::{Controls, Dirty, Metrics};
+use samovar_model::document::Document;
 use samovar_model::graph::{ERRORS, Graph, MAIN, Port};
 use samovar_model::handover::ResultRows;
 use samovar_model::parameters::Parameters;
@@ -15,6 +17,7 @@ use samovar_model::pipeline::{self, Pipeline, StepEntry};
 use samovar_model::project::Project;
 use samovar_model::report::Report;
 use samovar_model::template::Quoting;
+use samovar_model::yaml::Places;
 use samovar_model::{Problem, Problems, Result, names, switches};
 use samovar_step::jobs::guarded;
 use samovar_step::mapping::Mapped;
@@ -26,9 +29,9 @@ use tokio_util::sync::CancellationToken;
 use crate::log::{Pattern, RunLog};
 use crate::operate::Slot;
 use crate::pins::Pins;
-use crate::{bad_rows, codes, lineage, progress, rowwise, threads};
+use crate::{bad_rows, codes, lineage, nesting, progress, rowwise, threads};
 
-const MAX_STEPS: usize = 2000;
+pub(crate) const MAX_STEPS: usize = 2000;
 
 /// What a pipeline is checked and run against.
 #[derive(Clone)]
@@ -42,6 +45,8 @@ pub struct Context {
     pub document: String,
     pub mode: Mode,
     pub send_metrics: fn(&Metrics, &Report, &Context) -> Result<()>,
+    /// Reads a document that another names. It may be another tool's, which adds its connections to the project.
+    pub read: fn(&Path, &mut Project) -> Result<(Document, Places)>,
     /// Work that must be committed only once, however often it is run: the name of a series, and of this part of it.
     pub once: Option<(String, String)>,
     /// The result rows of the workflow's action before.
@@ -143,7 +148,8 @@ pub struct Outline {
 
 pub fn outline(pipeline: &Pipeline, cx: &Context) -> Result<Outline> {
     threads::apart(|| {
-        let checked = check(pipeline, cx, None, &Widened::new())?;
+        let (whole, cx) = nesting::expanded(pipeline.clone(), cx.clone());
+        let checked = check(&whole, &cx, None, &Widened::new())?;
         let planned = || {
             pipeline
                 .steps
@@ -233,9 +239,11 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     let mut mappings = IndexMap::new();
     for &index in graph.order.iter().filter(|index| wanted[**index] && !off[**index]) {
         let (entry, inputs) = (&entries[index], graph.inputs[index].as_ref());
-        let mut found = Problems::default();
-        if let Some(kind) = found.keep(kind_of(entry, cx)) {
+        let mut found = Problems::from(entry.nested.problems.clone());
+        if let Some(kind) = found.keep(kind_of(entry, cx)).filter(|_| entry.nested.problems.is_empty()) {
             let hops = found.keep(hops(entry, kind, inputs, pipeline, cx, &steps)).flatten();
+            let own = entry.nested.document.as_ref().map(|_| parameters.with(&entry.nested.variables));
+            let setting = Setting { parameters: own.as_ref().unwrap_or(&parameters), ..setting };
             let plan_cx = PlanContext::new(setting, &entry.name, hops, widened.get(&entry.name));
             let pinned = cx.pins.get(&entry.name).map(|pin| Plan::Source(pin.clone()));
             // Before it plans, which may wait for a server.
@@ -249,6 +257,12 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
             let inputs = inputs.cloned().unwrap_or_default();
             steps[index] = plan.map(|(ports, slots, plan)| Planned { plan, inputs, as_text, proposals, slots, ports });
             found.add(warnings);
+        }
+        if let Some((path, caller)) = entry.nested.document.as_ref().zip(nesting::caller(&entry.name))
+            && found.has_errors()
+        {
+            let fault = Problem::new(codes::FAULT_IN_SUB_PIPELINE).arg("name", nesting::own_name(&entry.name));
+            problems.add(fault.arg("path", path).step(caller).at("run"));
         }
         problems.add(found.step(&entry.name));
     }
@@ -307,7 +321,8 @@ fn hops(
         let Some(planned) = &steps[port.step] else { return Ok(None) };
         let schema =
             planned.ports.get(port.name.as_str()).ok_or_else(|| Problem::new(codes::NO_ERROR_ROWS).at("from"))?;
-        let name = if port.name == MAIN { upstream.name.clone() } else { format!("{}_{}", upstream.name, port.name) };
+        let name = nesting::own_name(&upstream.name);
+        let name = if port.name == MAIN { name.to_owned() } else { format!("{name}_{}", port.name) };
         Ok(Some(Hop { name, schema: schema.clone() }))
     };
     Ok(Problems::gather(inputs.iter().map(hop))?.into_iter().collect())

@@ -73,6 +73,7 @@ impl From<Problems> for Failure {
 
 impl Run {
     pub fn new(pipeline: Pipeline, cx: Context, options: Options) -> Self {
+        let (pipeline, cx) = crate::nesting::expanded(pipeline, cx);
         let (tally, commits, controls, ended) = Default::default();
         let (stop, logs) = (cx.stop.child_token(), Logs::of(&cx).into());
         Self { pipeline, cx, options, started: Instant::now(), stop, tally, commits, controls, logs, ended }

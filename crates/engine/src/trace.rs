@@ -23,10 +23,10 @@ type Sources = BTreeSet<(usize, usize)>;
 
 pub fn trace(pipeline: &Pipeline, cx: &Context) -> Result<Trace> {
     threads::apart(|| {
-        let (checked, mut trace) = (check(pipeline, cx, None, &Widened::new())?, Trace::new());
-        for (step, planned) in
-            checked.steps.iter().enumerate().filter_map(|(step, planned)| Some((step, planned.as_ref()?)))
-        {
+        let (whole, cx) = crate::nesting::expanded(pipeline.clone(), cx.clone());
+        let (checked, mut trace) = (check(&whole, &cx, None, &Widened::new())?, Trace::new());
+        let own = checked.steps.iter().enumerate().take(pipeline.steps.len());
+        for (step, planned) in own.filter_map(|(step, planned)| Some((step, planned.as_ref()?))) {
             for (port, schema) in &planned.ports {
                 let mut sources = match *port {
                     ERRORS => of_input(0, bad_rows::row_width(schema)),
@@ -34,7 +34,9 @@ pub fn trace(pipeline: &Pipeline, cx: &Context) -> Result<Trace> {
                 };
                 sources.resize(schema.fields().len(), Sources::new());
                 let named = |sources: Sources| {
-                    sources.into_iter().filter_map(|source| name(source, planned, &checked)).collect()
+                    // What comes out of a sub-pipeline begins there.
+                    let named = sources.into_iter().filter_map(|source| name(source, planned, &checked));
+                    named.filter(|(port, _)| port.step < pipeline.steps.len()).collect()
                 };
                 let fields =
                     schema.fields().iter().map(|field| field.name().clone()).zip(sources.into_iter().map(named));

@@ -67,4 +67,5 @@ crate::codes! {
     HOP_DISABLED: "The hop from `{name}` is disabled, so what only it leads to does not run.", "来自 `{name}` 的连线已禁用，只能经由它到达的部分不会运行。";
     READ_ONLY_CONNECTION: "The connection `{name}` is marked read-only, so it cannot be a target. Choose another, or remove its `read-only`.",
         "连接 `{name}` 已标记为只读，不能作为写入目标。请另选连接，或去掉它的 `read-only`。";
+    NOT_IMPORTED: "`{name}` was not imported: {reason} Replace it.", "`{name}` 未能导入：{reason} 请替换它。";
 }

@@ -52,7 +52,7 @@ impl Graph {
     pub fn new(steps: &[StepEntry], problems: &mut Problems) -> Self {
         let mut graph = DiGraph::<(), ()>::new();
         let nodes: Vec<NodeIndex> = steps.iter().map(|_| graph.add_node(())).collect();
-        problems.add(name_problems(steps.iter().map(|step| &step.name)));
+        problems.add(name_problems(steps.iter().filter(|step| step.nested.document.is_none()).map(|step| &step.name)));
         let mut inputs = Vec::new();
         for (step, node) in steps.iter().zip(&nodes) {
             let mut ports: Vec<Port> = Vec::new();

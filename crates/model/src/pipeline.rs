@@ -1,8 +1,9 @@
 //! The pipeline document. Steps' settings and run controls stay untyped here, so a document with an unknown step or
 //! a broken setting still opens, and saves without losing it.
 
+use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -51,6 +52,9 @@ pub struct Parameter {
     pub default: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub description: Option<String>,
+    /// Whether a calling document's variable of this name leaves it as it is.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub local: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -67,6 +71,19 @@ pub struct StepEntry {
     pub disabled: Option<Upstream>,
     #[serde(flatten)]
     pub settings: Map<String, Value>,
+    #[serde(skip)]
+    pub nested: Nested,
+}
+
+/// What a step has once a pipeline's sub-pipelines have been put in their places.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Nested {
+    /// For a step of a sub-pipeline, that document's path.
+    pub document: Option<String>,
+    /// And the values of its parameters.
+    pub variables: Arc<BTreeMap<String, String>>,
+    /// For a step that calls one, why that is not in its place.
+    pub problems: Vec<Problem>,
 }
 
 /// The steps that feed a step, each as `step` or `step.port`.

@@ -25,6 +25,12 @@ pub struct Workflow {
     /// How often a hop may go back, or a `while` loop go round.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub max_rounds: Option<u64>,
+    /// Whether branches take turns, in the order of the actions.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub one_at_a_time: bool,
+    /// The variables that do not go back to a workflow that calls it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub private_variables: Vec<String>,
     pub actions: Vec<ActionEntry>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub layout: IndexMap<String, Point>,
@@ -76,9 +82,12 @@ pub fn is_workflow(path: &Path) -> bool {
 impl Workflow {
     pub fn read(path: &Path) -> Result<(Self, Places)> {
         let (value, places) = yaml::read(path)?;
-        let read = check_version(value["version"].as_u64())
-            .and_then(|()| settings::read(value, &settings::schema::<Self>(), None));
-        Ok((read.map_err(|problems| places.locate_all(problems))?, places))
+        Ok((Self::from_value(value).map_err(|problems| places.locate_all(problems))?, places))
+    }
+
+    pub fn from_value(value: Value) -> Result<Self> {
+        check_version(value["version"].as_u64())?;
+        settings::read(value, &settings::schema::<Self>(), None)
     }
 
     pub fn locate(&self, problem: Problem, places: &Places) -> Problem {

@@ -49,7 +49,7 @@ pub use log::LogRows;
 pub use mask::Mask;
 pub use placeholder::Placeholder;
 pub use repeat::RepeatRows;
-pub use rows::TypedRows;
+pub use rows::{TypedRows, in_memory};
 pub use sample::Sample;
 pub use select::Select;
 pub use sequence::Sequence;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use samovar_engine::Context;
 use samovar_model::handover::{Handover, ResultRows};
 use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
@@ -28,6 +29,11 @@ pub trait Action: DeserializeOwned + JsonSchema {
 
     /// Finds what it can without running. It may read, but never writes.
     fn check(&self, _project: &Project, _parameters: &Parameters) -> Result<()> {
+        Ok(())
+    }
+
+    /// Likewise, for the document that it names.
+    fn check_link(&self, _cx: &Context) -> Result<()> {
         Ok(())
     }
 
@@ -98,7 +104,7 @@ pub struct ActionContext<'a> {
 
 impl ActionContext<'_> {
     pub fn project(&self) -> &Project {
-        &self.scope.run.cx.project
+        &self.scope.cx.project
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
@@ -165,7 +171,7 @@ pub struct ActionKind {
     /// With the common settings last.
     pub schema: Value,
     pub(crate) role: Role,
-    check: fn(Value, &Value, &Project, &Parameters) -> Result<()>,
+    check: fn(Value, &Value, &Context, &Parameters) -> Result<()>,
     run: fn(Value, &Value, &ActionContext) -> Result<Outcome>,
 }
 
@@ -202,20 +208,16 @@ impl ActionKind {
             },
             schema,
             role: A::ROLE,
-            check: |value, schema, project, parameters| {
-                settings::read::<A>(value, schema, Some(parameters))?.check(project, parameters)
+            check: |value, schema, cx, parameters| {
+                let action = settings::read::<A>(value, schema, Some(parameters))?;
+                action.check_link(cx).and_then(|()| action.check(&cx.project, parameters))
             },
             run: |value, schema, cx| settings::read::<A>(value, schema, Some(&cx.parameters))?.run(cx),
         }
     }
 
-    pub(crate) fn check(
-        &self,
-        settings: &Map<String, Value>,
-        project: &Project,
-        parameters: &Parameters,
-    ) -> Result<()> {
-        (self.check)(part(settings, false), &self.schema, project, parameters)
+    pub(crate) fn check(&self, settings: &Map<String, Value>, cx: &Context, parameters: &Parameters) -> Result<()> {
+        (self.check)(part(settings, false), &self.schema, cx, parameters)
     }
 
     pub(crate) fn run(&self, settings: &Map<String, Value>, cx: &ActionContext) -> Result<Outcome> {

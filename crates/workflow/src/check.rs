@@ -1,9 +1,9 @@
 //! Finds a workflow's problems without running it. The documents that it names are read; each is checked in full only
 //! when it runs, since an earlier action may make its tables and files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
-use samovar_engine::Context;
+use samovar_engine::{Context, links};
 use samovar_model::codes::MISSING_PARAMETER;
 use samovar_model::parameters::Parameters;
 use samovar_model::workflow::Workflow;
@@ -42,10 +42,12 @@ pub fn checked(
     let text = serde_json::to_string(workflow).unwrap_or_default();
     let parameters = Parameters::declared(&declared, &text, &cx.project, &given, cx.now, &mut problems);
 
+    let mut seen = HashSet::new();
     for (index, (entry, kind)) in workflow.actions.iter().zip(&graph.kinds).enumerate() {
         let mut found = Problems::default();
         found.keep(Common::of(&entry.settings, &parameters));
-        found.keep(kind.map_or(Ok(()), |kind| kind.check(&entry.settings, &cx.project, &parameters)));
+        found.keep(kind.map_or(Ok(()), |kind| kind.check(&entry.settings, cx, &parameters)));
+        found.add(links::placeholders(&entry.settings, &parameters, cx, &mut seen));
         // What an earlier action sets is known only when it has run.
         let is_before = |other: usize| {
             (other != index && graph.reaches[other][index])

@@ -3,14 +3,14 @@
 use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
+use samovar_engine::links::Linked;
 use samovar_engine::{Context, Mode, Run};
-use samovar_model::parameters::{BIZDATE, Parameters, is_referred_to};
+use samovar_model::document::Document;
+use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::Pipeline;
-use samovar_model::project::Project;
 use samovar_model::report::{Report, Status};
 use samovar_model::template::{Quoting, escaped};
-use samovar_model::yaml::Places;
-use samovar_model::{Problem, Problems, Result, handover, names};
+use samovar_model::{Problem, Problems, Result, handover};
 use samovar_step::codes::stopped;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -18,7 +18,6 @@ use serde::Deserialize;
 use crate::action::{ActionContext, Outcome};
 use crate::codes;
 use crate::flow::{self, Call};
-use crate::job::Document;
 
 /// The workflow counts bad rows itself, and shows what was done before.
 fn is_told_otherwise(warning: &Problem) -> bool {
@@ -34,11 +33,9 @@ fn is_told_otherwise(warning: &Problem) -> bool {
 pub struct Template(pub String);
 
 pub struct Child {
-    pub document: Document,
-    places: Places,
-    path: String,
-    /// In lower case, with the URLs of the project's connections.
-    text: String,
+    pub linked: Linked,
+    /// Whether its parameters' defaults go before the caller's variables.
+    pub own_defaults: bool,
 }
 
 /// The values that an action gives a document.
@@ -55,55 +52,27 @@ pub fn values(templates: &IndexMap<String, Template>, parameters: &Parameters) -
 }
 
 impl Child {
-    pub fn read(path: &str, project: &Project) -> Result<Self> {
-        let full = project.root.join(path);
-        let (document, places) = Document::read(&full).map_err(|problems| problems.at("run"))?;
-        let text = match &document {
-            Document::Pipeline(pipeline) => serde_json::to_string(pipeline),
-            Document::Workflow(workflow) => serde_json::to_string(workflow),
-        };
-        let urls = project.connections.values().map(|connection| connection.url.as_str());
-        let text = (text.unwrap_or_default() + &urls.collect::<String>()).to_lowercase();
-        Ok(Self { document, places, path: project.shown(&full.canonicalize().unwrap_or(full)), text })
+    pub fn read(path: &str, cx: &Context) -> Result<Self> {
+        Ok(Self { linked: Linked::read(path, cx)?, own_defaults: false })
     }
 
     /// A pipeline that the action has written. Its progress is filed under the workflow and the action.
     pub fn built(pipeline: Pipeline, cx: &ActionContext) -> Self {
-        let path = format!("{}#{}", cx.scope.document, cx.entry.action);
-        Self { document: Document::Pipeline(pipeline), places: Places::default(), path, text: String::new() }
-    }
-
-    /// A misspelt name would otherwise run the document on its default.
-    pub fn check<'a>(&self, given: impl Iterator<Item = &'a String>) -> Result<()> {
-        let (Document::Pipeline(Pipeline { parameters, .. })
-        | Document::Workflow(samovar_model::workflow::Workflow { parameters, .. })) = &self.document;
-        let unused = given.filter(|name| !self.mentions(name));
-        let problem = |name: &String| {
-            names::unknown(samovar_model::codes::UNUSED_PARAMETER, name, parameters.keys().map(String::as_str))
-                .at(format!("parameters/{name}"))
-        };
-        Problems::from(unused.map(problem).collect::<Vec<_>>()).or(())
-    }
-
-    /// In `${...}`, as a parameter's or a field's name, or in a script's quotes.
-    fn mentions(&self, name: &str) -> bool {
-        let lower = name.to_lowercase();
-        lower == BIZDATE
-            || is_referred_to(name, &self.text)
-            || [format!("\"{lower}\":"), format!("\"{lower}\\\""), format!("'{lower}'")]
-                .iter()
-                .any(|form| self.text.contains(form))
+        let (path, project) = (format!("{}#{}", cx.scope.cx.document, cx.entry.action), cx.project().clone());
+        let (document, places, mentions) = (Document::Pipeline(pipeline), Default::default(), Default::default());
+        Self { linked: Linked { document, places, path, project, mentions }, own_defaults: false }
     }
 
     /// The action's variables and `given`.
-    fn variables(given: BTreeMap<String, String>, cx: &ActionContext) -> BTreeMap<String, String> {
-        let mut all = cx.variables.clone();
+    fn variables(&self, given: BTreeMap<String, String>, cx: &ActionContext) -> BTreeMap<String, String> {
+        let mut all = self.linked.document.inherited(&cx.variables, self.own_defaults);
         given.into_iter().for_each(|(name, value)| handover::set(&mut all, &name, value));
         all
     }
 
     fn context(&self, cx: &ActionContext) -> Context {
-        Context { document: self.path.clone(), given: BTreeMap::new(), ..context(cx) }
+        let (document, project) = (self.linked.path.clone(), self.linked.project.clone());
+        Context { document, project, given: BTreeMap::new(), ..context(cx) }
     }
 
     /// Its `pipeline` as a run with `given` has it.
@@ -114,7 +83,7 @@ impl Child {
         cx: &ActionContext,
     ) -> (Pipeline, Context) {
         let (given, others): (BTreeMap<_, _>, BTreeMap<_, _>) =
-            Self::variables(given, cx).into_iter().partition(|(name, _)| self.mentions(name));
+            self.variables(given, cx).into_iter().partition(|(name, _)| self.linked.mentions.has(name));
         let mut inner = Context { given, ..self.context(cx) };
         // For a script that computes a variable's name.
         inner.project.variables.extend(others.into_iter().map(|(name, value)| (name, escaped(&value))));
@@ -124,7 +93,7 @@ impl Child {
     /// It gets the action's variables and `given`, and runs as the action's entry in the ledger.
     pub fn run(&self, given: BTreeMap<String, String>, cx: &ActionContext) -> Result<Outcome> {
         self.run_placed(given, cx, |problem| {
-            let mut problem = self.document.locate(problem, &self.places);
+            let mut problem = self.linked.document.locate(problem, &self.linked.places);
             problem.file = problem.file.map(|file| cx.scope.run.cx.project.shown(file.as_ref()));
             problem
         })
@@ -137,9 +106,9 @@ impl Child {
         cx: &ActionContext,
         place: impl Fn(Problem) -> Problem,
     ) -> Result<Outcome> {
-        let outcome = match &self.document {
+        let outcome = match &self.linked.document {
             Document::Workflow(workflow) => {
-                let inherited = Self::variables(given, cx);
+                let inherited = self.variables(given, cx);
                 let call = Call { run: cx.scope.run, caller: Some(&cx.entry), depth: cx.scope.depth + 1, inherited };
                 flow::run(workflow, &self.context(cx), call)
             }
@@ -147,7 +116,7 @@ impl Child {
                 let (pipeline, inner) = self.called(pipeline, given, cx);
                 let inner = Context { once: Some((cx.scope.run.id.clone(), cx.entry.part())), ..inner };
                 let mut report = Run::new(pipeline, inner, cx.options).execute();
-                let ran = (self.path.clone(), std::mem::take(&mut report.steps));
+                let ran = (self.linked.path.clone(), std::mem::take(&mut report.steps));
                 cx.scope.run.ledger.pipelines.lock().insert(cx.entry.key.clone(), ran);
                 if report.status == Status::Done {
                     let warnings = report.problems.iter().filter(|problem| !is_told_otherwise(problem));
@@ -163,7 +132,7 @@ impl Child {
 /// For a pipeline that an action runs, with all its variables.
 pub fn context(cx: &ActionContext) -> Context {
     let (received, stop, now) = (cx.received.clone(), cx.stop.clone(), chrono::Utc::now());
-    Context { given: cx.variables.clone(), mode: Mode::Plain, received, stop, now, ..cx.scope.run.cx.clone() }
+    Context { given: cx.variables.clone(), mode: Mode::Plain, received, stop, now, ..cx.scope.cx.clone() }
 }
 
 pub fn outcome(report: Report) -> Result<Outcome> {

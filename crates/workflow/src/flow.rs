@@ -9,7 +9,7 @@ use samovar_engine::{Context, Logs};
 use samovar_model::handover::{self, Handover, ResultRows};
 use samovar_model::parameters::{BIZDATE, Parameters};
 use samovar_model::workflow::Workflow;
-use samovar_model::{Problem, Problems, Result, secrets};
+use samovar_model::{Problem, Problems, Result, names, secrets};
 use samovar_step::codes::stopped;
 use samovar_step::jobs::guarded;
 use tokio_util::sync::CancellationToken;
@@ -30,8 +30,8 @@ const REPORTED: usize = 10;
 pub struct Scope<'a> {
     pub run: &'a WholeRun,
     pub workflow: &'a Workflow,
-    /// Its path in the project.
-    pub document: &'a str,
+    /// With its path, and the connections that it has brought.
+    pub cx: &'a Context,
     pub logs: Logs,
     /// The action or iteration that calls it.
     pub caller: Option<&'a Entry>,
@@ -101,7 +101,7 @@ pub fn run(workflow: &Workflow, cx: &Context, Call { run, caller, depth, inherit
     let mut variables = BTreeMap::new();
     own.filter_map(|name| Some((name, parameters.get(name).ok()?)))
         .for_each(|(name, value)| handover::set(&mut variables, name, value));
-    let scope = Scope { run, workflow, document: &cx.document, logs: Logs::of(cx), caller, depth, graph, parameters };
+    let scope = Scope { run, workflow, cx, logs: Logs::of(cx), caller, depth, graph, parameters };
     let places =
         vec![Place { mark: Mark::Waiting, round: 0, rows: Arc::default(), is_fresh: false }; workflow.actions.len()];
     let (turning, outcome, failures) = Default::default();
@@ -139,6 +139,8 @@ impl<'a> Flow<'a> {
         if outer.is_cancelled() {
             return Err(stopped());
         }
+        let is_private = |name: &str| scope.workflow.private_variables.iter().any(|own| names::same(own, name));
+        self.outcome.handover.variables.retain(|name, _| !is_private(name));
         let problems = self.failures.into_iter().take(REPORTED).flat_map(|(_, problems)| problems);
         Problems::from(problems.collect::<Vec<_>>()).or(self.outcome)
     }
@@ -197,6 +199,11 @@ impl<'a> Flow<'a> {
     /// The next action to start, with the hops that lead there. On the way it marks those that will not run.
     fn next(&mut self) -> Option<(usize, Vec<Hop>)> {
         let graph = &self.scope.graph;
+        if self.scope.workflow.one_at_a_time && self.places.iter().any(|place| place.mark == Mark::Running) {
+            return None;
+        } else if self.scope.workflow.one_at_a_time && !self.turning.is_empty() {
+            return self.turn();
+        }
         let mut action = 0;
         while let Some(hops) = graph.into.get(action) {
             let (fired, others): (Vec<Hop>, Vec<Hop>) = hops.iter().partition(|hop| self.fires(hop));

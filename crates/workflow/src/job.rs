@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -10,11 +9,10 @@ use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
 use samovar_engine::{Context, Logs, Mode, Options, Run, RunLog};
 use samovar_model::controls::{Level, Log};
+use samovar_model::document::Document;
 use samovar_model::parameters::{BIZDATE, Parameters, SCHEDULE_TIME};
-use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Report, Status};
-use samovar_model::workflow::{self, Workflow};
-use samovar_model::yaml::Places;
+use samovar_model::workflow::Workflow;
 use samovar_model::{Problem, Result, names, secrets};
 use samovar_step::jobs::guarded;
 use tokio_util::sync::CancellationToken;
@@ -24,29 +22,6 @@ use crate::history::{self, Folder, RunRecord, RunStatus};
 use crate::ledger::{self, Ledger};
 use crate::perform::{Rerun, WholeRun, is_stop};
 use crate::{check, codes};
-
-#[derive(Clone)]
-#[expect(clippy::large_enum_variant, reason = "a run has one")]
-pub enum Document {
-    Pipeline(Pipeline),
-    Workflow(Workflow),
-}
-
-impl Document {
-    pub fn read(path: &Path) -> Result<(Self, Places)> {
-        match workflow::is_workflow(path) {
-            true => Workflow::read(path).map(|(workflow, places)| (Self::Workflow(workflow), places)),
-            false => Pipeline::read(path).map(|(pipeline, places)| (Self::Pipeline(pipeline), places)),
-        }
-    }
-
-    pub fn locate(&self, problem: Problem, places: &Places) -> Problem {
-        match self {
-            Self::Pipeline(pipeline) => pipeline.locate(problem, places),
-            Self::Workflow(workflow) => workflow.locate(problem, places),
-        }
-    }
-}
 
 /// How a run is started, besides its document and its context.
 #[derive(Clone, Default)]

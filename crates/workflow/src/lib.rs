@@ -13,6 +13,7 @@ mod job;
 pub mod ledger;
 mod perform;
 pub mod scheduler;
+pub mod steps;
 mod tables;
 
 pub use self::tables::tables;
@@ -20,5 +21,5 @@ pub use action::{ActionCategory, ActionKind};
 pub use actions::built_in::aggregate::{ItemPlan, plan as aggregate_plan};
 pub use actions::kinds;
 pub use check::check;
-pub use job::{Document, Job, Launch};
+pub use job::{Job, Launch};
 pub use perform::Rerun;

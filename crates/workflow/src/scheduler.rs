@@ -12,6 +12,7 @@ use parking_lot::Mutex;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use samovar_engine::{Context, open_lock};
 use samovar_model::date_mask::offset_at;
+use samovar_model::document::Document;
 use samovar_model::parameters::{BIZDATE, SCHEDULE_TIME};
 use samovar_model::project::Project;
 use samovar_model::schedule::{Missed, Overlap, Schedule};
@@ -21,7 +22,7 @@ use serde::{Deserialize, Serialize};
 use crate::codes;
 use crate::cron::Cron;
 use crate::history::{self, RunRecord, RunStatus};
-use crate::job::{Document, Job, Launch};
+use crate::job::{Job, Launch};
 use crate::perform::Rerun;
 
 /// A time that is older than this has been missed.

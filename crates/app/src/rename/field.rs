@@ -160,6 +160,7 @@ impl Rename<'_> {
             from: Some(Upstream::One(hop)),
             disabled: None,
             settings,
+            nested: Default::default(),
         };
         pipeline.steps.insert(place + 1, select);
     }

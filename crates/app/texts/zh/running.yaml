@@ -51,11 +51,21 @@ actions:
     .: [运行管道, 运行一个管道。它的结果行和变量会传给后续动作。]
     run: &document [文档, 文档的路径。]
     parameters: &given [参数, 传给它的参数值。本工作流的参数和变量只要被它用到，也会一并传入。]
+    own-defaults: &own-defaults [默认值优先, 它的参数的默认值优先于本工作流的同名变量。]
+    clear-rows: &clear-rows [清除结果行, 丢弃之前各动作的结果行。]
   workflow:
     .: [运行工作流, 运行另一个工作流。它最后的结果行和所设置的变量会传给后续动作。]
     run: *document
     parameters: *given
+    own-defaults: *own-defaults
+    clear-rows: *clear-rows
+  placeholder:
+    .: [未导入, 代表导入的任务中没有对应动作的部分。替换它之前，工作流不能运行。]
+    original: [原名称, 它在原工具中的名称。]
+    reason: [原因, 未能导入的原因。]
+    settings: [原设置, 它在原工具中的设置，不含密码。]
   loop:
+    own-defaults: *own-defaults
     .: [循环, 反复运行一个文档，每次使用不同的取值。凭借台账，继续运行时既不重复也不遗漏。]
     each: [遍历, "要遍历的对象，任选其一。每次迭代的序号（从 1 开始）为 `${index}`。"]
     each/time-span: [时间段, "各时间段，取值为 `${start}` 和不含在内的 `${end}`。"]
@@ -122,9 +132,10 @@ actions:
     operation/delete: [删除, 删除文件。没有文件不算失败。]
     operation/make-folder: [创建文件夹, 创建文件夹及其上级文件夹。]
     operation/write: [写入, 写出一个文本文件。]
+    operation/touch: [创建文件, 文件不存在时创建它。]
     path: [路径, "路径；复制、移动、删除时也可以是 `in/*.csv` 这样的通配符。参数的取值不会被当作通配符。"]
     to: [目标, "复制或移动的目标：文件；如果它是文件夹或以 `/` 结尾，则放入其中。"]
-    text: [内容, 要写入的文本。]
+    text: [内容, 新文件的内容。]
     overwrite: [覆盖, 替换已存在的文件。]
     folders: [包含文件夹, 连同文件夹及其中的全部内容一起移动或删除。]
   shell:

@@ -71,6 +71,7 @@ pub fn marks(pipeline: &Pipeline, previewed: &Checked, cx: &Context) -> Result<H
 }
 
 pub fn progress(pipeline: &Pipeline, cx: &Context) -> Result<Progress> {
+    let (pipeline, cx) = &crate::nesting::expanded(pipeline.clone(), cx.clone());
     let (records, is_stream) = threads::apart(|| {
         let checked = checked(pipeline, cx)?;
         Ok((records(pipeline, &checked, cx)?, checked.controls.is_stream()))
@@ -99,6 +100,7 @@ pub fn move_watermark(pipeline: &Pipeline, cx: &Context, step: &str, value: &str
 }
 
 fn set(pipeline: &Pipeline, cx: &Context, step: Option<&str>, value: Option<&str>, keeps_equal: bool) -> Result<()> {
+    let (pipeline, cx) = &crate::nesting::expanded(pipeline.clone(), cx.clone());
     threads::apart(|| {
         let checked = checked(pipeline, cx)?;
         let all = tracked(pipeline, &checked, cx);

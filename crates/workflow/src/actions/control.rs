@@ -2,6 +2,9 @@
 
 use indexmap::IndexMap;
 use samovar_model::controls::Level;
+use samovar_model::parameters::Parameters;
+use samovar_model::placeholder::{self, Original};
+use samovar_model::project::Project;
 use samovar_model::{Problem, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -107,5 +110,26 @@ impl Action for Success {
 
     fn run(&self, _: &ActionContext) -> Result<Outcome> {
         Ok(Outcome::default())
+    }
+}
+
+/// Stands for a part of an imported job that has no counterpart. The workflow does not run until it is replaced.
+#[derive(Deserialize, JsonSchema)]
+pub struct Placeholder(Original);
+
+impl Action for Placeholder {
+    const TYPE: &str = placeholder::TYPE;
+    const TITLE: &str = "Not imported";
+    const CATEGORY: ActionCategory = ActionCategory::Control;
+    const ALIASES: &[&str] = &[];
+    /// So that nothing which it might have done is missed.
+    const ROLE: Role = Role::Scripts;
+
+    fn check(&self, _: &Project, _: &Parameters) -> Result<()> {
+        Err(self.0.problem().into())
+    }
+
+    fn run(&self, _: &ActionContext) -> Result<Outcome> {
+        Err(self.0.problem().into())
     }
 }

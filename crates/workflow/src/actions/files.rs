@@ -86,7 +86,7 @@ pub struct Files {
     /// Where a copy or a move goes: a file, or a folder if it is one or ends in `/`.
     #[schemars(extend("x-template" = true))]
     to: Option<String>,
-    /// What is written.
+    /// What a new file holds.
     #[serde(default)]
     #[schemars(extend("format" = "text"))]
     text: String,
@@ -111,6 +111,8 @@ enum Operation {
     MakeFolder,
     /// Writes a text file.
     Write,
+    /// Makes a file, unless there is one.
+    Touch,
 }
 
 /// An empty value would turn `${folder}/*` into the whole disk.
@@ -169,7 +171,8 @@ impl Action for Files {
                     .map_err(|cause| path.cannot_write(cause).into());
             }
             (Operation::Write, Some(_)) if !self.overwrite => return Err(problem(codes::FILE_EXISTS, &path, project)),
-            (Operation::Write, _) => {
+            (Operation::Touch, Some(_)) => return Ok(Outcome::default()),
+            (Operation::Write | Operation::Touch, _) => {
                 place(&path, |staged| staged.write_all(self.text.as_bytes()))
                     .map_err(|cause| path.cannot_write(cause))?;
                 return Ok(Outcome::default());

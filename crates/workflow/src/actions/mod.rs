@@ -36,6 +36,7 @@ static KINDS: LazyLock<Vec<ActionKind>> = LazyLock::new(|| {
         ActionKind::of::<files::WaitForFile>(),
         ActionKind::of::<control::Success>(),
         ActionKind::of::<control::Abort>(),
+        ActionKind::of::<control::Placeholder>(),
         ActionKind::of::<conditions::Condition>(),
         ActionKind::of::<conditions::TableExists>(),
         ActionKind::of::<conditions::TableCondition>(),

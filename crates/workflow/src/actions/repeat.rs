@@ -40,6 +40,9 @@ pub struct Loop {
     /// Values for its parameters, which may use the iteration's. It also gets those as they are, where it uses their names.
     #[serde(default)]
     parameters: IndexMap<String, Template>,
+    /// Lets its parameters' defaults go before this workflow's variables of the same names.
+    #[serde(default)]
+    own_defaults: bool,
     /// How many iterations run at a time. With 1, each sees the variables that those before have set.
     #[serde(default = "one")]
     parallel: usize,
@@ -167,7 +170,6 @@ impl Action for Loop {
 
     fn check(&self, project: &Project, parameters: &Parameters) -> Result<()> {
         self.each.verify()?;
-        Child::read(&self.run, project)?.check(self.parameters.keys())?;
         let first = self
             .each
             .time_span
@@ -182,10 +184,14 @@ impl Action for Loop {
         })
     }
 
+    fn check_link(&self, cx: &samovar_engine::Context) -> Result<()> {
+        Child::read(&self.run, cx)?.linked.mentions.check(self.parameters.keys())
+    }
+
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
         self.each.verify()?;
-        let looping =
-            Looping { settings: self, child: Child::read(&self.run, cx.project())?, cx, tally: Mutex::default() };
+        let child = Child { own_defaults: self.own_defaults, ..Child::read(&self.run, cx.scope.cx)? };
+        let looping = Looping { settings: self, child, cx, tally: Mutex::default() };
         let count = match &self.each.r#while {
             Some(test) => looping.as_long_as(test)?,
             None => looping.through(&self.iterations(cx)?),

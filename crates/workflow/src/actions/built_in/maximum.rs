@@ -1,6 +1,7 @@
 use samovar_databases::ask;
 use samovar_engine::Context;
 use samovar_model::controls::Level;
+use samovar_model::document::Document;
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::{Pipeline, StepEntry};
 use samovar_model::project::Project;
@@ -18,7 +19,6 @@ use crate::action::{Action, ActionCategory, ActionContext, Outcome};
 use crate::actions::run::pipeline_of;
 use crate::child::Child;
 use crate::codes;
-use crate::job::Document;
 
 /// Records a column's largest value in a file, and as the watermark that the next incremental read starts from. An empty table changes neither.
 #[derive(Deserialize, JsonSchema)]
@@ -143,9 +143,9 @@ impl Maximum {
         let mut called =
             Vec::from_iter(cx.scope.workflow.actions.iter().filter_map(|action| pipeline_of(action, cx).ok()?));
         if let Some(path) = &self.pipeline {
-            let child = Child::read(path, cx.project())?;
+            let child = Child::read(path, cx.scope.cx)?;
             let refused = || Problem::new(codes::NOT_ONE_INCREMENTAL).arg("path", path);
-            let Document::Pipeline(pipeline) = &child.document else { return Err(refused().into()) };
+            let Document::Pipeline(pipeline) = &child.linked.document else { return Err(refused().into()) };
             // The parameters that an action gives it may choose its watermark.
             let own = child.called(pipeline, Default::default(), cx);
             called.retain(|(_, cx)| cx.document == own.1.document);
@@ -175,9 +175,12 @@ impl Action for Maximum {
 
     fn check(&self, project: &Project, _: &Parameters) -> Result<()> {
         Located::of(&self.table_name, "tableName", project)?;
-        self.file(project).map_err(|problems| problems.at("filePath"))?;
+        self.file(project).map(drop).map_err(|problems| problems.at("filePath"))
+    }
+
+    fn check_link(&self, cx: &Context) -> Result<()> {
         self.pipeline.iter().try_for_each(|path| {
-            Child::read(path, project).map(drop).map_err(|problems| problems.map(|problem| problem.at("pipeline")))
+            Child::read(path, cx).map(drop).map_err(|problems| problems.map(|problem| problem.at("pipeline")))
         })
     }
 

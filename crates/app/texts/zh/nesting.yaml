@@ -1,0 +1,27 @@
+validate:
+  .: [数据校验, 按规则检查每一行。]
+  rules: [规则, 按顺序逐条检查。]
+  rules/field: [字段, 出错时归咎的字段。]
+  rules/condition: [条件, 结果为假即不符合规则。与 SQL 的检查约束一样，NULL 视为通过。]
+  rules/message: [说明, 问题的说明。不设置时使用条件本身。]
+  rules/code: [代码, 问题的简短名称。]
+  broken: [不符合规则的行, "如何处理这样的行。只要不作为错误行，所有行都会增加 `broken_count`、`broken_field`、`broken_code` 和 `broken_message` 字段。"]
+  broken/bad-row: [作为错误行, 按它违反的第一条规则成为错误行。]
+  broken/first: [标出第一条, 继续向后传递，并标出它违反的第一条规则。]
+  broken/each: [每条一行, 每违反一条规则就输出一行。]
+  broken/joined: [合并标出, 只输出一行，并标出它违反的所有规则。]
+  separator: [分隔符, 合并标出时，各条规则的文本之间的分隔符。]
+sub-pipeline:
+  .: [子管道, 让行经过另一个管道。它属于同一次运行，并一起提交。]
+  run: [管道, 管道的路径。]
+  parameters: [参数, 传给它的参数值。本管道的参数只要被它用到，也会一并传入。]
+  own-defaults: [默认值优先, 它的参数的默认值优先于本管道的同名取值。]
+  inputs: [输入步骤, "它有多个 `pipeline-input` 步骤时，依次写出每个输入对应的步骤。"]
+  output: [输出步骤, "它有多个 `pipeline-output` 步骤时，写出要取用的那一个。"]
+  rename: [重命名, 子管道给出这些字段时，把它们改为新名称。]
+pipeline-input:
+  .: [子管道输入, "给出 `sub-pipeline` 步骤传入的行及其全部字段。单独运行时没有行。"]
+  fields: [字段, 必须传入的字段，以及设计管道时它们的类型。]
+  sorted: [排列字段, 把这些字段放在最前面，其余字段按名称排在后面。]
+pipeline-output:
+  .: [子管道输出, "把行交回给运行本管道的 `sub-pipeline` 步骤。"]
