@@ -57,10 +57,15 @@ function stepSection({ type, description, ports, inputs, schema }) {
   return `## ${type}\n\n${description} Inputs: ${hops}. Ports: ${named}.\n\n${settingsTable(schema)}\n`;
 }
 
+/** @typedef {{ names: string[], becomes: string }} Imported */
+
+/** @param {Imported} imported */
+const importedRow = ({ names, becomes }) => `| ${names.join(", ")} | ${becomes} |`;
+
 nodePackages();
 const { compile } = await import("json-schema-to-typescript");
-/** @type {{ api: object, steps: Step[], actions: Step[], controls: Schema, functions: { title: string, usages: string[] }[], plugins: Plugin[], kettle: { names: string[], becomes: string }[] }} */
-const { api, steps, actions, controls, functions, plugins, kettle } = JSON.parse(
+/** @type {{ api: object, steps: Step[], actions: Step[], controls: Schema, functions: { title: string, usages: string[] }[], plugins: Plugin[], kettle: Imported[], entries: Imported[] }} */
+const { api, steps, actions, controls, functions, plugins, kettle, entries } = JSON.parse(
   ask(build("samovar", "debug"), "reference") ?? fail("samovar failed"),
 );
 
@@ -85,7 +90,9 @@ const files = {
   "docs/plugins.md": [
     `# What is imported\n\n<!-- ${NOTICE} -->\n`,
     "## Kettle and Hop\n\n[Kettle](kettle.md) says what changes.\n\n| step | chiefly becomes |\n|---|---|",
-    ...kettle.map(({ names, becomes }) => `| ${names.join(", ")} | ${becomes} |`),
+    ...kettle.map(importedRow),
+    "\n| job entry | chiefly becomes |\n|---|---|",
+    ...entries.map(importedRow),
     "\n## ChunJun, DataX and Addax\n",
     "A name ends in `reader` or `source`, or in `writer` or `sink`. [Migrating](migrating.md) says what changes.\n",
     "| plugin | its reader becomes | its writer becomes |\n|---|---|---|",

@@ -207,8 +207,6 @@ def test_tables_with_a_hidden_password(project, server):
     [
         ({"type": "Rest", "url": "u", "httpPassword": "s3cret"}, {}, "`Rest`"),
         ({"type": "SortRows", "fields": fields({"name": "name", "collator_enabled": True})}, {}, "`collator_enabled`"),
-        ({**DUMMY, "copies": 2}, {}, "`copies`"),
-        (DUMMY, {"step_error_handling": {"error": {"source_step": "out", "is_enabled": True}}}, "Error hops"),
     ],
 )
 def test_what_has_no_counterpart_is_a_placeholder_in_its_place(project, step, more, words):

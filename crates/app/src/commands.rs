@@ -162,6 +162,10 @@ commands! {
         Import { given: BTreeMap::new(), dialect: None, keeps_passwords: keyring, language }.run(&root.join(path), &root)
     }
 
+    fn is_job(app, path: String) -> bool {
+        Ok(samovar_import::is_job(&app.project()?.root.join(path)))
+    }
+
     fn locate_file(app, name: String, size: u64) -> Option<String> {
         Ok(documents::locate(&name, size, &app.project()?))
     }

@@ -4,9 +4,13 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use samovar_import::{Dialect, Imported, Request, codes};
-use samovar_model::pipeline::{self, Pipeline};
+use samovar_model::document::{Document, Mentions};
+use samovar_model::graph::ERRORS;
 use samovar_model::project::{self, Project};
-use samovar_model::{Language, Problem, Problems, Result};
+use samovar_model::schedule::Schedule;
+use samovar_model::template::escaped;
+use samovar_model::yaml::Places;
+use samovar_model::{Language, Problem, Problems, Result, names};
 use schemars::JsonSchema;
 use serde::Serialize;
 
@@ -43,14 +47,44 @@ pub struct Unsupported {
     pub reason: String,
 }
 
-/// For running it as it stands: its connections are added to `project`, and nothing is written.
-pub fn open(file: &Path, given: &BTreeMap<String, String>, project: &mut Project) -> Result<Pipeline> {
-    let Imported { pipeline, unsupported, .. } = samovar_import::read(
+fn has_bad_rows(kind: &str) -> bool {
+    crate::steps::kinds().iter().any(|known| known.name == kind && known.ports.contains(&ERRORS))
+}
+
+/// The project's own variables stand.
+fn add_variables(variables: impl IntoIterator<Item = (String, String)>, project: &mut Project) {
+    for (name, value) in variables {
+        if !project.variables.keys().any(|known| names::same(known, &name)) {
+            project.variables.insert(name, value);
+        }
+    }
+}
+
+/// For running it as it stands: its connections and variables are added to `project`, and nothing is written.
+fn convert(file: &Path, given: &BTreeMap<String, String>, project: &mut Project) -> Result<Imported> {
+    let (language, connections) = (Language::default(), &mut project.connections);
+    let imported = samovar_import::read(
         file,
-        Request { given, dialect: None, language: Language::default(), connections: &mut project.connections },
+        Request { given, dialect: None, language, folder: None, has_bad_rows, connections },
     )?;
+    let secrets = imported.secrets.iter().map(|(name, value)| (name.clone(), escaped(value)));
+    add_variables(imported.variables.clone().into_iter().chain(secrets), project);
+    Ok(imported)
+}
+
+/// Another tool's file, unless a part of it has no counterpart.
+pub fn open(file: &Path, given: &BTreeMap<String, String>, project: &mut Project) -> Result<Document> {
+    let Imported { document, unsupported, .. } = convert(file, given, project)?;
     let refusals = unsupported.into_iter().map(|part| part.reason.step(part.step).file(file.display()));
-    Problems::from(Vec::from_iter(refusals)).or(pipeline)
+    Problems::from(Vec::from_iter(refusals)).or(document)
+}
+
+/// One of our documents, or another tool's file with its placeholders.
+pub fn read(file: &Path, project: &mut Project) -> Result<(Document, Places)> {
+    match samovar_import::is_foreign(file) {
+        true => Ok((convert(file, &BTreeMap::new(), project)?.document, Places::default())),
+        false => Document::read(file),
+    }
 }
 
 fn jobs(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<()> {
@@ -68,17 +102,24 @@ fn jobs(folder: &Path, depth: usize, found: &mut Vec<PathBuf>) -> Result<()> {
 
 impl Import {
     /// `project` changes only if the document is written.
-    fn file(&self, source: &Path, name: &Path, project: &mut Project) -> Result<FileReport> {
+    fn file(&self, source: &Path, folder: Option<&Path>, project: &mut Project) -> Result<FileReport> {
         let mut changed = project.clone();
         let request = Request {
             given: &self.given,
             dialect: self.dialect,
             language: self.language,
+            folder,
+            has_bad_rows,
             connections: &mut changed.connections,
         };
-        let Imported { mut pipeline, unsupported, mut notes } = samovar_import::read(source, request)?;
+        let Imported { document: mut content, variables, secrets, cron, unsupported, mut notes } =
+            samovar_import::read(source, request)?;
         // A job's given values stand in the document now.
-        pipeline.parameters.retain(|_, parameter| parameter.default.is_some());
+        content.parameters_mut().retain(|_, parameter| parameter.default.is_some());
+        add_variables(variables, &mut changed);
+        let mentions = Mentions::of(&content, &changed);
+        let needed = secrets.keys().filter(|name| mentions.has(name));
+        notes.extend(needed.map(|name| Problem::new(codes::SECRET_VARIABLE_LEFT_OUT).arg("name", name)));
         let passwords = changed
             .connections
             .iter_mut()
@@ -92,12 +133,24 @@ impl Import {
                 notes.push(Problem::new(codes::PASSWORD_LEFT_OUT).arg("name", &name).arg("variable", variable));
             }
         }
-        let document = format!(
-            "{}{}",
-            name.with_extension("").to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"),
-            pipeline::SUFFIX
-        );
-        documents::save(&document, pipeline::SUFFIX, &pipeline, true, &changed)
+        let name = folder.and_then(|folder| source.strip_prefix(folder).ok()).or(source.file_name().map(Path::new));
+        let name = name.unwrap_or(source).with_extension("").to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        let document = name.clone() + content.suffix();
+        if let Some(cron) = cron {
+            let (time_zone, parameters, environment, missed, overlap) = Default::default();
+            let schedule = Schedule {
+                run: document.clone(),
+                cron,
+                time_zone,
+                parameters,
+                environment,
+                missed,
+                overlap,
+                enabled: false,
+            };
+            changed.schedules.entry(name.replace(|sign: char| !sign.is_alphanumeric(), "_")).or_insert(schedule);
+        }
+        documents::save(&document, content.suffix(), &content, true, &changed)
             .and_then(|()| project_file::write(&changed))?;
         *project = changed;
         let worded = |part: samovar_import::Unsupported| Unsupported {
@@ -132,20 +185,16 @@ impl Import {
             project = Project { zone: project.zone, ..Project::bare(&root)? };
         }
         let report = |file: &PathBuf| {
-            let name = if is_folder {
-                file.strip_prefix(source).unwrap_or(file)
-            } else {
-                Path::new(file.file_name().unwrap_or_default())
-            };
-            let report = self.file(file, name, &mut project).or_else(|problems| match is_folder {
-                true => Ok(FileReport {
-                    error: Some(
-                        Vec::from_iter(problems.into_iter().map(|problem| problem.text(self.language))).join(" "),
-                    ),
-                    ..FileReport::default()
-                }),
-                false => Err(problems),
-            });
+            let report =
+                self.file(file, is_folder.then_some(source), &mut project).or_else(|problems| match is_folder {
+                    true => Ok(FileReport {
+                        error: Some(
+                            Vec::from_iter(problems.into_iter().map(|problem| problem.text(self.language))).join(" "),
+                        ),
+                        ..FileReport::default()
+                    }),
+                    false => Err(problems),
+                });
             Ok(FileReport { source: file.display().to_string(), ..report? })
         };
         files.iter().map(report).collect()

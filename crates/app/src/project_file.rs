@@ -30,6 +30,7 @@ pub fn write(project: &Project) -> Result<()> {
         |text: &str| yaml::parse(text, project::FILE).map(|(value, _)| value.as_object().cloned().unwrap_or_default());
     let mut whole = read(&text)?;
     let values = [
+        ("variables", json!(project.variables)),
         ("connections", json!(project.connections)),
         ("environments", json!(project.environments)),
         ("schedules", json!(project.schedules)),

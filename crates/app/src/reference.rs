@@ -23,9 +23,12 @@ pub fn reference() -> Result<Value> {
     let kettle = Vec::from_iter(
         samovar_import::kettle_steps().map(|step| json!({ "names": step.names, "becomes": step.becomes })),
     );
+    let entries = Vec::from_iter(
+        samovar_import::JOB_ENTRIES.iter().map(|entry| json!({ "names": entry.names, "becomes": entry.becomes })),
+    );
     let catalog = catalog::catalog(Language::En)?;
     Ok(
-        json!({ "api": api, "plugins": plugins, "kettle": kettle, "steps": catalog.steps, "actions": catalog.actions, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
+        json!({ "api": api, "plugins": plugins, "kettle": kettle, "entries": entries, "steps": catalog.steps, "actions": catalog.actions, "controls": catalog.controls, "functions": functions.collect::<Vec<_>>() }),
     )
 }
 

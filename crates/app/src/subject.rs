@@ -94,6 +94,8 @@ pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
         mode: Mode::Plain,
         send_metrics,
         read: crate::import::read,
+        run: samovar_workflow::steps::run,
+        depth: 0,
         once,
         received,
         log,

@@ -12,7 +12,7 @@ use crate::{FAILED, print};
 
 #[derive(Args)]
 pub struct ImportArguments {
-    /// A Kettle transformation, a Hop pipeline, a job of ChunJun, DataX or Addax, or a folder of them
+    /// A Kettle transformation or job, a Hop pipeline or workflow, a job of ChunJun, DataX or Addax, or a folder of them
     source: PathBuf,
     /// The project that gets the documents and their connections
     #[arg(long, value_name = "DIR")]

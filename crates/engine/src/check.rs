@@ -22,6 +22,7 @@ use samovar_model::{Problem, Problems, Result, names, switches};
 use samovar_step::jobs::guarded;
 use samovar_step::mapping::Mapped;
 use samovar_step::plan::{Hop, Notes, Setting};
+use samovar_step::runner::Errand;
 use samovar_step::{Category, Plan, PlanContext, Rows, StepKind};
 use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
@@ -29,7 +30,7 @@ use tokio_util::sync::CancellationToken;
 use crate::log::{Pattern, RunLog};
 use crate::operate::Slot;
 use crate::pins::Pins;
-use crate::{bad_rows, codes, lineage, nesting, progress, rowwise, threads};
+use crate::{bad_rows, codes, lineage, links, nesting, progress, rowwise, threads};
 
 pub(crate) const MAX_STEPS: usize = 2000;
 
@@ -47,6 +48,10 @@ pub struct Context {
     pub send_metrics: fn(&Metrics, &Report, &Context) -> Result<()>,
     /// Reads a document that another names. It may be another tool's, which adds its connections to the project.
     pub read: fn(&Path, &mut Project) -> Result<(Document, Places)>,
+    /// Runs one for a step.
+    pub run: fn(Errand, &Context) -> Result<Report>,
+    /// How many such runs lead to this one.
+    pub depth: usize,
     /// Work that must be committed only once, however often it is run: the name of a series, and of this part of it.
     pub once: Option<(String, String)>,
     /// The result rows of the workflow's action before.
@@ -226,6 +231,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         received: &cx.received,
         being_read,
         comments: &Default::default(),
+        runner: &links::runner(cx, last.is_some()),
     };
     let graph = Graph::new(entries, &mut problems);
     let wanted = last.map_or_else(|| vec![true; entries.len()], |last| graph.leading_to(last));
@@ -244,6 +250,9 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
             let hops = found.keep(hops(entry, kind, inputs, pipeline, cx, &steps)).flatten();
             let own = entry.nested.document.as_ref().map(|_| parameters.with(&entry.nested.variables));
             let setting = Setting { parameters: own.as_ref().unwrap_or(&parameters), ..setting };
+            if kind.name != nesting::CALL {
+                found.add(links::placeholders(&entry.settings, setting.parameters, cx, &mut Default::default()));
+            }
             let plan_cx = PlanContext::new(setting, &entry.name, hops, widened.get(&entry.name));
             let pinned = cx.pins.get(&entry.name).map(|pin| Plan::Source(pin.clone()));
             // Before it plans, which may wait for a server.

@@ -1,6 +1,7 @@
 //! The documents that a step or an action names.
 
 use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
 
 use samovar_model::document::{Document, LINK, Mentions};
 use samovar_model::parameters::Parameters;
@@ -9,8 +10,11 @@ use samovar_model::project::Project;
 use samovar_model::template::Quoting;
 use samovar_model::yaml::Places;
 use samovar_model::{Problem, Problems, Result};
+use samovar_step::runner::Runner;
 
-use crate::Context;
+use crate::{Context, Mode, codes};
+
+pub(crate) const MAX_DEPTH: usize = 32;
 
 pub struct Linked {
     pub document: Document,
@@ -34,6 +38,15 @@ impl Linked {
     pub(crate) fn parameters(&self, given: &BTreeMap<String, String>, cx: &Context) -> Parameters {
         Parameters::declared(self.document.parameters(), "", &self.project, given, cx.now, &mut Problems::default())
     }
+}
+
+pub(crate) fn runner(cx: &Context, is_preview: bool) -> Runner {
+    let inner = Context { depth: cx.depth + 1, ..cx.clone() };
+    Arc::new(move |errand| match inner.depth {
+        _ if is_preview || inner.mode == Mode::Rehearsal => Err(Problem::new(codes::RUNS_ONLY_FOR_REAL).into()),
+        0..=MAX_DEPTH => (inner.run)(errand, &inner),
+        _ => Err(Problem::new(codes::CALLS_TOO_DEEP).arg("limit", MAX_DEPTH).into()),
+    })
 }
 
 /// The placeholders in all that `settings` lead to, as far as that is known before anything has run. `seen` has the

@@ -14,7 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::check::MAX_STEPS;
-use crate::links::Linked;
+use crate::links::{Linked, MAX_DEPTH};
 use crate::{Context, codes};
 
 /// The types of the step that calls, and of those by which rows enter and leave.
@@ -23,7 +23,6 @@ pub const INPUT: &str = "pipeline-input";
 pub const OUTPUT: &str = "pipeline-output";
 
 const SEPARATOR: char = '/';
-const MAX_DEPTH: usize = 32;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -78,7 +77,7 @@ fn called(
 ) -> Result<Vec<StepEntry>> {
     let call: Call = settings::read(entry.settings.clone().into(), &settings::schema::<Call>(), Some(outer))?;
     if entry.name.matches(SEPARATOR).count() >= MAX_DEPTH {
-        return Err(Problem::new(codes::SUB_PIPELINES_TOO_DEEP).arg("limit", MAX_DEPTH).at("run").into());
+        return Err(Problem::new(codes::CALLS_TOO_DEEP).arg("limit", MAX_DEPTH).at("run").into());
     }
     let linked = Linked::read(&call.run, cx)?;
     let Document::Pipeline(Pipeline { steps, .. }) = &linked.document else {

@@ -1,7 +1,8 @@
 //! Problems of imports, and their notes.
 
 samovar_model::codes! {
-    NOT_IMPORTABLE: "Only transformations of Kettle, pipelines of Hop, and the JSON jobs of ChunJun, DataX and Addax can be imported.", "目前只能导入 Kettle 的转换、Hop 的管道，以及 ChunJun、DataX 和 Addax 的 JSON 任务。";
+    NOT_IMPORTABLE: "Only the transformations and jobs of Kettle, the pipelines and workflows of Hop, and the JSON jobs of ChunJun, DataX and Addax can be imported.",
+        "只能导入 Kettle 的转换和作业、Hop 的管道和工作流，以及 ChunJun、DataX 和 Addax 的 JSON 任务。";
     JOB_TOO_LARGE: "A job's file may have {limit} MB.", "任务文件不能超过 {limit} MB。";
     BAD_JOB_JSON: "This is not JSON: {cause}. A parameter outside quotes needs its value (-p NAME=VALUE).", "不是有效的 JSON：{cause}。引号之外的参数需要传入取值（-p 名称=值）。";
     NOT_A_JOB: "This is no job: it has no `job.content` with a `reader` and a `writer`.", "这不是任务文件：缺少含 `reader` 和 `writer` 的 `job.content`。";
@@ -27,11 +28,19 @@ samovar_model::codes! {
     TOO_MANY_KETTLE_STEPS: "It may have {limit} steps.", "步骤不能超过 {limit} 个。";
     HOPS_IN_A_CIRCLE: "The hops that lead to `{name}` go round in a circle.", "通向 `{name}` 的连线构成了环。";
     INPUTS_LACKING: "Samovar has no counterpart of this step with {count} such inputs.", "Samovar 不支持此步骤有 {count} 个这类输入的用法。";
-    ERROR_HOP_LACKING: "Error hops are not imported. Connect the `errors` port of the step that replaces this one.", "错误处理连线不会导入。请连接替换步骤的 `errors` 端口。";
+    ERROR_HOP_LACKING: "The bad rows of the steps that this one becomes would lack some of its incoming fields, so its error hop is not imported.",
+        "此步骤转换而成的各步骤，其错误行会缺少部分输入字段，因此无法导入它的错误处理连线。";
+    ERROR_ROWS_AS_TEXT: "The error rows of `{step}` have each value as the text that was read.", "`{step}` 的错误行中，每个值都是读到的原始文本。";
+    LINK_NOT_FOUND: "`{step}` runs {path}, which is not there.", "`{step}` 要运行的 {path} 不存在。";
+    LINK_TO_ORIGINAL: "`{step}` runs {path} as it stands. Import a folder that holds both to convert that too.", "`{step}` 会直接运行原文件 {path}。导入同时包含两者的文件夹，即可一并转换。";
+    PARAMETER_NOT_PASSED: "`{step}` does not pass `{name}`, which the document that it runs never mentions.", "`{step}` 不再传入 `{name}`，因为它运行的文档没有用到这个名称。";
+    SECRET_VARIABLE_LEFT_OUT: "The value of `{name}` is secret, and is in no file. Give it to each run with `-p`.", "`{name}` 的取值属于机密，没有写入任何文件。请在每次运行时用 `-p` 传入。";
+    EMPTY_TEXT_DIFFERED: "Your Kettle tells empty text from NULL, but the imported steps follow its default, and do not.", "您的 Kettle 设置为区分空文本和 NULL，而导入的步骤遵循 Kettle 的默认行为，不作区分。";
     TYPE_UNKNOWN: "What this step does depends on the type of `{name}`, which the file does not tell.", "此步骤的行为取决于 `{name}` 的类型，而文件中没有给出。";
     TYPE_LACKING: "Samovar has no counterpart of this step for `{name}`, which is a {type}.", "`{name}` 的类型是 {type}，Samovar 不支持对它使用此步骤。";
     FIELDS_UNKNOWN: "This step needs the list of all incoming fields, which the file does not tell.", "此步骤需要全部输入字段的列表，而文件中没有给出。";
     CONNECTION_NOT_DESCRIBED: "The file does not describe the connection `{name}`. Add one of that name to the project, and import again.", "文件中没有连接 `{name}` 的信息。请在项目中添加同名连接后重新导入。";
     STEP_WITHOUT_HOPS: "`{name}` has no enabled hop and did nothing, so it is left out.", "`{name}` 没有启用的连线，不起作用，因此没有导入。";
     EMPTY_TEXT_STAYS: "`{step}` writes empty text as it is, where Kettle writes NULL.", "`{step}` 会原样写入空文本，而 Kettle 写入的是 NULL。";
+    FIGURES_UNKNOWN: "`{step}` gives each run's time and result. Its counts of lines and its log are NULL.", "`{step}` 会给出每次运行的耗时和结果，各项行数和日志为 NULL。";
 }

@@ -1,5 +1,6 @@
 //! A pipeline that is being put together, step after step.
 
+use samovar_model::document::Document;
 use samovar_model::names::Unique;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::template::escaped;
@@ -31,13 +32,14 @@ pub fn tidied(step: Value) -> Value {
     let is_set =
         |key: &str, value: &Value| !value.is_null() && *value != json!([]) && (key == "create" || *value != json!({}));
     let mut settings = Vec::from_iter(step.as_object().into_iter().flatten().filter(|(key, value)| is_set(key, value)));
-    settings.sort_by_key(|(key, _)| ["name", "type", "from"].iter().position(|first| first == key).unwrap_or(3));
+    settings
+        .sort_by_key(|(key, _)| ["name", "type", "from", "after"].iter().position(|first| first == key).unwrap_or(4));
     settings.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
 pub fn placeholder(kind: &str, reason: &str, settings: &str) -> Value {
     let [kind, reason, settings] = [kind, reason, settings].map(escaped);
-    json!({ "type": "placeholder", "original": kind, "reason": reason, "settings": settings })
+    json!({ "type": samovar_model::placeholder::TYPE, "original": kind, "reason": reason, "settings": settings })
 }
 
 impl Draft {
@@ -94,7 +96,10 @@ impl Draft {
                 .map(|(key, value)| (key.to_owned(), value)),
         );
         Ok(Imported {
-            pipeline: Pipeline::from_value(self.controls.into())?,
+            document: Document::Pipeline(Pipeline::from_value(self.controls.into())?),
+            variables: Default::default(),
+            secrets: Default::default(),
+            cron: None,
             unsupported: self.unsupported,
             notes: self.notes,
         })

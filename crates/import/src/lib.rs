@@ -14,19 +14,25 @@ use std::io::Read;
 use std::path::Path;
 
 use indexmap::IndexMap;
-use samovar_model::pipeline::Pipeline;
+use samovar_model::document::Document;
 use samovar_model::project::Connection;
 use samovar_model::{Language, Problem, Result};
 
 pub use self::job::{Dialect, PLUGINS, Plugin};
-pub use self::kettle::{CODES as KETTLE_CODES, KettleStep, kettle_steps};
+pub use self::kettle::{CODES as KETTLE_CODES, JOB_ENTRIES, KettleStep, kettle_steps};
 
 const MAX_MEGABYTES: u64 = 16;
 
 const KETTLES: [&str; 4] = ["ktr", "kjb", "hpl", "hwf"];
 
 pub struct Imported {
-    pub pipeline: Pipeline,
+    pub document: Document,
+    /// For the project, from the other tool's own settings.
+    pub variables: IndexMap<String, String>,
+    /// Those of them that may go into no file.
+    pub secrets: IndexMap<String, String>,
+    /// When the job starts by itself.
+    pub cron: Option<String>,
     pub unsupported: Vec<Unsupported>,
     /// What was decided, and what now works otherwise.
     pub notes: Vec<Problem>,
@@ -46,6 +52,10 @@ pub struct Request<'a> {
     pub dialect: Option<Dialect>,
     /// That of a placeholder's reason.
     pub language: Language,
+    /// The folder that is imported whole. A link into it leads to what its file becomes, and any other to the file itself.
+    pub folder: Option<&'a Path>,
+    /// Whether steps of a type have the port `errors`.
+    pub has_bad_rows: fn(&str) -> bool,
     /// The project's. A job's own are added, each with its password in memory only.
     pub connections: &'a mut IndexMap<String, Connection>,
 }
@@ -59,16 +69,17 @@ pub fn is_foreign(file: &Path) -> bool {
     extension(file) == "json" || KETTLES.contains(&extension(file).as_str())
 }
 
-/// For a folder, which may hold other JSON too.
+/// Where a JSON file may be data too.
 pub fn is_job(file: &Path) -> bool {
     is_foreign(file)
-        && (extension(file) != "json" || std::fs::File::open(file).and_then(mentions_reader).unwrap_or(true))
+        && (extension(file) != "json" || std::fs::File::open(file).and_then(mentions_plugins).unwrap_or(true))
 }
 
-fn mentions_reader(file: std::fs::File) -> std::io::Result<bool> {
+fn mentions_plugins(file: std::fs::File) -> std::io::Result<bool> {
     let mut start = Vec::new();
     file.take(1 << 20).read_to_end(&mut start)?;
-    Ok(String::from_utf8_lossy(&start).contains("\"reader\""))
+    let start = String::from_utf8_lossy(&start);
+    Ok(["\"reader\"", "\"writer\""].iter().all(|key| start.contains(key)))
 }
 
 fn text(file: &Path) -> Result<String> {
@@ -82,7 +93,7 @@ fn text(file: &Path) -> Result<String> {
 pub fn read(file: &Path, request: Request) -> Result<Imported> {
     let imported = match extension(file).as_str() {
         "json" => text(file).and_then(|text| job::convert(text.trim_start_matches('\u{feff}'), request)),
-        "ktr" | "hpl" => text(file).and_then(|text| kettle::convert(&text, file, request)),
+        other if KETTLES.contains(&other) => text(file).and_then(|text| kettle::convert(&text, file, request)),
         _ => Err(Problem::new(codes::NOT_IMPORTABLE).into()),
     };
     imported.map_err(|problems| problems.map(|problem| problem.file(file.display())))

@@ -50,7 +50,7 @@ pub fn is_word(text: &str) -> bool {
 }
 
 /// Hands out names that differ from all earlier ones, also without regard to case.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Unique {
     /// For each name in lower case, the last suffix that was tried on it.
     taken: std::collections::HashMap<String, usize>,

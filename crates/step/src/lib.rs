@@ -11,6 +11,7 @@ pub mod operator;
 pub mod plan;
 pub mod progress;
 pub mod rows;
+pub mod runner;
 pub mod sink;
 pub mod source;
 pub mod target;

@@ -22,6 +22,7 @@ use crate::convert::{Conversion, Rules};
 use crate::formula::Sql;
 use crate::mapping::Mapped;
 use crate::operator::Operator;
+use crate::runner::Runner;
 use crate::sink::Sink;
 use crate::source::Source;
 use crate::types::{self, Cast};
@@ -75,6 +76,7 @@ pub struct Setting<'a> {
     pub being_read: &'a Arc<Mutex<HashSet<String>>>,
     /// The comments of the columns that earlier steps read, by name in lower case, for a table that is created.
     pub comments: &'a Mutex<HashMap<String, String>>,
+    pub runner: &'a Runner,
 }
 
 pub struct PlanContext<'a> {
@@ -85,6 +87,7 @@ pub struct PlanContext<'a> {
     pub received: &'a ResultRows,
     pub being_read: &'a Arc<Mutex<HashSet<String>>>,
     pub comments: &'a Mutex<HashMap<String, String>>,
+    pub runner: &'a Runner,
     pub sql: Sql,
     hops: Option<Vec<Hop>>,
     widened: Option<&'a HashMap<String, DataType>>,
@@ -106,7 +109,7 @@ pub struct Notes {
 impl<'a> PlanContext<'a> {
     /// `hops` is `None` where a problem upstream leaves their fields unknown.
     pub fn new(
-        Setting { project, parameters, controls, now, received, being_read, comments }: Setting<'a>,
+        Setting { project, parameters, controls, now, received, being_read, comments, runner }: Setting<'a>,
         step: &'a str,
         hops: Option<Vec<Hop>>,
         widened: Option<&'a HashMap<String, DataType>>,
@@ -120,6 +123,7 @@ impl<'a> PlanContext<'a> {
             received,
             being_read,
             comments,
+            runner,
             sql,
             hops,
             widened,

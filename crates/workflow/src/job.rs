@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use samovar_engine::{Context, Logs, Mode, Options, Run, RunLog};
 use samovar_model::controls::{Level, Log};
 use samovar_model::document::Document;
+use samovar_model::handover::Handover;
 use samovar_model::parameters::{BIZDATE, Parameters, SCHEDULE_TIME};
 use samovar_model::report::{Report, Status};
 use samovar_model::workflow::Workflow;
@@ -50,6 +51,8 @@ pub struct Job {
     ended: OnceLock<Report>,
     /// Set at a pipeline's end.
     bad_rows: OnceLock<Vec<Problem>>,
+    /// What a workflow has passed on at its end, if a step runs it.
+    pub(crate) handover: Mutex<Option<Handover>>,
 }
 
 impl Job {
@@ -157,6 +160,7 @@ impl Job {
             started: Instant::now(),
             ended: OnceLock::new(),
             bad_rows: OnceLock::new(),
+            handover: Mutex::default(),
         }))
     }
 
@@ -200,6 +204,7 @@ impl Job {
             Err(problems) => (Status::Invalid, problems),
             Ok(warnings) => match guarded(|| {
                 flow::run(workflow, cx, Call { run, caller: None, depth: 0, inherited: BTreeMap::new() })
+                    .inspect(|outcome| *self.handover.lock() = (cx.depth > 0).then(|| outcome.handover.clone()))
             }) {
                 Ok(outcome) if outcome.bad_rows == 0 => (Status::Done, warnings),
                 Ok(outcome) => {

@@ -43,10 +43,10 @@ function addTable(readable: Readable, at: Point): void {
 
 const fileReaderOf = (name: string) => READERS.find(([suffix]) => suffix.test(name));
 
-function addFile(path: string, at: Point): void {
+async function addFile(path: string, at: Point): Promise<void> {
   const file = path.slice(path.lastIndexOf("/") + 1);
   const [suffix, type] = fileReaderOf(file) ?? [];
-  if (isImported(path)) showImport(path);
+  if (await isImported(path)) showImport(path);
   else if (!suffix || !type) notify(currentText().canvas.unknownFile(file));
   else addInput(type, at, { name: file.replace(suffix, "") || type, settings: { path: asLiteral(path) } });
 }
@@ -67,11 +67,13 @@ function pathsIn(list: string): string[] {
 }
 
 /** For files that the window has caught at this point of the screen. */
-export function addCaught(paths: string[], screen: Point): void {
-  const job = paths.find(isImported);
-  if (job && useProject.getState().tree) showImport(job);
+export async function addCaught(paths: string[], screen: Point): Promise<void> {
+  if (!useProject.getState().tree) return;
+  const areJobs = await Promise.all(paths.map(isImported));
+  const job = paths.find((_, index) => areJobs[index]);
+  if (job) showImport(job);
   if (job || !isOnCanvas(screen)) return;
-  for (const path of paths) addFile(fromProject(path), stepAt(screen));
+  for (const path of paths) await addFile(fromProject(path), stepAt(screen));
   focusCanvas();
 }
 
@@ -83,7 +85,7 @@ export async function addDropped(dropped: DataTransfer, at: Point): Promise<void
   const table = dropped.getData(TABLE_DRAG_TYPE);
   if (table) addTable(JSON.parse(table) as Readable, at);
   const paths = [dropped.getData(FILE_DRAG_TYPE), ...pathsIn(dropped.getData(URI_LIST))].filter(Boolean);
-  for (const path of paths) addFile(path, at);
+  for (const path of paths) await addFile(path, at);
   if (paths.length > 0) return;
 
   // A browser tells only a file's name and size.
@@ -92,6 +94,6 @@ export async function addDropped(dropped: DataTransfer, at: Point): Promise<void
     const path = fileReaderOf(name) ? await call("locate_file", { name, size }) : name;
     if (useDocument.getState().path !== target) return;
     if (!path) notify(currentText().canvas.fileNotFound(name), { lasting: true });
-    else addFile(path, at);
+    else await addFile(path, at);
   }
 }

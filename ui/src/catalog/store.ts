@@ -51,7 +51,9 @@ export function useControls(): Schema {
   const controls = useCatalog((catalog) => catalog.controls);
   if (kind === "pipeline") return controls;
   const rounds: Schema = { type: "integer", title: text.rounds, description: text.roundsHint, default: 10_000 };
-  return { properties: { "max-rounds": rounds } };
+  const turns: Schema = { type: "boolean", title: text.turns, description: text.turnsHint, default: false };
+  const kept: Schema = { type: "array", items: { type: "string" }, title: text.private, description: text.privateHint };
+  return { properties: { "max-rounds": rounds, "one-at-a-time": turns, "private-variables": kept } };
 }
 
 export function useStepType(type: string | undefined): StepType | undefined {

@@ -16,7 +16,7 @@ export interface Step {
   settings: Settings;
 }
 
-export interface Drawing extends Omit<Pipeline, "steps">, Pick<Workflow, "max-rounds"> {
+export interface Drawing extends Omit<Pipeline, "steps">, Omit<Workflow, "actions"> {
   steps: Step[];
 }
 

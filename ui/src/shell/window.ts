@@ -40,7 +40,7 @@ export function attachToWindow(): void {
 
   if (!isDesktop) return;
   bindNativeMenus();
-  onFilesDropped(addCaught).catch(reportFailure);
+  onFilesDropped((paths, screen) => void addCaught(paths, screen).catch(reportFailure)).catch(reportFailure);
   guardWindowClose(mayLeaveProject).catch(reportFailure);
   // The webview's own menu offers Back and Reload. Keep it only where it offers Copy and Paste.
   window.addEventListener("contextmenu", (event) => {

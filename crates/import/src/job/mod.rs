@@ -200,11 +200,10 @@ pub fn convert(text: &str, request: Request) -> Result<Imported> {
     });
     add("writer", &mut draft, &mut connections);
     let mut imported = draft.finish()?;
-    imported.pipeline = imported.pipeline.declaring(
-        request
-            .given
-            .keys()
-            .filter(|name| text.contains(&format!("${name}")) || text.contains(&format!("${{{name}}}"))),
-    );
+    let used = request
+        .given
+        .keys()
+        .filter(|name| text.contains(&format!("${name}")) || text.contains(&format!("${{{name}}}")));
+    used.for_each(|name| _ = imported.document.parameters_mut().entry(name.clone()).or_default());
     Ok(imported)
 }

@@ -6,6 +6,8 @@ use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
 use super::databases::servers::Servers;
+use super::error_hops::ErrorHop;
+use super::file::Origin;
 use super::values::{Field, Kind};
 use super::xml::Xml;
 use crate::codes;
@@ -51,13 +53,18 @@ impl Rows {
 pub struct Flow<'a, 'b> {
     pub xml: Xml<'a>,
     pub servers: &'a mut Servers<'b>,
+    pub origin: &'a Origin<'a>,
     /// Those of the last step so far.
     pub rows: Rows,
     /// By the name of the step that they come from, until they are taken.
     pub inputs: Vec<(String, Rows)>,
     /// For the steps that are named as targets, and get only some rows.
     pub branches: Vec<(String, Rows)>,
+    /// Until the conversion has dealt with it.
+    pub error_hop: Option<ErrorHop<'a>>,
     pub steps: Vec<Value>,
+    /// For each of `steps`, the rows as they were known before it.
+    pub entered: Vec<Rows>,
     pub notes: Vec<Problem>,
     pub name: &'a str,
     pub names: &'a mut Unique,
@@ -69,6 +76,7 @@ impl Flow<'_, '_> {
         settings["name"] = name.as_str().into();
         settings["from"] = if let [only] = ports { json!(only) } else { json!(ports) };
         self.steps.push(settings);
+        self.entered.push(self.rows.clone());
         self.rows.port = name;
     }
 

@@ -1,37 +1,39 @@
-//! A whole file: its steps in the order of their hops, with their places, its notes and its parameters.
+//! A transformation's steps, in the order of their hops.
 
 use std::collections::{HashMap, HashSet, VecDeque};
-use std::path::Path;
 
 use samovar_model::names::Unique;
-use samovar_model::pipeline::Pipeline;
-use samovar_model::template::escaped;
-use samovar_model::{Problem, Result, secrets};
-use serde_json::{Map, Value, json};
+use samovar_model::{Problem, Result};
+use serde_json::json;
 
 use super::databases::servers::Servers;
+use super::error_hops::ErrorHop;
 use super::fields::sources;
+use super::file::{Canvas, MAX_STEPS, Origin, identifier};
 use super::flow::{Flow, Rows};
 use super::rows::routes;
-use super::values::varying;
-use super::xml::{self, Asked, Xml};
+use super::xml::Xml;
 use super::{KettleStep, kettle_steps};
-use crate::draft::{placeholder, tidied};
+use crate::codes;
 use crate::options::{self, Converted};
-use crate::{Imported, Request, Unsupported, codes};
 
-const MAX_STEPS: usize = 2000;
-/// It leaves room for a number.
-const NAME_LENGTH: usize = 48;
-/// Samovar's steps are larger.
-const SCALE: i64 = 2;
-const STEP_HEIGHT: i64 = 70;
-
-/// The variables that stand for the file's folder.
-const FOLDERS: [&str; 3] = [
-    "Internal.Entry.Current.Directory",
-    "Internal.Transformation.Filename.Directory",
-    "Internal.Pipeline.Filename.Directory",
+/// The steps that give the same rows whether one copy of them gets all, or several get some each.
+const SHARING: [&str; 15] = [
+    "formula",
+    "select",
+    "filter",
+    "sort",
+    "sequence",
+    "script",
+    "validate",
+    "log-rows",
+    "split-rows",
+    "http",
+    "sub-pipeline",
+    "table-output",
+    "table-lookup",
+    "table-join",
+    "execute-sql",
 ];
 
 struct Node<'a> {
@@ -42,18 +44,6 @@ struct Node<'a> {
     inputs: Vec<(String, Rows)>,
     /// How many hops into it have yet to bring their rows.
     awaited: usize,
-}
-
-fn identifier(name: &str) -> String {
-    let words = name.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty());
-    let joined = String::from_iter(Vec::from_iter(words).join("_").chars().take(NAME_LENGTH));
-    if joined.starts_with(char::is_alphabetic) { joined } else { format!("step_{joined}") }
-}
-
-fn place(xml: Xml, [x, y]: [&str; 2], below: usize) -> Value {
-    let [x, y] =
-        [x, y].map(|path| xml.number(path).ok().flatten().unwrap_or_default().clamp(-100_000, 100_000) * SCALE);
-    json!({ "x": x, "y": y + STEP_HEIGHT * below as i64 })
 }
 
 fn nodes(root: Xml) -> Result<Vec<Node>> {
@@ -86,13 +76,27 @@ fn known(xml: Xml) -> Converted<&'static KettleStep> {
     known.ok_or_else(|| Problem::new(codes::PLUGIN_LACKING).arg("name", kind))
 }
 
+/// Whether the copies of the step at `place`, if it has several, share its rows out among them.
+fn shares_rows(nodes: &[Node], place: usize) -> bool {
+    let (own, copies) = (nodes[place].xml, nodes[place].xml.word("copies"));
+    let deals = |node: &Node| {
+        // An input that the step names is one that each copy looks values up in.
+        own.settings().contains(&format!(": {}\n", node.name))
+            || node.xml.word("copies") == copies
+            || (node.targets.len() == 1 && node.xml.word("distribute") != "n")
+    };
+    let feeding = Vec::from_iter(nodes.iter().filter(|node| node.targets.contains(&place)));
+    ["", "1"].contains(&copies.as_str())
+        || (known(own).is_ok_and(|known| SHARING.contains(&known.becomes))
+            && !feeding.is_empty()
+            && feeding.into_iter().all(deals))
+}
+
 /// Gives the rows of each of `targets`.
-fn convert_step(flow: &mut Flow, targets: &[&str], has_error_hop: bool) -> Converted<Vec<Rows>> {
+fn convert_step(flow: &mut Flow, targets: &[&str], shares_rows: bool) -> Converted<Vec<Rows>> {
     let (xml, known) = (flow.xml, known(flow.xml)?);
-    xml.ignore("name|description|GUI|attributes|distribute");
-    if has_error_hop {
-        return Err(Problem::new(codes::ERROR_HOP_LACKING));
-    } else if xml.number("copies")?.is_some_and(|copies| copies != 1) {
+    xml.ignore("name|description|GUI|attributes|distribute|copies");
+    if !shares_rows {
         return Err(xml.lacking("copies"));
     } else if known.becomes == "formula" && xml.settings().contains("$[") {
         // Characters by their codes.
@@ -112,39 +116,19 @@ fn convert_step(flow: &mut Flow, targets: &[&str], has_error_hop: bool) -> Conve
     // The last step that it has become stands for it, also in `preview --step`.
     let own = flow.steps.iter().rposition(|step| step["name"] == flow.rows.port).unwrap_or(flow.steps.len() - 1);
     flow.steps[own]["label"] = xml.text("name").into();
-    routes::outputs(flow, targets)
-}
-
-fn parameters(root: Xml, text: &str, file: &Path) -> Map<String, Value> {
-    let folder = std::path::absolute(file).ok().and_then(|file| Some(file.parent()?.to_string_lossy().into_owned()));
-    let own = FOLDERS
-        .iter()
-        .filter(|name| text.contains(*name))
-        .map(|name| ((*name).to_owned(), json!({ "default": folder.as_deref().map(escaped) })));
-    let declared =
-        root.all("info/parameters/parameter").into_iter().filter(|parameter| !parameter.text("name").is_empty()).map(
-            |parameter| {
-                let default =
-                    (!secrets::is_secret(parameter.text("name"))).then(|| varying(parameter.text("default_value")));
-                let description = Some(parameter.text("description")).filter(|text| !text.is_empty());
-                (parameter.text("name").to_owned(), json!({ "default": default, "description": description }))
-            },
-        );
-    own.chain(declared).collect()
-}
-
-pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
-    let (document, asked) = (xml::parse(text)?, Asked::default());
-    if !["transformation", "pipeline"].contains(&document.root_element().tag_name().name()) {
-        return Err(Problem::new(codes::NOT_IMPORTABLE).into());
-    }
-    let root = Xml::of(document.root_element(), &asked);
-    let (mut nodes, mut servers) = (nodes(root)?, Servers::new(root, file, request.given, request.connections));
-    let handled = root
-        .all("step_error_handling/error|transform_error_handling/error")
+    let errors = flow.error_rows()?;
+    let others =
+        Vec::from_iter(targets.iter().copied().filter(|target| errors.as_ref().is_none_or(|(own, _)| own != target)));
+    let mut outputs = routes::outputs(flow, &others)?;
+    errors
         .into_iter()
-        .filter(|error| error.flag("is_enabled"));
-    let handled = Vec::from_iter(handled.map(|error| error.text("source_step|source_transform")));
+        .for_each(|(own, rows)| outputs.insert(targets.iter().take_while(|target| **target != own).count(), rows));
+    Ok(outputs)
+}
+
+/// Also gives the rows that leave each step, by its name.
+pub fn convert<'a>(root: Xml<'a>, servers: &mut Servers, origin: &Origin) -> Result<(Canvas, HashMap<&'a str, Rows>)> {
+    let mut nodes = nodes(root)?;
     // Kettle runs a step that has no hop, but not one whose hops are all disabled.
     let (ends, takes_rows) = (HashSet::<_>::from_iter(root.texts("order/hop/from|order/hop/to")), |xml: Xml| {
         known(xml).is_ok_and(|known| known.merges)
@@ -156,40 +140,38 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
     let mut ready =
         VecDeque::from_iter((0..nodes.len()).filter(|place| nodes[*place].awaited == 0 && is_used(&nodes[*place])));
     let idle = nodes.iter().filter(|node| node.awaited == 0 && !is_used(node));
-    let mut notes = Vec::from_iter(idle.map(|node| Problem::new(codes::STEP_WITHOUT_HOPS).arg("name", node.name)));
-    let (mut steps, mut layout, mut unsupported, mut names) = (Vec::new(), Map::new(), Vec::new(), Unique::default());
+    let (mut canvas, mut names, mut leaving) = (Canvas::default(), Unique::default(), HashMap::new());
+    canvas.notes.extend(idle.map(|node| Problem::new(codes::STEP_WITHOUT_HOPS).arg("name", node.name)));
     while let Some(next) = ready.pop_front() {
         let (inputs, node) = (std::mem::take(&mut nodes[next].inputs), &nodes[next]);
         let (xml, name, label, targets) = (node.xml, identifier(node.name), node.name, node.targets.clone());
         let ports = Vec::from_iter(inputs.iter().map(|(_, rows)| rows.port.clone()));
+        let target_names = Vec::from_iter(targets.iter().map(|target| nodes[*target].name));
+        let taken = names.clone();
         let mut flow = Flow {
             xml,
-            servers: &mut servers,
+            servers,
+            origin,
             rows: Rows::default(),
             inputs,
             branches: Vec::new(),
+            error_hop: ErrorHop::of(root, label, &target_names),
             steps: Vec::new(),
+            entered: Vec::new(),
             notes: Vec::new(),
             name: &name,
             names: &mut names,
         };
-        let target_names = Vec::from_iter(targets.iter().map(|target| nodes[*target].name));
-        let outputs = convert_step(&mut flow, &target_names, handled.contains(&label)).unwrap_or_else(|reason| {
-            let mut settings = placeholder(xml.text("type"), &reason.reason(request.language), &xml.settings());
-            settings["label"] = label.into();
+        let outputs = convert_step(&mut flow, &target_names, shares_rows(&nodes, next)).unwrap_or_else(|reason| {
+            *flow.names = taken;
             (flow.steps, flow.notes, flow.rows) = Default::default();
-            flow.add_after(&ports, settings);
-            unsupported.push(Unsupported { step: flow.rows.port.clone(), kind: xml.text("type").to_owned(), reason });
+            flow.add_after(&ports, origin.placeholder(xml, &reason));
+            canvas.refuse(&flow.rows.port, xml, reason);
             vec![flow.rows.clone(); targets.len()]
         });
-        for (below, step) in flow.steps.into_iter().enumerate() {
-            layout.insert(
-                step["name"].as_str().unwrap_or_default().to_owned(),
-                place(xml, ["GUI/xloc", "GUI/yloc"], below),
-            );
-            steps.push(tidied(step));
-        }
-        notes.extend(flow.notes.into_iter().map(|note| note.arg("step", label)));
+        canvas.draw(xml, flow.steps, 0);
+        canvas.note(xml, flow.notes);
+        leaving.insert(label, flow.rows);
         for (target, rows) in targets.into_iter().zip(outputs) {
             nodes[target].inputs.push((label.to_owned(), rows));
             nodes[target].awaited -= 1;
@@ -199,22 +181,5 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
     if let Some(node) = nodes.iter().find(|node| node.awaited > 0) {
         return Err(Problem::new(codes::HOPS_IN_A_CIRCLE).arg("name", node.name).into());
     }
-    let pad = |pad: Xml| {
-        let mut note = place(pad, ["xloc", "yloc"], 0);
-        note["text"] = pad.text("note").into();
-        note
-    };
-    let (pads, description) = (
-        Vec::from_iter(root.all("notepads/notepad").into_iter().map(pad)),
-        Some(root.text("info/description")).filter(|text| !text.is_empty()),
-    );
-    let pipeline = json!({ "version": 1, "description": description, "parameters": parameters(root, text, file), "steps": steps, "layout": layout, "notes": pads });
-    let mut pipeline = Pipeline::from_value(pipeline)?.declaring(request.given.keys());
-    for (name, value) in request.given {
-        let declared = pipeline.parameters.iter_mut().filter(|(known, _)| samovar_model::names::same(known, name));
-        declared
-            .filter(|_| !secrets::is_secret(name))
-            .for_each(|(_, parameter)| parameter.default = Some(escaped(value)));
-    }
-    Ok(Imported { pipeline, unsupported, notes })
+    Ok((canvas, leaving))
 }

@@ -1,20 +1,26 @@
-//! Kettle's transformations and Hop's pipelines, whose XML differs mostly in names.
+//! Kettle's transformations and jobs, and Hop's pipelines and workflows, whose XML differs mostly in names.
 
 mod conditions;
 mod databases;
 mod documents;
+mod error_hops;
 mod fields;
+mod file;
 mod files;
 mod flow;
 mod graph;
+mod jobs;
+mod links;
+mod nesting;
 mod rows;
 mod values;
 mod xml;
 
 use samovar_model::Code;
 
+pub use self::file::convert;
 use self::flow::Flow;
-pub use self::graph::convert;
+pub use self::jobs::JOB_ENTRIES;
 use crate::options::Converted;
 
 pub struct KettleStep {
@@ -45,8 +51,14 @@ const fn apart(
 }
 
 pub fn kettle_steps() -> impl Iterator<Item = &'static KettleStep> {
-    [databases::STEPS, files::STEPS, documents::STEPS, fields::STEPS, rows::STEPS].into_iter().flatten()
+    [databases::STEPS, files::STEPS, documents::STEPS, fields::STEPS, rows::STEPS, nesting::STEPS].into_iter().flatten()
 }
 
-pub const CODES: &[&[&Code]] =
-    &[databases::codes::ALL, files::codes::ALL, documents::codes::ALL, fields::codes::ALL, rows::codes::ALL];
+pub const CODES: &[&[&Code]] = &[
+    databases::codes::ALL,
+    files::codes::ALL,
+    documents::codes::ALL,
+    fields::codes::ALL,
+    rows::codes::ALL,
+    jobs::codes::ALL,
+];

@@ -97,7 +97,7 @@ impl<'a> Xml<'a> {
     }
 
     pub fn flag(self, paths: &str) -> bool {
-        ["y", "yes", "true"].contains(&self.word(paths).as_str())
+        ["y", "yes", "true", "t"].contains(&self.word(paths).as_str())
     }
 
     /// None if it is empty.
@@ -142,7 +142,8 @@ impl<'a> Xml<'a> {
             } else {
                 options::text(&options::masked(&path, &text.into()))?
             };
-            Some(format!("{path}: {text}\n")).filter(|_| !path.starts_with("GUI"))
+            Some(format!("{path}: {text}\n"))
+                .filter(|_| !["GUI", "xloc", "yloc"].iter().any(|place| path.starts_with(place)))
         };
         self.node.descendants().filter_map(line).collect()
     }

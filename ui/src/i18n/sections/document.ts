@@ -1,6 +1,10 @@
 export const en = {
   rounds: "Most rounds",
   roundsHint: "How often a hop may go back, or a `while` loop go round. The run fails beyond that.",
+  turns: "One action at a time",
+  turnsHint: "Branches take turns, in the order of the actions.",
+  private: "Private variables",
+  privateHint: "They do not go back to a workflow that calls this one.",
   description: "Description",
   parameters: "Parameters",
   parametersHint: "Write ${name} in any setting to use one.",
@@ -15,6 +19,10 @@ export const en = {
 export const zh: typeof en = {
   rounds: "最大轮数",
   roundsHint: "连线折返或 `while` 循环的次数上限，超过则运行失败。",
+  turns: "逐个运行动作",
+  turnsHint: "各分支按动作的先后顺序轮流运行。",
+  private: "私有变量",
+  privateHint: "这些变量不会传回调用本工作流的工作流。",
   description: "说明",
   parameters: "参数",
   parametersHint: "在任意设置中写 ${参数名} 即可引用。",
