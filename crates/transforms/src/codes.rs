@@ -16,7 +16,7 @@ samovar_model::codes! {
     NO_MASK_KEY: "The environment variable {variable} is not set. Set it to a long secret, the same for every run.", "环境变量 {variable} 未设置。请把它设为足够长的密钥，且每次运行保持一致。";
     OTHER_NAME_COUNT: "There are {fields} fields, and {names} names for them.", "共有 {fields} 个字段，却给出了 {names} 个名称。";
     ROW_ABORTS: "Row {count} has reached this step, which fails the run.", "第 {count} 行到达了此步骤，运行因此失败。";
-    OWN_REASON: "{message}", "{message}";
+    OWN_REASON: "{message}", "原因：{message}";
     REPEATED_ROW: "This row repeats an earlier one.", "该行与前面的行重复。";
     COUNT_NEEDS_NEIGHBOURS: "Only neighbours can be counted. Sort the rows and set `neighbours`, or use a group step.",
         "只能对相邻的重复行计数。请先排序并启用 `neighbours`，或改用分组汇总步骤。";

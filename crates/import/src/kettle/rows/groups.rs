@@ -45,7 +45,6 @@ fn aggregate(flow: &Flow, xml: Xml) -> Converted<(Field, String)> {
         "count_distinct" => (Kind::Integer, format!("count(distinct {value})")),
         "concat_comma" => (Kind::Text, format!("string_agg({}, {})", field.text()?, literal(", "))),
         "concat_string" => (Kind::Text, format!("string_agg({}, {})", field.text()?, template(separator))),
-        "concat_string_crlf" => (Kind::Text, format!("string_agg({}, '\\r\\n')", field.text()?)),
         "sum" | "cum_sum" => (summed, format!("sum({})", number()?)),
         "average" => (summed, average(&number()?, summed)),
         "cum_avg" => (if summed == Kind::Integer { Kind::Number } else { summed }, format!("avg({})", number()?)),
