@@ -6,9 +6,11 @@ import math
 import random
 import sqlite3
 import statistics
+import subprocess
 import time
 
 import pytest
+from conftest import SAMOVAR
 from ktr import fields, grid, rows, transformation
 
 DUMMY = {"type": "Dummy"}
@@ -67,6 +69,7 @@ def table(project):
         ({"type": "MemoryGroupBy", "fields": totals("b", "AVERAGE")}, [(2.5 / 3,)]),
         ({"type": "GroupBy", "all_rows": True, "fields": totals("a", "CUM_SUM", "MAX")}, [("x", 1, 0.5, 1, 4), ("x", 2, 1, 3, 4), ("x", 2, 1, 5, 4), ("y", 4, None, 9, 4)]),
         ({"type": "Flattener", "field_name": "a", "fields": named("p", "q", "r")}, [("x", 1, 1, 2, 2), ("y", None, 4, None, None)]),
+        ({"type": "BlockingStep", "pass_all_rows": True}, [("x", 1, 0.5), ("x", 2, 1), ("x", 2, 1), ("y", 4, None)]),
         ({"type": "BlockingStep"}, [("y", 4, None)]),
         ({"type": "Normaliser", "typefield": "of", "fields": fields(*({"name": name, "value": name, "norm": "v"} for name in "ab"))}, [(k, of, v) for k, a, b in [("x", 1, 0.5), ("x", 2, 1), ("x", 2, 1), ("y", 4, None)] for of, v in [("a", a), ("b", b)]]),
         ({"type": "Denormaliser", "key_field": "k", "fields": fields(*({"field_name": "a", "key_value": key, "target_name": key, "target_type": "Integer", "target_aggregation_type": "SUM"} for key in "xy"))}, [(None, 5, 4)]),
@@ -190,6 +193,11 @@ def test_three_inputs(project, step, result):
     assert given(project, *SIDES, step, hops=into_last(*SIDES)) == result
 
 
+def test_rows_without_fields_multiply_others(project):
+    sources = [{"name": name, "type": "RowGenerator", "limit": 2} for name in "pq"] + SIDES[:1]
+    assert given(project, *sources, {"type": "JoinRows"}, hops=into_last(*sources)) == [(1,), (3,)] * 4
+
+
 def test_a_looked_up_key_takes_the_type_of_the_table(project):
     main, codes = grid({"k": "Integer"}, [7], [8]), grid({"code": "String", "ok": "Boolean"}, ["007", "N"], ["7", "Y"], ["x", "Y"], name="r")
     step = {"type": "StreamLookup", "from": "r", "lookup": {"key": {"name": "k", "field": "code"}, "value": {"name": "ok", "type": "Boolean"}}}
@@ -258,6 +266,12 @@ def test_a_default_is_set_only_without_a_row(project, data, value):
     assert f"<{value}>" in project.samovar("run", "w.workflow.yaml").stderr
 
 
+def test_a_default_password_goes_into_no_file(project):
+    step = {"type": "SetVariable", "fields": fields({"field_name": "name", "variable_name": "db_password", "default_value": "s3cret"})}
+    project.samovar("import", transformation(project, PEOPLE, step), "--to", ".")
+    assert "s3cret" not in (project / "t.pipeline.yaml").read_text()
+
+
 def test_an_abort_fails_the_run_and_the_preview(project):
     step = {"type": "Abort", "row_threshold": 3, "message": "too many"}
     said = project.samovar("run", transformation(project, PEOPLE, step), status=1).stderr
@@ -267,10 +281,11 @@ def test_an_abort_fails_the_run_and_the_preview(project):
     assert "SAFE_STOP" in refusal(project, PEOPLE, {**step, "abort_option": "SAFE_STOP"})
 
 
-def test_a_delay_takes_its_time_for_each_row(project):
-    start = time.monotonic()
-    assert len(given(project, PEOPLE, {"type": "Delay", "timeout": 150, "scaletime": "milliseconds"})) == 4
-    assert time.monotonic() - start >= 0.6
+def test_a_delay_sets_the_pace_of_the_next_step(project):
+    name = transformation(project, *numbers(5), {"type": "Delay", "timeout": 300, "scaletime": "milliseconds"}, {"type": "WriteToLog"})
+    with subprocess.Popen([SAMOVAR, "run", project / name], stderr=subprocess.PIPE, text=True) as run:
+        times = [time.monotonic() for line in run.stderr if "n=" in line]
+    assert len(times) == 5 and times[-1] - times[0] > 0.25
 
 
 def test_an_empty_stream_is_detected(project):

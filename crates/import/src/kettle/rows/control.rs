@@ -1,7 +1,7 @@
 //! The steps that speak to the log or the job, or that hold up or stop the run.
 
-use samovar_model::Problem;
 use samovar_model::template::escaped;
+use samovar_model::{Problem, secrets};
 use serde_json::{Map, json};
 
 use super::drawing::{DOWNSTREAM, Drawing, UPSTREAM};
@@ -14,9 +14,9 @@ use crate::options::Converted;
 
 /// Our steps that only work on rows.
 #[rustfmt::skip]
-const SELF_CONTAINED: [&str; 22] = [
+const SELF_CONTAINED: [&str; 23] = [
     "rows", "generate-rows", "formula", "select", "script", "sequence", "filter", "sort", "group", "sql", "join", "union",
-    "unique", "unpivot", "split-rows", "repeat-rows", "ancestors", "compare", "sample", "if-empty", "delay", "log-rows",
+    "unique", "unpivot", "split-rows", "repeat-rows", "ancestors", "compare", "sample", "if-empty", "delay", "log-rows", "abort",
 ];
 
 /// A number, or the text that gives it by a variable.
@@ -55,7 +55,11 @@ pub fn variables(flow: &mut Flow) -> Converted<()> {
     for xml in flow.xml.all("fields/field") {
         xml.ignore("variable_type");
         let (field, name) = (flow.field(xml, "field_name")?, escaped(xml.needed("variable_name")?));
-        defaults.extend(message(xml, "default_value").map(|value| (name.clone(), value.into())));
+        // A password becomes a parameter.
+        let kept = |value: String| {
+            if secrets::is_secret(&name) && !value.starts_with("${") { format!("${{{name}}}") } else { value }
+        };
+        defaults.extend(message(xml, "default_value").map(|value| (name.clone(), kept(value).into())));
         variables.insert(name, if is_formatted { field.text()? } else { field.bare_text()? }.into());
     }
     if !variables.is_empty() {
@@ -92,16 +96,15 @@ pub fn if_empty(flow: &mut Flow) -> Converted<()> {
     Ok(())
 }
 
-/// Fails if a later step could tell that it has not waited for the earlier ones, and for those that are named.
-fn needs_no_wait<'a>(flow: &mut Flow<'a, '_>, awaited: &[&'a str]) -> Converted<()> {
+/// Fails if a later step could rely on what is written by an earlier one, or by one up to those that are `awaited`.
+fn awaits_no_write<'a>(flow: &Flow<'a, '_>, awaited: &[&'a str]) -> Converted<()> {
     let becomes = |step: &Xml| {
         let known =
             kettle_steps().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(step.text("type"))));
         known.map_or("", |known| known.becomes)
     };
     let has_database = |step: &Xml| step.settings().lines().any(|line| line.starts_with("connection:"));
-    let is_apart =
-        |step: &Xml| (SELF_CONTAINED.contains(&becomes(step)) || becomes(step) == "abort") && !has_database(step);
+    let is_apart = |step: &Xml| SELF_CONTAINED.contains(&becomes(step)) && !has_database(step);
     let drawing = Drawing::around(flow);
     let (earlier, later) = (drawing.reached(awaited, UPSTREAM), drawing.reached(&[], DOWNSTREAM));
     // Any setting may hold a variable. Files are all published together.
@@ -112,17 +115,19 @@ fn needs_no_wait<'a>(flow: &mut Flow<'a, '_>, awaited: &[&'a str]) -> Converted<
         Some((earlier, later)) => Err(Problem::new(codes::WAITS_FOR_A_WRITE)
             .arg("earlier", earlier.text("name"))
             .arg("later", later.text("name"))),
-        None => {
-            flow.notes.push(Problem::new(codes::WAIT_NOT_NEEDED));
-            Ok(())
-        }
+        None => Ok(()),
     }
 }
 
 pub fn block(flow: &mut Flow) -> Converted<()> {
     flow.xml.ignore("directory|prefix|cache_size|compress");
-    needs_no_wait(flow, &[])?;
-    if !flow.xml.flag("pass_all_rows") {
+    awaits_no_write(flow, &[])?;
+    if flow.xml.flag("pass_all_rows") {
+        // A sort gives no row before it has all.
+        let row = flow.number("_row");
+        flow.add(json!({ "type": "sort", "by": [row] }));
+        flow.drop(&[row]);
+    } else {
         groups::keeping(flow, "last-row", &[], Vec::new());
     }
     Ok(())
@@ -130,5 +135,6 @@ pub fn block(flow: &mut Flow) -> Converted<()> {
 
 pub fn wait(flow: &mut Flow) -> Converted<()> {
     flow.xml.ignore("steps|transforms");
-    needs_no_wait(flow, &flow.xml.texts("steps/step/name|transforms/transform/name"))
+    flow.notes.push(Problem::new(codes::WAIT_NOT_NEEDED));
+    awaits_no_write(flow, &flow.xml.texts("steps/step/name|transforms/transform/name"))
 }

@@ -9,14 +9,21 @@ use crate::kettle::flow::{Flow, Rows};
 use crate::kettle::values::Field;
 use crate::options::Converted;
 
+/// The one field of generated rows that have none in Kettle.
+const SEED: &str = "_empty";
+
 /// Goes on with the fields so far, then those of `right`.
 fn join(flow: &mut Flow, right: Rows, mut settings: Value) {
+    let mut spare = Vec::new();
     for field in &right.fields {
-        flow.rows.set(field.named(&flow.rows.free(&field.name)));
+        let name = flow.rows.free(&field.name);
+        spare.extend((field.is(SEED) && !field.is(&name)).then(|| name.clone()));
+        flow.rows.set(field.named(&name));
     }
     flow.rows.is_known &= right.is_known;
     (settings["all-fields"], settings["keep-order"]) = (true.into(), true.into());
     flow.add_after(&[flow.rows.port.clone(), right.port], settings);
+    flow.drop(&spare);
 }
 
 /// Each of `sides` comes with its keys. They compare as those of the first do.
@@ -73,7 +80,10 @@ pub fn cross(flow: &mut Flow) -> Converted<()> {
     flow.rows = inputs.next().ok_or_else(|| Problem::new(codes::INPUTS_LACKING).arg("count", 0))?;
     inputs.for_each(|right| join(flow, right, json!({ "type": "join", "kind": "cross" })));
     let condition = flow.xml.all("compare/condition").pop().map(|xml| conditions::formula(xml, &flow.rows));
-    match (condition.transpose()?.filter(|formula| formula != "true"), flow.steps.last_mut()) {
+    match (
+        condition.transpose()?.filter(|formula| formula != "true"),
+        flow.steps.iter_mut().rfind(|step| step["type"] == "join"),
+    ) {
         (Some(condition), Some(last)) => last["condition"] = condition.into(),
         (Some(condition), None) => flow.add(json!({ "type": "filter", "condition": condition })),
         (None, _) => {}

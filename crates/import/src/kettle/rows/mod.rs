@@ -43,7 +43,7 @@ pub const STEPS: &[KettleStep] = &[
     after(&["Abort"], "abort", control::abort),
     after(&["Delay"], "delay", control::delay),
     after(&["DetectEmptyStream"], "if-empty", control::if_empty),
-    after(&["BlockingStep", "BlockingTransform"], "group", control::block),
+    after(&["BlockingStep", "BlockingTransform"], "sort", control::block),
     after(&["BlockUntilStepsFinish", "BlockUntilTransformsFinish"], "select", control::wait),
     after(&["Dummy"], "select", |_| Ok(())),
 ];
