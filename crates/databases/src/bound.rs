@@ -91,7 +91,7 @@ pub fn shifted(column: &ArrayRef, offset: Option<i32>) -> ArrayRef {
 }
 
 /// The place of the value with this `number`, counted from 1. What is bound as text gets its type back.
-fn hole(dialect: Dialect, number: usize, kind: &DataType) -> String {
+pub fn hole(dialect: Dialect, number: usize, kind: &DataType) -> String {
     let name = match (dialect, kind) {
         (Dialect::Postgres, _) => {
             return format!(

@@ -2,7 +2,7 @@
 
 use arrow::datatypes::DataType;
 use indexmap::IndexMap;
-use samovar_model::{Problems, Result, names};
+use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::{UNKNOWN_COLUMN, UNKNOWN_TABLE};
 use samovar_step::types;
 use schemars::JsonSchema;
@@ -214,6 +214,8 @@ impl Session {
 
     /// The table that is written so in any case of letters; or else the problem that says which there are.
     pub fn find_table(&mut self, written: &str) -> Result<Result<Table, Problems>> {
+        // A parameter that gives the schema may be empty, and a field that gives the name may hold anything.
+        let written = &written.trim_start_matches('.').replace('\0', "\u{fffd}");
         if let Some(table) = self.table(written)? {
             return Ok(Ok(table));
         }
@@ -317,6 +319,11 @@ fn primary_key(mut columns: TextRows) -> TextRows {
 impl Table {
     pub fn column(&self, name: &str) -> Result<usize> {
         names::find(name, self.columns.iter().map(|column| column.name.as_str()), UNKNOWN_COLUMN)
+    }
+
+    pub fn refuse_without_transactions(&self) -> Result<()> {
+        let refusal = |engine| Err(Problem::new(crate::codes::NO_TRANSACTIONS).arg("engine", engine).into());
+        self.without_transactions.as_ref().map_or(Ok(()), refusal)
     }
 
     pub fn is_unique(&self, columns: &[usize]) -> bool {

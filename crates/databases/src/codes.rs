@@ -32,6 +32,15 @@ samovar_model::codes! {
     WRONG_ARGUMENT_COUNT: "The SQL has {marks} `?`, but there are {arguments} argument(s). A question mark itself is written `??`.",
         "SQL 中有 {marks} 个 `?`，但参数有 {arguments} 个。问号本身请写成 `??`。";
     ARGUMENTS_NEED_INPUT: "Arguments come from rows. Connect an input, or remove them.", "参数取自输入行。请连接输入，或删除参数。";
+    ONE_OF_TWO: "Give either `{one}` or `{other}`.", "`{one}` 和 `{other}` 必须且只能填写一个。";
+    NO_CONDITIONS: "Nothing says which rows to change. Add a condition.", "没有指定要修改哪些行，请添加条件。";
+    NOT_A_MODE: "This is no mode. Give insert, upsert, update, delete or NULL.", "这不是有效的写入方式。请给出 insert、upsert、update、delete 或 NULL。";
+    NO_GENERATED_KEY: "A key that the database makes can be read only from a primary key of one column, and not through ODBC.",
+        "只有单列主键才能读取数据库生成的键，且不能通过 ODBC 读取。";
+    LATE_CHANGE: "`{table}` has a later version of this row, so the change would rewrite its history. Bring the rows in the order of their times.",
+        "`{table}` 中该行已有更晚的版本，此更改会改写历史。请按时间顺序输入各行。";
+    WRITING_CUT_SHORT: "A later step has stopped taking rows before all were written to `{table}`. Put its limit ahead of the step that writes.",
+        "后续步骤在所有行写入 `{table}` 之前就停止了接收。请把行数限制放在写入步骤之前。";
     ROW_REFUSED: "The database refused this row: {cause}.", "数据库拒绝了该行：{cause}。";
     NO_MATCH: "`{table}` has no row with this key.", "`{table}` 中没有该键对应的行。";
     SEVERAL_MATCHES: "`{table}` has several rows with this key. Choose one with `order-by`, or take them all with a table-join step.",

@@ -9,6 +9,7 @@ mod bound;
 pub mod browse;
 mod catalog;
 pub mod codes;
+mod conditions;
 mod dialect;
 mod drivers;
 mod read;
@@ -20,9 +21,9 @@ mod write;
 use samovar_step::StepKind;
 
 pub use dialect::Dialect;
-pub use read::{TableInput, TableJoin, TableLookup};
+pub use read::{TableExists, TableInput, TableJoin, TableLookup};
 pub use settings::Sql;
-pub use write::{ExecuteSql, TableOutput};
+pub use write::{Dimension, ExecuteSql, TableChange, TableOutput};
 
 /// In the palette's order.
 pub fn kinds() -> Vec<StepKind> {
@@ -30,6 +31,9 @@ pub fn kinds() -> Vec<StepKind> {
         StepKind::of::<TableInput>(),
         StepKind::of::<TableLookup>(),
         StepKind::of::<TableJoin>(),
+        StepKind::of::<TableExists>(),
+        StepKind::of::<TableChange>(),
+        StepKind::of::<Dimension>(),
         StepKind::of::<TableOutput>(),
         StepKind::of::<ExecuteSql>(),
     ]

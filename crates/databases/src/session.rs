@@ -63,7 +63,11 @@ impl Session {
 
     /// Any number of statements.
     pub fn execute(&mut self, sql: &str) -> Result<()> {
-        call!(self.execute(sql)).map_err(|failure| self.problem(failure))
+        self.try_execute(sql).map_err(|failure| self.problem(failure))
+    }
+
+    pub fn try_execute(&mut self, sql: &str) -> Outcome<()> {
+        call!(self.execute(sql))
     }
 
     /// One statement. Gives how many rows it has touched.

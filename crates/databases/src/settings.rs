@@ -3,6 +3,7 @@
 use arrow::datatypes::DataType;
 use samovar_model::parameters::Parameters;
 use samovar_model::{Problems, Result};
+use samovar_step::plan::Expr;
 use samovar_step::{Formula, PlanContext, Rows};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -45,6 +46,11 @@ pub fn tables_after(words: &[&str], sql: &str) -> Vec<String> {
     let parts = plain.split(|c: char| c.is_whitespace() || "(),;".contains(c));
     let parts: Vec<_> = parts.filter(|part| !["", "table", "only", "if", "exists"].contains(part)).collect();
     parts.windows(2).filter(|pair| words.contains(&pair[0])).map(|pair| pair[1].to_owned()).collect()
+}
+
+/// The text of a formula that is the setting `at`.
+pub fn text_of(formula: &Formula, input: &Rows, at: &str, cx: &PlanContext) -> Result<Expr> {
+    cx.sql.formula(input, &format!("cast(({}\n) as string)", formula.0)).map_err(|problems| problems.at(at))
 }
 
 /// The values for a statement's `?`, with their types.

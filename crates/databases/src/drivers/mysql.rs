@@ -68,8 +68,11 @@ impl Driver for MySqlReader {
         self.execute("set net_write_timeout = 86400, sql_mode = replace(@@sql_mode, 'NO_BACKSLASH_ESCAPES', ''); set session transaction read only").await
     }
 
-    async fn text_rows(&mut self, sql: &str, _: Values<'_>) -> Outcome<TextRows> {
-        texts(sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut self.connection).await?)
+    async fn text_rows(&mut self, sql: &str, values: Values<'_>) -> Outcome<TextRows> {
+        texts(match values {
+            Values::None => sqlx::raw_sql(AssertSqlSafe(sql)).fetch_all(&mut self.connection).await?,
+            _ => prepared!(sql, values).fetch_all(&mut self.connection).await?,
+        })
     }
 
     async fn version(&mut self) -> Outcome<String> {

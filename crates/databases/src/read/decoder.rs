@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use arrow::array::ArrayRef;
+use arrow::array::{ArrayRef, StringArray, new_null_array};
 use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result, names};
@@ -53,6 +53,18 @@ impl Decoder {
         let fields = columns.iter().zip(casts).map(|(column, cast)| Field::new(&column.name, cast.to.0, true));
         let schema = Arc::new(Schema::new(fields.collect::<Vec<_>>()));
         Ok(Self { columns, conversions, schema })
+    }
+
+    /// One value for each field: that of its text in the setting `at`, or else NULL.
+    pub fn row_of(&self, texts: &IndexMap<String, String>, at: &str) -> Result<Vec<ArrayRef>> {
+        let mut row = Vec::from_iter(self.schema.fields().iter().map(|field| new_null_array(field.data_type(), 1)));
+        for (name, text) in texts {
+            let (text, place): (ArrayRef, _) =
+                (Arc::new(StringArray::from(vec![text.as_str()])), format!("{at}/{name}"));
+            let index = find(name, &self.columns).map_err(|problems| problems.at(&place))?;
+            row[index] = self.conversions[index].all(&text).map_err(|problems| problems.at(&place))?;
+        }
+        Ok(row)
     }
 
     pub fn shown(&self, column: usize, cell: &[u8]) -> String {

@@ -44,6 +44,8 @@ pub struct TableJoin {
     /// Keeps a row whose query gives nothing, with NULL in the added fields.
     #[serde(default)]
     outer: bool,
+    /// How many rows of each result are taken. If unset or 0, all.
+    limit: Option<usize>,
     /// Other types for some of the added fields.
     #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "own-field" }))]
@@ -67,10 +69,11 @@ impl Step for TableJoin {
         let mut taken = Unique::after(input.names());
         columns.iter_mut().for_each(|column| column.name = taken.take(&column.name));
         cx.being_read.lock().insert(address.identity());
+        let limit = self.limit.filter(|limit| *limit > 0).unwrap_or(usize::MAX);
         let decoder = Decoder::new(columns, &self.fields, "fields", cx)?;
         Ok(Plan::Operate {
             arguments: Some(arguments),
-            operator: Arc::new(Join { address, sql, decoder, is_outer: self.outer }),
+            operator: Arc::new(Join { address, sql, decoder, is_outer: self.outer, limit }),
         })
     }
 }
@@ -80,6 +83,7 @@ struct Join {
     sql: String,
     decoder: Decoder,
     is_outer: bool,
+    limit: usize,
 }
 
 struct Joining(Arc<Join>, Mutex<Session>);
@@ -123,15 +127,16 @@ impl Join {
                 passed = decoder::cells(fetched)
                     .map_err(|cause| self.address.problem(codes::DATABASE_FAILED, cause))
                     .and_then(|raw| {
-                        (0..raw.rows).for_each(|index| results.raw.add_row(raw.row(index)));
+                        let taken = raw.rows.min(self.limit - count);
+                        (0..taken).for_each(|index| results.raw.add_row(raw.row(index)));
                         results.owners.resize(results.raw.rows, row as u32);
-                        count += raw.rows;
+                        count += taken;
                         let is_due = results.raw.rows >= BATCH_ROWS
                             || results.raw.bytes.len() >= FULL_BYTES
                             || results.since.elapsed() > PATIENCE;
                         if is_due { self.pass(&mut results, outlet) } else { Ok(true) }
                     });
-                matches!(passed, Ok(true))
+                matches!(passed, Ok(true)) && count < self.limit
             });
             match fetched {
                 Err(Failure::Rows(cause)) if count == 0 => {

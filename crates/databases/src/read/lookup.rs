@@ -1,13 +1,13 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::array::{ArrayRef, RecordBatch, UInt32Array, new_null_array};
+use arrow::array::{ArrayRef, RecordBatch, UInt32Array};
 use arrow::compute::take_record_batch;
 use arrow::datatypes::{DataType, Fields};
 use arrow::row::RowConverter;
 use indexmap::IndexMap;
 use parking_lot::Mutex;
-use samovar_model::names::{self, Unique};
+use samovar_model::names::Unique;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::codes::arrow;
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
@@ -17,9 +17,11 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::decoder::{self, Decoder};
+use super::search::Search;
 use crate::address::Address;
 use crate::catalog::TableColumn;
 use crate::codes;
+use crate::conditions::Condition;
 use crate::drivers::{Access, Column, Query};
 use crate::session::Session;
 use crate::settings::{ColumnName, Sql};
@@ -43,10 +45,21 @@ pub struct TableLookup {
     #[schemars(extend("format" = "database-table"))]
     table: String,
     /// Each column, and the field that it must equal. The database compares them, and NULL matches nothing.
+    #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "database-column" }))]
     keys: IndexMap<String, FieldName>,
+    /// Other comparisons that the table's row must meet, besides the keys or in their place.
+    #[serde(default)]
+    conditions: Vec<Condition>,
     /// The columns to add. If unset, all but the keys. One whose name is taken gets `_2`.
     columns: Option<Vec<ColumnName>>,
+    /// Other names for the added fields, in the order of `columns`.
+    #[serde(default)]
+    names: Vec<String>,
+    /// For some of the added fields, the value that a row with no match gets in place of NULL.
+    #[serde(default)]
+    #[schemars(extend("propertyNames" = { "format": "own-field" }))]
+    defaults: IndexMap<String, String>,
     /// What becomes of a row that has no match.
     #[serde(default)]
     #[schemars(extend("default" = "keep"))]
@@ -57,6 +70,9 @@ pub struct TableLookup {
     /// Of several matches the first in this order is taken, as in `updated desc`. If unset, several make a bad row.
     #[schemars(extend("format" = "formula"))]
     order_by: Option<Sql>,
+    /// Without `order-by`, takes whichever of several matches the database gives first.
+    #[serde(default)]
+    any_match: bool,
     /// Other types for some of the added fields.
     #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "own-field" }))]
@@ -85,27 +101,8 @@ impl Step for TableLookup {
         let (input, address) = (cx.input(0)?, Address::of_step(&self.connection, cx)?);
         let mut session = Session::look(&address)?;
         let table = session.find_table(&self.table).flatten().map_err(|problems| problems.at("table"))?;
-        let key = |(column, field): (&String, &FieldName)| {
-            let at = format!("keys/{column}");
-            let (column, field) = table
-                .column(column)
-                .and_then(|column| Ok((column, input.find(&field.0)?)))
-                .map_err(|problems| problems.at(&at))?;
-            let kind = table.columns[column].kind(input.field(field).data_type());
-            Ok((column, (input.field(field).name().clone(), cx.cast(&input, field, &kind.into(), &at)?)))
-        };
-        let (keys, arguments): (Vec<_>, Vec<_>) = Problems::gather(self.keys.iter().map(key))?.into_iter().unzip();
-        if keys.is_empty() {
-            return Err(Problem::new(codes::NO_KEYS).at("keys").into());
-        }
-        if table.is_scanned_for(&keys) {
-            cx.warn(
-                Problem::new(codes::NO_INDEX)
-                    .arg("columns", names::list(self.keys.keys().map(String::as_str)))
-                    .at("keys"),
-            );
-        }
-        let keys: Vec<_> = keys.into_iter().map(|key| table.columns[key].clone()).collect();
+        let Search { compared: keys, on, arguments } =
+            Search::new(&self.keys, &self.conditions, &table, session.dialect, cx)?;
 
         let mut all =
             session.describe(&format!("select * from {}", table.quoted)).map_err(|problems| problems.at("table"))?;
@@ -132,20 +129,22 @@ impl Step for TableLookup {
         };
         let ending = clause(&self.r#where, "where", "where")? + &clause(&self.order_by, "order by", "order-by")?;
         let number = Column::new("", (Wire::Cast, DataType::Utf8));
-        let on = bound::matching("t", &keys.iter().collect::<Vec<_>>(), dialect);
         let sql = [
             format!("select {selected}{} n from (", number.selected(&format!("k.c{}", keys.len()), dialect)),
             format!(") k join {from} t on {on}{ending}"),
         ];
 
         let mut taken = Unique::after(input.names());
-        columns.iter_mut().for_each(|column| column.name = taken.take(&column.name));
+        for (place, column) in columns.iter_mut().enumerate() {
+            column.name = taken.take(self.names.get(place).unwrap_or(&column.name));
+        }
         let decoder = Decoder::new(columns.clone(), &self.fields, "fields", cx)?;
+        let defaults = decoder.row_of(&self.defaults, "defaults")?;
         columns.push(number);
         cx.being_read.lock().extend([address.identity(), address.identity_of(&table.name) + LOOKED_UP]);
-        let (table, missing, takes_first) = (table.name, self.missing, self.order_by.is_some());
-        let operator = Arc::new(Lookup { address, table, keys, sql, columns, decoder, missing, takes_first });
-        Ok(Plan::Operate { arguments: Some(input.arguments(arguments)?), operator })
+        let (table, missing, takes_first) = (table.name, self.missing, self.order_by.is_some() || self.any_match);
+        let operator = Arc::new(Lookup { address, table, keys, sql, columns, decoder, defaults, missing, takes_first });
+        Ok(Plan::Operate { arguments: Some(arguments), operator })
     }
 }
 
@@ -164,6 +163,8 @@ struct Lookup {
     /// Those of the query: the added ones, and the number of the key.
     columns: Vec<Column>,
     decoder: Decoder,
+    /// One value for each added field.
+    defaults: Vec<ArrayRef>,
     missing: Missing,
     takes_first: bool,
 }
@@ -181,7 +182,7 @@ enum Found {
 struct Looking {
     lookup: Arc<Lookup>,
     values: RowConverter,
-    /// A row of NULLs.
+    /// What a row with no match gets.
     nothing: Arc<[u8]>,
     state: Mutex<State>,
 }
@@ -202,9 +203,8 @@ impl Operator for Lookup {
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
         let values = bound::row_format(self.fields().iter().map(|field| field.data_type()))?;
-        let nulls: Vec<_> = self.fields().iter().map(|field| new_null_array(field.data_type(), 1)).collect();
         let nothing =
-            values.convert_columns(&nulls).map_err(arrow)?.iter().flat_map(|row| row.data()).copied().collect();
+            values.convert_columns(&self.defaults).map_err(arrow)?.iter().flat_map(|row| row.data()).copied().collect();
         let mut session = Session::open(&self.address, Access::Read, &cx.stop)?;
         // Takes SQLite's lock now, before a step that writes to the same file can keep it out.
         session.version()?;

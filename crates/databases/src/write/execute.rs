@@ -1,34 +1,40 @@
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
-use arrow::array::RecordBatch;
+use arrow::array::{AsArray, RecordBatch, StringArray};
+use arrow::datatypes::DataType;
 use parking_lot::Mutex;
 use samovar_model::report::{Act, Intent};
-use samovar_model::{Problem, Result};
+use samovar_model::{Problem, Result, secrets};
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
 use samovar_step::target::{Effect, Target};
-use samovar_step::{Category, Formula, Inputs, Plan, PlanContext, Step};
+use samovar_step::{Category, FieldName, Formula, Inputs, Plan, PlanContext, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::load::{Load, Script};
+use super::load::{Load, Script, committing_word};
 use super::narrow::{Done, narrow};
 use super::receipts;
 use crate::address::Address;
 use crate::bound::{self, Values};
 use crate::dialect::Dialect;
+use crate::drivers::Failure;
+use crate::session::Session;
 use crate::settings::{self, Sql};
 use crate::{blame, codes};
 
 /// Runs SQL in a database, in the run's transaction: for each incoming row, or with no input once, before any row is written. A preview never runs it.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct ExecuteSql {
     /// A name from `samovar.yaml`, or a URL.
     #[schemars(extend("format" = "connection"))]
     connection: String,
     /// In the database's own SQL. With an input it is one statement, with a `?` for each argument.
-    sql: Sql,
+    sql: Option<Sql>,
+    /// Instead, the field that holds each row's statements. They run as they are, so it must come from a source that you trust.
+    sql_field: Option<FieldName>,
     /// The field or formula for each `?`, in order.
     #[serde(default)]
     arguments: Vec<Formula>,
@@ -39,21 +45,38 @@ impl Step for ExecuteSql {
     const TITLE: &str = "Execute SQL";
     const CATEGORY: Category = Category::Output;
     const INPUTS: Inputs = Inputs { min: 0, max: Some(1) };
-    const ALIASES: &[&str] = &["Execute SQL script", "ExecSQL", "执行SQL脚本"];
+    const ALIASES: &[&str] = &["Execute SQL script", "ExecSQL", "Execute row SQL script", "执行SQL脚本"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let address = Address::of_step(&self.connection, cx)?;
-        let (mut script, mut arguments) = (Script::written(&self.sql, address.dialect, "sql", cx)?, None);
-        if !cx.hops().is_empty() {
+        let mut script = match (&self.sql, &self.sql_field) {
+            (Some(sql), None) => Script::written(sql, address.dialect, "sql", cx)?,
+            (None, Some(field)) if self.arguments.is_empty() => Script::new(field.0.clone(), "sql-field", cx),
+            _ => {
+                return Err(Problem::new(codes::ONE_OF_TWO)
+                    .arg("one", "sql")
+                    .arg("other", "sql-field")
+                    .at("sql")
+                    .into());
+            }
+        };
+        let mut arguments = None;
+        if let Some(field) = self.sql_field.as_ref().filter(|_| !cx.hops().is_empty()) {
+            let input = cx.input(0)?;
+            let found = input.find(&field.0).map_err(|problems| problems.at("sql-field"))?;
+            let text = cx.cast(&input, found, &DataType::Utf8.into(), "sql-field")?;
+            arguments = Some(input.arguments(vec![(field.0.clone(), text)])?);
+        } else if !cx.hops().is_empty() {
             let (rows, kinds) = settings::arguments(&self.arguments, cx)?;
             (script.sql, arguments) = (bound::with_holes(&script.sql, &kinds, address.dialect)?, Some(rows));
-        } else if !self.arguments.is_empty() {
+        } else if !self.arguments.is_empty() || self.sql_field.is_some() {
             return Err(Problem::new(codes::ARGUMENTS_NEED_INPUT).at("arguments").into());
         }
         let operator = Arc::new(Execution {
             address,
             script,
             is_for_rows: arguments.is_some(),
+            is_in_field: self.sql_field.is_some(),
             being_read: cx.being_read.clone(),
         });
         Ok(Plan::Operate { arguments, operator })
@@ -64,6 +87,8 @@ struct Execution {
     address: Address,
     script: Script,
     is_for_rows: bool,
+    /// Whether the only argument is the SQL, and `script` its field's name.
+    is_in_field: bool,
     being_read: Arc<Mutex<HashSet<String>>>,
 }
 
@@ -93,6 +118,37 @@ impl Operator for Execution {
     }
 }
 
+impl Executing {
+    /// None is run twice, since it may have committed.
+    fn run_each(&self, scripts: &StringArray, tolerance: usize, session: &mut Session) -> Result<Done> {
+        let mut done = Done::default();
+        for (row, sql) in scripts.iter().enumerate() {
+            let Some(sql) = sql.filter(|sql| !sql.trim().is_empty()) else {
+                done.filtered += 1;
+                continue;
+            };
+            let commits = committing_word(sql, session.dialect).is_some();
+            self.1.has_committed.fetch_or(commits, Ordering::Relaxed);
+            // A commit frees the savepoint.
+            match if commits {
+                session.try_execute(sql)
+            } else {
+                session.atomically(|session| session.try_execute(sql))
+            } {
+                Ok(()) => done.written += 1,
+                Err(Failure::Rows(cause)) if !commits => done.rejected.push((row, Some(cause))),
+                Err(failure) => {
+                    return Err(session.problem(failure).map(|problem| problem.value(secrets::masked(sql))));
+                }
+            }
+            if done.rejected.len() > tolerance {
+                break;
+            }
+        }
+        Ok(done)
+    }
+}
+
 impl Worker for Executing {
     fn waits_for_input(&self) -> bool {
         self.0.address.dialect == Dialect::Sqlite && self.0.being_read.lock().contains(&self.0.address.identity())
@@ -106,6 +162,9 @@ impl Worker for Executing {
     fn work(self: Arc<Self>, arguments: RecordBatch) -> Result<Work> {
         Ok(Box::new(move |outlet| {
             let done = self.1.with(|session| {
+                if self.0.is_in_field {
+                    return self.run_each(arguments.column(0).as_string(), outlet.tolerance(), session);
+                }
                 let rows = session.localized(&arguments)?;
                 narrow(rows.num_rows(), outlet.tolerance(), session, |session, mut range| {
                     let count = range.len();
@@ -115,7 +174,7 @@ impl Worker for Executing {
                     Ok(Done::written(count, 0))
                 })
             })?;
-            outlet.wrote(done.written, 0);
+            outlet.wrote(done.written, done.filtered);
             for (row, cause) in done.rejected {
                 outlet.reject(
                     row,

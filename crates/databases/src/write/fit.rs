@@ -26,17 +26,53 @@ fn is_zero_date(text: &str) -> bool {
     is_plain && (text[4..].starts_with("-00-") || text[7..].starts_with("-00"))
 }
 
+/// What a step's settings allow to be done to its values.
+#[derive(Clone, Copy, Default)]
+pub struct Easing {
+    pub empty_as_null: bool,
+    pub rounds: bool,
+}
+
+fn without_empty(texts: &StringArray) -> ArrayRef {
+    Arc::new(texts.iter().map(|value| value.filter(|text| !text.is_empty())).collect::<StringArray>())
+}
+
+impl Easing {
+    pub fn emptied(self, given: &ArrayRef) -> ArrayRef {
+        let texts = given
+            .as_string_opt::<i32>()
+            .filter(|texts| self.empty_as_null && texts.offsets().lengths().any(|length| length == 0));
+        texts.map_or_else(|| given.clone(), without_empty)
+    }
+
+    /// The type that values are rounded to on their way to a column's `kind`. Fractions of a second are left to the server.
+    pub fn rounding(self, given: &DataType, kind: &DataType) -> Option<DataType> {
+        let has_fraction = given.is_floating() || matches!(given, DataType::Decimal128(_, 1..));
+        match kind {
+            _ if !self.rounds || given == kind => None,
+            DataType::Decimal128(..) | DataType::Float32 | DataType::Float64 if has_fraction => Some(kind.clone()),
+            DataType::Date32 if types::is_time(given) => Some(kind.clone()),
+            _ => (has_fraction && kind.is_integer()).then_some(DataType::Decimal128(types::MAX_DIGITS, 0)),
+        }
+    }
+}
+
 /// The values as `column` takes them, and the problems of the rows that it cannot. `offset` is the session's.
 pub fn fit(
     given: &ArrayRef,
     column: &TableColumn,
+    easing: Easing,
     dialect: Dialect,
     zone: Tz,
     offset: Option<i32>,
 ) -> Result<(ArrayRef, Vec<(usize, Problem)>)> {
-    let conversion = Conversion::new(column.kind(given.data_type()), Rules::Exact, zone);
+    let (given, kind) = (&easing.emptied(given), column.kind(given.data_type()));
+    let rounding = easing.rounding(given.data_type(), &kind).map(|to| Conversion::new(to, Rules::Spark, zone));
+    let rounded = rounding.map_or_else(|| Ok(given.clone().into()), |rounding| rounding.apply(given))?;
+    let conversion = Conversion::new(kind, Rules::Exact, zone);
     conversion.check(given.data_type())?;
-    let Converted { mut array, mut faults } = conversion.apply(given)?;
+    let Converted { mut array, mut faults } = conversion.apply(&rounded.array)?;
+    faults.extend(rounded.faults);
     let is_zero = |row: usize| {
         takes_zero_dates(column, given.data_type(), dialect) && is_zero_date(given.as_string::<i32>().value(row))
     };
@@ -48,14 +84,13 @@ pub fn fit(
 
     if matches!(column.holds, Holds::Parsed(_)) && array.as_string::<i32>().iter().any(|value| value == Some("")) {
         // An empty cell of any type but text is NULL.
-        array = Arc::new(
-            array.as_string::<i32>().iter().map(|value| value.filter(|text| !text.is_empty())).collect::<StringArray>(),
-        );
+        array = without_empty(array.as_string());
     }
     let mut refuse = |code: &'static Code, row: usize| {
         problems.push((row, Problem::new(code).arg("type", &column.declared).value(text::shown(given, row, zone))));
     };
-    if let Some((code, is_changed)) = change(&array, column, dialect) {
+    let is_minded = |code: &Code| !(easing.rounds && code == codes::WOULD_BE_ROUNDED);
+    if let Some((code, is_changed)) = change(&array, column, dialect).filter(|(code, _)| is_minded(code)) {
         (0..array.len()).filter(|row| array.is_valid(*row) && is_changed(*row)).for_each(|row| refuse(code, row));
     }
     // It would store the present time.

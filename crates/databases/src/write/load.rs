@@ -30,6 +30,13 @@ pub struct Script {
     commits: bool,
 }
 
+/// The first word of `sql` at which the database commits by itself, in upper case.
+pub fn committing_word(sql: &str, dialect: Dialect) -> Option<String> {
+    const DDL: [&str; 8] = ["TRUNCATE", "CREATE", "DROP", "ALTER", "RENAME", "ANALYZE", "OPTIMIZE", "GRANT"];
+    let firsts = sql.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
+    firsts.map(str::to_uppercase).find(|word| word == "COMMIT" || (dialect.commits_at_ddl() && DDL.contains(&&**word)))
+}
+
 impl Script {
     pub fn new(sql: String, at: &str, cx: &PlanContext) -> Self {
         Self { sql, step: cx.step.to_owned(), at: at.to_owned(), commits: false }
@@ -37,19 +44,16 @@ impl Script {
 
     /// The user's own.
     pub fn written(sql: &Sql, dialect: Dialect, at: &str, cx: &PlanContext) -> Result<Self> {
-        const DDL: [&str; 8] = ["truncate", "create", "drop", "alter", "rename", "analyze", "optimize", "grant"];
         let sql = sql.fill(dialect, at, cx)?;
-        let lower = sql.to_lowercase();
-        let mut firsts = lower.split([';', '\n']).filter_map(|statement| statement.split_whitespace().next());
-        let word = firsts.find(|word| *word == "commit" || (dialect.commits_at_ddl() && DDL.contains(word)));
-        word.inspect(|word| cx.warn(Problem::new(codes::COMMITS_AT_ONCE).arg("word", word.to_uppercase()).at(at)));
+        let word = committing_word(&sql, dialect);
+        word.iter().for_each(|word| cx.warn(Problem::new(codes::COMMITS_AT_ONCE).arg("word", word).at(at)));
         Ok(Self { commits: word.is_some(), ..Self::new(sql, at, cx) })
     }
 }
 
 pub struct Load {
     state: Mutex<State>,
-    has_committed: AtomicBool,
+    pub has_committed: AtomicBool,
     pub turns: Turns,
     /// Those that get its checkpoints.
     pub tables: Mutex<Vec<String>>,
@@ -100,6 +104,9 @@ impl Load {
 
 impl Remote for Load {
     fn prepare(&self, receipt: Option<&Receipt>, checkpoints: &Checkpoints, is_last: bool) -> Result<()> {
+        if let Some(table) = self.turns.unfinished() {
+            return Err(Problem::new(codes::WRITING_CUT_SHORT).arg("table", table).into());
+        }
         let after = std::mem::take(&mut self.state.lock().after);
         self.with(|session| {
             // First, since a closing statement may commit.

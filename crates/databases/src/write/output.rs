@@ -9,7 +9,7 @@ use samovar_step::{Category, Plan, PlanContext, Rows, Step, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::fit::takes_zero_dates;
+use super::fit::{Easing, takes_zero_dates};
 use super::load::Script;
 use super::writer::TableTarget;
 use crate::address::{Address, Place};
@@ -45,6 +45,21 @@ pub struct TableOutput {
     /// Which field fills each column: `by-name`, `by-position`, or a map of `column: field`, whose other columns go by name. A column with no field keeps its value or takes its default.
     #[serde(default)]
     mapping: Mapping,
+    /// Writes only the keys and the columns in the map of `mapping`.
+    #[serde(default)]
+    only_mapped: bool,
+    /// The columns that an upsert writes only into new rows.
+    #[serde(default)]
+    insert_only: Vec<ColumnName>,
+    /// Counts an update that finds no row as filtered, and also an update or a delete with a NULL key.
+    #[serde(default)]
+    ignore_missing: bool,
+    /// Writes empty text as NULL.
+    #[serde(default)]
+    empty_as_null: bool,
+    /// Lets numbers and times be rounded to fit their columns. Otherwise such a value makes a bad row.
+    #[serde(default)]
+    round: bool,
     /// Creates the table if it is missing.
     create: Option<Create>,
     /// Statements to run before the first row, in the same transaction.
@@ -166,11 +181,17 @@ impl TableOutput {
             before.push(Script::new(format!("delete from {}", dialect.table(&table)), "mode", cx));
         }
 
+        let written = || layout.columns.iter().map(|(name, _)| name.as_str());
+        let kept = self.insert_only.iter().map(|column| names::find(&column.0, written(), COLUMN_NOT_MAPPED));
+        let mut insert_only = Problems::gather(kept).map_err(|problems| problems.at("insert-only"))?;
+        insert_only.retain(|_| self.mode == Mode::Upsert);
+        let easing = Easing { empty_as_null: self.empty_as_null, rounds: self.round };
         let argument = |(name, field): &(String, usize)| {
             let column = found.as_ref().ok().and_then(|table| table.columns.iter().find(|column| column.name == *name));
             let kind = input.field(*field).data_type();
             let kind = column
                 .filter(|column| !takes_zero_dates(column, kind, dialect))
+                .filter(|column| easing.rounding(kind, &column.kind(kind)).is_none())
                 .map_or(kind.clone(), |column| column.kind(kind));
             Ok((name.clone(), cx.convert(&input, *field, &kind.into(), "mapping")?))
         };
@@ -191,6 +212,9 @@ impl TableOutput {
         let operator = Arc::new(TableTarget {
             columns: layout.columns.into_iter().map(|(name, _)| name).collect(),
             keys: layout.keys,
+            insert_only,
+            ignores_missing: self.ignore_missing && matches!(self.mode, Mode::Update | Mode::Delete),
+            easing,
             mode: self.mode,
             promises: self.promises.clone(),
             has_own_start: !self.pre_sql.is_empty(),
@@ -232,9 +256,7 @@ impl TableOutput {
     }
 
     fn layout(&self, table: &Table, input: &Rows, cx: &PlanContext) -> Result<Layout> {
-        if let Some(engine) = &table.without_transactions {
-            return Err(Problem::new(codes::NO_TRANSACTIONS).arg("engine", engine).at("table").into());
-        }
+        table.refuse_without_transactions().map_err(|problems| problems.at("table"))?;
         let named = Problems::gather(self.keys.iter().map(|key| table.column(&key.0)))
             .map_err(|problems| problems.at("keys"))?;
         let keys = match named {
@@ -251,7 +273,10 @@ impl TableOutput {
         }
 
         let writable: Vec<_> = (0..table.columns.len())
-            .filter(|index| !table.columns[*index].is_generated || keys.contains(index))
+            .filter(|index| {
+                let column = &table.columns[*index];
+                keys.contains(index) || (!column.is_generated && self.is_written(&column.name))
+            })
             .collect();
         let names: Vec<_> = writable.iter().map(|index| table.columns[*index].name.as_str()).collect();
         let (adds, column) =
@@ -273,6 +298,11 @@ impl TableOutput {
         }
         let filled = names.iter().zip(fields).filter_map(|(name, field)| Some((name.to_string(), field?))).collect();
         self.keys_first(filled, keys.iter().map(|key| table.columns[*key].name.as_str()))
+    }
+
+    fn is_written(&self, column: &str) -> bool {
+        let is_mapped = matches!(&self.mapping, Mapping::ByHand(map) if map.keys().any(|key| names::same(key, column)));
+        is_mapped || !self.only_mapped || self.keys.iter().any(|key| names::same(&key.0, column))
     }
 
     fn keys_first<'a>(&self, mut columns: Vec<(String, usize)>, keys: impl Iterator<Item = &'a str>) -> Result<Layout> {
@@ -298,7 +328,8 @@ impl TableOutput {
         collation: Option<String>,
         cx: &PlanContext,
     ) -> Result<(Layout, Script)> {
-        let columns = self.mapping.columns_for(input)?;
+        let mut columns = self.mapping.columns_for(input)?;
+        columns.retain(|(name, _)| self.is_written(name));
         let key = |key: &ColumnName| names::find(&key.0, columns.iter().map(|(name, _)| name.as_str()), UNKNOWN_COLUMN);
         let keys = Problems::gather(self.keys.iter().map(key)).map_err(|problems| problems.at("keys"))?;
         if self.mode.has_keys() && keys.is_empty() && create.ddl.is_none() {

@@ -19,6 +19,9 @@ pub struct Statements {
     /// In the order of the rows' columns, with the keys first.
     pub columns: Vec<TableColumn>,
     pub keys: usize,
+    /// The columns from here on are written only into new rows.
+    pub updated: usize,
+    pub ignores_missing: bool,
     pub mode: Mode,
     /// Whether the database's own upsert would match on the keys, and on nothing else.
     pub has_upsert: bool,
@@ -27,6 +30,10 @@ pub struct Statements {
 
 fn failure(cause: impl ToString) -> Failure {
     Failure::Other(cause.to_string())
+}
+
+fn only(rows: &RecordBatch, mask: &BooleanArray) -> Outcome<RecordBatch> {
+    filter_record_batch(rows, mask).map_err(failure)
 }
 
 impl Statements {
@@ -44,19 +51,14 @@ impl Statements {
 
     pub fn write(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<Done> {
         let count = rows.num_rows();
-        let only = |rows: &RecordBatch, mask: &BooleanArray| filter_record_batch(rows, mask).map_err(failure);
         match self.mode {
             Mode::Insert | Mode::ReplaceAll => self.insert(rows, "", session).map(|taken| Self::inserted(count, taken)),
-            Mode::Upsert if self.has_upsert => {
-                self.insert(&self.last_of_each(rows)?, &self.on_conflict(), session)?;
-                Ok(Done::written(count, 0))
-            }
             Mode::Upsert => {
-                let rows = self.last_of_each(rows)?;
-                let is_there = self.find(&rows, session)?;
-                self.update(&only(&rows, &is_there)?, session)?;
-                self.insert(&only(&rows, &not(&is_there).map_err(failure)?)?, "", session)?;
-                self.refuse_twins(&rows, session)?;
+                let lasts = self.last_of_each(rows)?;
+                if lasts.num_rows() < count && self.updated < self.columns.len() {
+                    self.upsert(&self.one_of_each(rows, true)?, session)?;
+                }
+                self.upsert(&lasts, session)?;
                 Ok(Done::written(count, 0))
             }
             Mode::Update => {
@@ -64,6 +66,9 @@ impl Statements {
                 let there = self.last_of_each(&only(rows, &is_there)?)?;
                 self.refuse_twins(&there, session)?;
                 self.update(&there, session)?;
+                if self.ignores_missing {
+                    return Ok(Done::written(is_there.true_count(), is_there.false_count()));
+                }
                 let rejected = (0..count).filter(|row| !is_there.value(*row)).map(|row| (row, None)).collect();
                 Ok(Done { rejected, ..Done::written(is_there.true_count(), 0) })
             }
@@ -75,6 +80,17 @@ impl Statements {
         }
     }
 
+    /// No two of `rows` have the same key.
+    fn upsert(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<()> {
+        if self.has_upsert {
+            return self.insert(rows, &self.on_conflict(), session).map(drop);
+        }
+        let is_there = self.find(rows, session)?;
+        self.update(&only(rows, &is_there)?, session)?;
+        self.insert(&only(rows, &not(&is_there).map_err(failure)?)?, "", session)?;
+        self.refuse_twins(rows, session)
+    }
+
     /// A trigger or a rule may keep rows out.
     pub fn inserted(count: usize, taken: u64) -> Done {
         let written = count.min(taken as usize);
@@ -83,12 +99,17 @@ impl Statements {
 
     /// Of rows with the same key the last wins, as it would one by one.
     fn last_of_each(&self, rows: &RecordBatch) -> Outcome<RecordBatch> {
+        self.one_of_each(rows, false)
+    }
+
+    fn one_of_each(&self, rows: &RecordBatch, takes_first: bool) -> Outcome<RecordBatch> {
         let spelled = bound::comparable(&rows.columns()[..self.keys]).map_err(failure)?;
-        let last: HashMap<_, _> = spelled.iter().zip(0u32..).collect();
-        if last.len() == rows.num_rows() {
+        let numbered = spelled.iter().zip(0..rows.num_rows() as u32);
+        let chosen: HashMap<_, _> = if takes_first { numbered.rev().collect() } else { numbered.collect() };
+        if chosen.len() == rows.num_rows() {
             return Ok(rows.clone());
         }
-        let mut kept: Vec<_> = last.into_values().collect();
+        let mut kept: Vec<_> = chosen.into_values().collect();
         kept.sort_unstable();
         take_record_batch(rows, &UInt32Array::from(kept)).map_err(failure)
     }
@@ -131,7 +152,7 @@ impl Statements {
     }
 
     fn on_conflict(&self) -> String {
-        let (keys, others) = (self.list(0..self.keys, |name, _| name.to_owned()), self.keys..self.columns.len());
+        let (keys, others) = (self.list(0..self.keys, |name, _| name.to_owned()), self.keys..self.updated);
         let set = self.list(others.clone(), |name, _| format!("{name} = excluded.{name}"));
         match self.dialect {
             Dialect::MySql => {
@@ -173,7 +194,7 @@ impl Statements {
     }
 
     fn update(&self, rows: &RecordBatch, session: &mut Session) -> Outcome<()> {
-        let (table, like, others) = (&self.table, self.like(), self.keys..self.columns.len());
+        let (table, like, others) = (&self.table, self.like(), self.keys..self.updated);
         let (on, own) = (
             bound::matching("t", &like[..self.keys], self.dialect),
             if self.dialect == Dialect::MySql { "t." } else { "" },

@@ -54,6 +54,11 @@ impl Turns {
         self.0.lock().iter().any(|other| turn.parents.contains(&other.table) || other.parents.contains(&turn.table))
     }
 
+    /// The table of a step that has not seen the end of its rows.
+    pub fn unfinished(&self) -> Option<String> {
+        self.0.lock().iter().find(|turn| !turn.is_over.load(Ordering::Acquire)).map(|turn| turn.table.clone())
+    }
+
     pub fn wait_for(&self, turn: &Turn, stop: &CancellationToken) -> Result<()> {
         let earlier = self.before(turn);
         while !earlier.iter().all(|other| other.is_over.load(Ordering::Acquire)) {

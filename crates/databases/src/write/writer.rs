@@ -20,7 +20,7 @@ use samovar_step::target::{Effect, Target};
 use tokio_util::sync::CancellationToken;
 
 use super::bulk::Bulk;
-use super::fit::fit;
+use super::fit::{Easing, fit};
 use super::load::{Load, Script};
 use super::narrow::{Done, narrow};
 use super::output::{Mode, Promises};
@@ -42,6 +42,10 @@ pub struct TableTarget {
     pub columns: Vec<String>,
     /// 0 in a mode with keys where they are the primary key of a table that is still to be made.
     pub keys: usize,
+    /// Those of `columns` that an upsert writes only into new rows.
+    pub insert_only: Vec<usize>,
+    pub ignores_missing: bool,
+    pub easing: Easing,
     pub mode: Mode,
     pub promises: Promises,
     pub create: Option<Script>,
@@ -198,19 +202,17 @@ impl Worker for TableWriter {
 
 impl TableTarget {
     fn shape(&self, session: &mut Session) -> Result<Shape> {
-        let mut table = session.find_table(&self.table).flatten().map_err(|problems| problems.at("table"))?;
+        let mut table = session.writable(&self.table).flatten().map_err(|problems| problems.at("table"))?;
         for column in table.columns.iter_mut().filter(|column| self.promises.binary.contains(&column.name)) {
             column.holds = Holds::Field(DataType::Binary);
-        }
-        if let Some(engine) = &table.without_transactions {
-            return Err(Problem::new(codes::NO_TRANSACTIONS).arg("engine", engine).at("table").into());
         }
         let columns = Problems::gather(self.columns.iter().map(|name| table.column(name)))
             .map_err(|problems| problems.at("mapping"))?;
         let keys = if self.keys == 0 && self.mode.has_keys() { &table.primary[..] } else { &columns[..self.keys] };
         let mut order: Vec<_> =
             (0..columns.len()).filter(|index| self.mode != Mode::Delete || keys.contains(&columns[*index])).collect();
-        order.sort_by_key(|index| !keys.contains(&columns[*index]));
+        let is_kept = |index: &usize| self.insert_only.contains(index) && !keys.contains(&columns[*index]);
+        order.sort_by_key(|index| (!keys.contains(&columns[*index]), is_kept(index)));
         if self.mode.has_keys() && (keys.is_empty() || !keys.iter().all(|key| columns.contains(key))) {
             return Err(Problem::new(codes::NO_KEYS).at("keys").into());
         }
@@ -223,6 +225,8 @@ impl TableTarget {
         let statements = Statements {
             columns: order.iter().map(|index| table.columns[columns[*index]].clone()).collect(),
             keys: keys.len(),
+            updated: order.iter().filter(|index| !is_kept(index)).count(),
+            ignores_missing: self.ignores_missing,
             table: table.quoted.clone(),
             mode: self.mode,
             has_upsert,
@@ -248,12 +252,15 @@ impl TableWriter {
     /// The rows as the table takes them, and the problems of those that it must not get.
     fn checked(&self, arguments: &RecordBatch, shape: &Shape) -> Result<(RecordBatch, Vec<(usize, Problem)>)> {
         let Statements { columns, keys, dialect, .. } = &shape.statements;
+        let TableTarget { easing, address, ignores_missing, .. } = &*self.target;
         let (mut arrays, mut problems) = (Vec::new(), Vec::new());
         for (place, (column, argument)) in columns.iter().zip(&shape.order).enumerate() {
-            let fitted = fit(arguments.column(*argument), column, *dialect, self.target.address.zone, shape.offset);
+            // A rounded key would find another row.
+            let easing = Easing { rounds: easing.rounds && place >= *keys, ..*easing };
+            let fitted = fit(arguments.column(*argument), column, easing, *dialect, address.zone, shape.offset);
             let (array, mut found) =
                 fitted.map_err(|problems| problems.map(|problem| problem.field(&column.name)).at("mapping"))?;
-            let nulls = (0..if place < *keys && array.null_count() > 0 { array.len() } else { 0 })
+            let nulls = (0..if place < *keys && !ignores_missing && array.null_count() > 0 { array.len() } else { 0 })
                 .filter(|row| array.is_null(*row));
             found.extend(nulls.map(|row| (row, Problem::new(codes::NULL_KEY).value("NULL"))));
             problems.extend(found.into_iter().map(|(row, problem)| (row, problem.field(&column.name))));

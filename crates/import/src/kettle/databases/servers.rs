@@ -182,13 +182,19 @@ impl<'a> Servers<'a> {
 
     /// The project's name for it. One that no file describes, or that Samovar cannot reach, is left for the user to add.
     pub fn connection(&mut self, name: &str) -> Converted<String> {
-        let written = self.filled(&varying(name));
+        let (template, written) = (varying(name), self.filled(&varying(name)));
         if written.contains("${") {
-            return Ok(written);
+            return Ok(template);
         }
-        let name = connections::word(&written);
-        let note = match self.description(&written).map(|described| self.add(&name, &described)) {
-            Some(Ok(name)) => return Ok(name),
+        // A variable can go on choosing among connections that have kept their names.
+        let name = self.named(&written);
+        Ok(if name == written { template } else { name })
+    }
+
+    fn named(&mut self, written: &str) -> String {
+        let name = connections::word(written);
+        let note = match self.description(written).map(|described| self.add(&name, &described)) {
+            Some(Ok(name)) => return name,
             Some(Err(cause)) => Problem { code: codes::CONNECTION_OUT_OF_REACH, ..cause.clone() }
                 .arg("option", cause.args.get("name").map_or("", String::as_str)),
             None => Problem::new(codes::CONNECTION_TO_ADD),
@@ -196,6 +202,6 @@ impl<'a> Servers<'a> {
         if !self.connections.0.keys().any(|known| names::same(known, &name)) {
             self.note(&name, note);
         }
-        Ok(name)
+        name
     }
 }

@@ -1,144 +1,141 @@
-//! The steps that read and write tables.
+//! How the steps name their database, their table and its rows.
 
-use samovar_model::Problem;
-use samovar_model::template::escaped;
-use serde_json::{Map, Value, json};
+use samovar_model::names;
+use samovar_model::template::{self, Quoting, escaped};
+use serde_json::{Value, json};
 
-use crate::codes;
-use crate::formulas::raw;
-use crate::kettle::fields::sources::typed;
+use crate::connections::database_of;
+use crate::formulas::{literal, raw};
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{Field, Kind, varying};
+use crate::kettle::values::{Field, varying};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
-fn connection(flow: &mut Flow) -> Converted<String> {
-    let name = flow.servers.connection(flow.xml.needed("connection")?);
-    flow.notes.extend(flow.servers.take_notes());
-    name
+pub struct Database {
+    /// The project's name for it.
+    pub connection: String,
+    /// That of its URL. Empty if the project lacks it yet.
+    pub scheme: &'static str,
 }
 
-fn table(xml: Xml) -> Converted<String> {
-    let parts = [xml.text("schema|lookup/schema"), xml.needed("table|lookup/table")?];
-    Ok(varying(&Vec::from_iter(parts.into_iter().filter(|part| !part.is_empty())).join(".")).replace(['"', '`'], ""))
-}
-
-pub fn input(flow: &mut Flow) -> Converted<()> {
-    let xml = flow.xml;
-    xml.ignore("lazy_conversion_active|cached_row_meta_active|row-meta");
-    let sql = xml.needed("sql")?.trim().trim_end_matches(';');
-    let sql = if xml.flag("variables_active") { raw(&varying(sql)) } else { escaped(sql) };
-    let (connection, limit) = (connection(flow)?, xml.number("limit")?.filter(|limit| *limit > 0));
-    flow.start(json!({ "type": "table-input", "connection": connection, "sql": sql }), None)?;
-    limit.into_iter().for_each(|limit| flow.query(format!("select * from t limit {limit}")));
-    Ok(())
-}
-
-/// Each column, and the field that fills it.
-fn write(flow: &mut Flow, columns: Vec<(&str, Field)>, mut settings: Value) -> Converted<()> {
-    flow.xml.ignore("commit|use_batch");
-    let passed = flow.rows.clone();
-    if columns.is_empty() {
-        flow.notes.push(Problem::new(codes::EMPTY_TEXT_STAYS));
-    } else {
-        flow.project(columns.into_iter().map(|(column, field)| (field.named(column), field.value())).collect());
+impl Database {
+    pub fn of(flow: &mut Flow) -> Converted<Self> {
+        let connection = flow.servers.connection(flow.xml.needed("connection")?)?;
+        flow.notes.extend(flow.servers.take_notes());
+        let known = flow.servers.connections.0.iter().find(|(name, _)| names::same(name, &connection));
+        Ok(Self { scheme: known.and_then(|(_, known)| database_of(&known.url)).unwrap_or_default(), connection })
     }
-    (settings["type"], settings["connection"], settings["table"]) =
-        ("table-output".into(), connection(flow)?.into(), table(flow.xml)?.into());
-    flow.end(passed, settings);
-    Ok(())
+
+    pub fn is_mysql(&self) -> bool {
+        ["mysql", "mariadb"].contains(&self.scheme)
+    }
+
+    /// Where each `?` stands that is outside quotes and comments.
+    pub fn marks(&self, sql: &str) -> Vec<usize> {
+        template::question_marks(sql, Quoting::Sql { backslash: self.is_mysql() })
+    }
+
+    /// Without those that are only comments.
+    pub fn statements<'s>(&self, sql: &'s str) -> Vec<&'s str> {
+        let ends = self.marks(&sql.replace('?', " ").replace(';', "?"));
+        let starts = std::iter::once(0).chain(ends.iter().map(|end| end + 1));
+        let parts = starts.zip(ends.iter().copied().chain([sql.len()])).map(|(start, end)| sql[start..end].trim());
+        parts.filter(|part| part.starts_with("${") || !template::words(part).is_empty()).collect()
+    }
 }
 
-pub fn output(flow: &mut Flow) -> Converted<()> {
-    let xml = flow.xml;
-    xml.ignore("fields|partitioning_field|partitioning_daily|partitioning_monthly|tablename_field|tablename_in_table|return_field");
-    let columns = match xml.flag("specify_fields") {
-        true => xml
-            .all("fields/field")
-            .into_iter()
-            .map(|pair| Ok((pair.needed("column_name")?, flow.field(pair, "stream_name")?)))
-            .collect::<Converted<_>>()?,
-        false => Vec::new(),
-    };
-    let all = flow.rows.all().unwrap_or_default();
-    let columns = if columns.is_empty() {
-        all.iter().map(|field| (field.name.as_str(), field.clone())).collect()
-    } else {
-        columns
-    };
-    write(flow, columns, json!({ "mode": xml.flag("truncate").then_some("replace-all") }))
+/// The step's SQL, in which the setting `flag` has variables filled in.
+pub fn sql(xml: Xml, flag: &str) -> Converted<String> {
+    let sql = xml.needed("sql")?.trim();
+    Ok(if xml.flag(flag) { raw(&varying(sql)) } else { escaped(sql) })
 }
 
-fn keys<'a>(flow: &Flow<'a, '_>) -> Converted<Vec<(&'a str, Field)>> {
-    let key = |xml: Xml<'a>| {
-        if xml.word("condition") == "=" {
-            Ok((xml.needed("field")?, flow.field(xml, "name")?))
-        } else {
-            Err(xml.lacking("condition"))
+pub fn unquoted(name: &str) -> String {
+    name.trim().replace(['"', '`', '[', ']'], "")
+}
+
+pub fn column(xml: Xml, path: &str) -> Converted<String> {
+    Ok(escaped(&unquoted(xml.needed(path)?)))
+}
+
+/// The step's schema or else its connection's, with a dot; or nothing.
+pub fn schema(flow: &Flow) -> String {
+    let own = varying(flow.xml.text("schema|lookup/schema|schemaname").trim());
+    let name = if own.is_empty() { flow.servers.schema(flow.xml.text("connection")) } else { own };
+    if name.is_empty() { name } else { unquoted(&name) + "." }
+}
+
+pub fn table(flow: &Flow) -> Converted<String> {
+    let (schema, name) = (schema(flow), unquoted(&varying(flow.xml.needed("table|lookup/table|tablename")?)));
+    let has_schema = name.contains('.') && !name.contains("${") && flow.xml.text("schema|lookup/schema").is_empty();
+    Ok(if has_schema { name } else { schema + &name })
+}
+
+/// The formula of the table that the field at `path` names.
+pub fn in_field(flow: &Flow, path: &str) -> Converted<String> {
+    let (schema, name) = (schema(flow), flow.field(flow.xml, path)?.quoted());
+    Ok(if schema.is_empty() { name } else { format!("concat({}, {name})", literal(&schema)) })
+}
+
+/// A comparison of a column.
+pub struct Test {
+    pub column: String,
+    pub is: &'static str,
+    pub field: Option<Field>,
+}
+
+impl Test {
+    /// Those of `lookup/key`.
+    pub fn all(flow: &Flow) -> Converted<Vec<Self>> {
+        flow.xml.needed("lookup/key/field")?;
+        let mut tests = Vec::new();
+        for xml in flow.xml.all("lookup/key") {
+            xml.ignore("name|name2");
+            let parts: &[_] = match xml.word("condition").as_str() {
+                "" | "=" => &[("equal", "name")],
+                "= ~null" => &[("same", "name")],
+                "<>" => &[("unequal", "name")],
+                "<" => &[("less", "name")],
+                "<=" => &[("at-most", "name")],
+                ">" => &[("greater", "name")],
+                ">=" => &[("at-least", "name")],
+                "like" => &[("like", "name")],
+                "between" => &[("at-least", "name"), ("at-most", "name2")],
+                "is null" => &[("unset", "")],
+                "is not null" => &[("set", "")],
+                _ => return Err(xml.lacking("condition")),
+            };
+            for (is, path) in parts {
+                let field = (!path.is_empty()).then(|| flow.field(xml, path)).transpose()?;
+                tests.push(Self { column: column(xml, "field")?, is, field });
+            }
         }
-    };
-    flow.xml.needed("lookup/key/field")?;
-    flow.xml.all("lookup/key").into_iter().map(key).collect()
-}
-
-/// Its values may repeat its keys, but not change them.
-fn by_key(flow: &mut Flow, mode: &str) -> Converted<()> {
-    let mut columns = keys(flow)?;
-    let (names, mut repeated) = (Vec::from_iter(columns.iter().map(|(column, _)| escaped(column))), 0);
-    for xml in flow.xml.all("lookup/value") {
-        let (column, field, is_kept) =
-            (xml.needed("name")?, flow.field(xml, "rename|name")?, xml.word("update") == "n");
-        match columns[..names.len()].iter().find(|(key, _)| key.eq_ignore_ascii_case(column)) {
-            Some((_, key)) if key.is(&field.name) => repeated += 1,
-            None if !is_kept => columns.push((column, field)),
-            _ => return Err(xml.lacking(if is_kept { "update" } else { "name" })),
-        }
+        Ok(tests)
     }
-    // Kettle inserts only the values.
-    if mode == "upsert" && repeated < names.len() {
-        return Err(flow.xml.lacking("lookup/key/field"));
+
+    /// As an item of `conditions`, with the formula that `value` gives for its field.
+    pub fn condition(&self, value: fn(&Field) -> String) -> Value {
+        let mut condition = json!({ "column": self.column, "is": self.is });
+        self.field.iter().for_each(|field| condition["value"] = value(field).into());
+        condition
     }
-    write(flow, columns, json!({ "mode": mode, "keys": names }))
 }
 
-pub fn upsert(flow: &mut Flow) -> Converted<()> {
-    by_key(flow, "upsert")
+/// Where a step's rows go.
+pub struct Hops {
+    pub has_errors: bool,
+    pub has_others: bool,
 }
 
-pub fn update(flow: &mut Flow) -> Converted<()> {
-    flow.xml.ignore("skip_lookup");
-    by_key(flow, "update")
-}
-
-pub fn delete(flow: &mut Flow) -> Converted<()> {
-    by_key(flow, "delete")
-}
-
-pub fn lookup(flow: &mut Flow) -> Converted<()> {
-    let own = flow.xml;
-    own.ignore("cache|cache_load_all|cache_size");
-    let (keys, mut columns) = (
-        Map::from_iter(keys(flow)?.into_iter().map(|(column, field)| (escaped(column), escaped(&field.name).into()))),
-        Vec::new(),
-    );
-    for xml in own.all("lookup/value") {
-        let (column, kind) = (xml.needed("name")?, Kind::of(xml, "type")?);
-        columns.push((column, Field::new(xml.needed("rename|name")?, kind)));
+impl Hops {
+    pub fn of(flow: &Flow) -> Self {
+        let (root, name) = (flow.servers.root, flow.xml.text("name"));
+        let handlers = root.all("step_error_handling/error|transform_error_handling/error");
+        let own =
+            handlers.into_iter().find(|xml| xml.flag("is_enabled") && xml.text("source_step|source_transform") == name);
+        let target = own.map(|xml| xml.text("target_step|target_transform"));
+        let is_other =
+            |hop: &Xml| hop.text("from") == name && hop.word("enabled") != "n" && Some(hop.text("to")) != target;
+        Self { has_errors: own.is_some(), has_others: root.all("order/hop").iter().any(is_other) }
     }
-    let (before, order) = (flow.rows.all()?, Some(own.text("lookup/orderby")).filter(|order| !order.is_empty()));
-    let (missing, is_strict) =
-        (own.flag("lookup/eat_row_on_failure").then_some("drop"), own.flag("lookup/fail_on_multiple"));
-    let settings = json!({
-        "type": "table-lookup", "connection": connection(flow)?, "table": table(own)?, "keys": keys, "columns": Vec::from_iter(columns.iter().map(|(column, _)| escaped(column))),
-        "missing": missing, "order-by": order.filter(|_| !is_strict).map(escaped),
-    });
-    flow.add(settings);
-    columns.into_iter().for_each(|(_, field)| flow.rows.set(field.named(&flow.rows.free(&field.name))));
-    flow.add(
-        json!({ "type": "select", "names": Vec::from_iter(flow.rows.fields.iter().map(|field| escaped(&field.name))) }),
-    );
-    let known =
-        Vec::from_iter(flow.rows.fields[before.len()..].iter().filter(|field| field.kind != Kind::Unknown).cloned());
-    flow.add(json!({ "type": "select", "cast": typed(&known, |field| field.kind) }));
-    Ok(())
 }
