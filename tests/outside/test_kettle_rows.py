@@ -10,7 +10,6 @@ import subprocess
 import time
 
 import pytest
-from conftest import SAMOVAR
 from ktr import fields, grid, rows, transformation
 
 DUMMY = {"type": "Dummy"}
@@ -93,6 +92,15 @@ def test_a_sort_that_ignores_case_makes_later_steps_ignore_it(project):
     assert given(project, PEOPLE, {**BY_NAME, "unique_rows": True}) == [(None, 5), ("a", -7), ("b", 2)]
     test = {"leftvalue": "name", "function": "=", "value": {"type": "String", "text": "B"}}
     assert given(project, PEOPLE, BY_NAME, {"type": "FilterRows", "compare": {"condition": test}}) == [("b", 2), ("B", None)]
+
+
+@pytest.mark.parametrize("kind", ["Unique", "UniqueRowsByHashSet"])
+def test_duplicates_take_the_error_hop_if_there_is_one(project, kind):
+    source = grid({"k": "String", "n": "Integer"}, ["a", 1], ["a", 2], ["b", 3])
+    step = {"name": "u", "type": kind, "reject_duplicate_row": True, "error_description": "again", "fields": named("k")}
+    assert given(project, source, step, DUMMY) == [("a", 1), ("b", 3)]
+    error = {"source_step": "u", "target_step": "out", "is_enabled": True, "descriptions_valuename": "why"}
+    assert given(project, source, step, DUMMY, step_error_handling={"error": error}) == [("a", 2, "again")]
 
 
 def test_every_aggregate_beside_all_rows(project):
@@ -261,9 +269,8 @@ def test_the_log_gets_the_message_and_the_next_step_all_fields(project):
 def test_a_default_is_set_only_without_a_row(project, data, value):
     step = {"type": "SetVariable", "fields": fields({"field_name": "n", "variable_name": "v", "default_value": "none"})}
     project.samovar("import", transformation(project, grid({"n": "Integer #,###"}, *data), step), "--to", ".")
-    actions = [{"name": "set", "type": "pipeline", "run": "t.pipeline.yaml"}, {"name": "say", "type": "log", "after": "set", "message": "<${v}>"}]
-    (project / "w.workflow.yaml").write_text(json.dumps({"version": 1, "actions": actions}))
-    assert f"<{value}>" in project.samovar("run", "w.workflow.yaml").stderr
+    workflow = project.workflow({"type": "pipeline", "run": "t.pipeline.yaml"}, {"type": "log", "message": "<${v}>"})
+    assert f"<{value}>" in project.samovar("run", workflow).stderr
 
 
 def test_a_default_password_goes_into_no_file(project):
@@ -283,7 +290,7 @@ def test_an_abort_fails_the_run_and_the_preview(project):
 
 def test_a_delay_sets_the_pace_of_the_next_step(project):
     name = transformation(project, *numbers(5), {"type": "Delay", "timeout": 300, "scaletime": "milliseconds"}, {"type": "WriteToLog"})
-    with subprocess.Popen([SAMOVAR, "run", project / name], stderr=subprocess.PIPE, text=True) as run:
+    with project.start("run", name, stderr=subprocess.PIPE) as run:
         times = [time.monotonic() for line in run.stderr if "n=" in line]
     assert len(times) == 5 and times[-1] - times[0] > 0.25
 

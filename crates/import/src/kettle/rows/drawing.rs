@@ -42,9 +42,4 @@ impl<'a> Drawing<'a> {
         }
         self.steps().into_iter().filter(|step| names.contains(step.text("name"))).collect()
     }
-
-    pub fn has_error_hop(&self) -> bool {
-        let errors = self.root.all("step_error_handling/error|transform_error_handling/error");
-        errors.iter().any(|error| error.flag("is_enabled") && error.text("source_step|source_transform") == self.name)
-    }
 }

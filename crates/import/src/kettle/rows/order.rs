@@ -4,7 +4,6 @@ use samovar_model::Problem;
 use samovar_model::template::escaped;
 use serde_json::json;
 
-use super::drawing::Drawing;
 use super::{codes, groups};
 use crate::kettle::flow::Flow;
 use crate::kettle::values::{Field, Kind, varying};
@@ -57,7 +56,7 @@ fn compared(flow: &mut Flow) -> Converted<Vec<Field>> {
 /// Without an error hop Kettle just leaves the duplicates out.
 fn rejects(flow: &Flow) -> bool {
     flow.xml.ignore("error_description|store_values");
-    flow.xml.flag("reject_duplicate_row") && Drawing::around(flow).has_error_hop()
+    flow.xml.flag("reject_duplicate_row") && flow.error_hop.is_some()
 }
 
 fn add_unique(flow: &mut Flow, keys: &[Field], is_of_neighbours: bool, count: Option<String>) {
