@@ -109,7 +109,7 @@ whole files are read as text or as bytes:
 properties and INI files give their keys:
   files:
     a.properties: "# note\nb = one\\\n   two\na:\\u7532\nc ${p}\nb=last\n"
-    a.ini: "top=0\n; note\n[one]\nk = a=b\n[two]\nk: c:\\t\n"
+    a.ini: "top='0 ; 1' # note\n; note\r[one]\nk = a=b ; note\n[two]\nk: c:\\t\n"
   parameters: { p: { default: filled } }
   steps:
     - { name: properties, type: properties-input, path: a.properties, fill-parameters: true }
@@ -117,7 +117,7 @@ properties and INI files give their keys:
     - { name: section, type: properties-input, path: a.ini, ini: true, section: one, fields: { v: value } }
   rows:
     properties: "key string | value string\nb | last\na | 甲\nc | filled"
-    ini: "key string | value string | section string\ntop | 0 | NULL\nk | a=b | one\nk | c:\\t | two"
+    ini: "key string | value string | section string\ntop | 0 ; 1 | NULL\nk | a=b | one\nk | c:\\t | two"
     section: "v string\na=b"
 
 text is written in the layout that is given:

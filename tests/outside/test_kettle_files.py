@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import re
+import zipfile
 
 import pytest
 from ktr import fields, grid, rows, transformation
@@ -76,6 +77,7 @@ def test_fixed_widths(project):
     assert read(project, step, a=" 1甲乙丙\n22a\n".encode("gbk")) == [("甲乙", 1), ("a", 22)]
     step = {"type": "FixedInput", "filename": "a.txt", "line_width": 5, "line_feed": True, "header": True, "fields": fields(column("s", width=3), column("n", "Integer", width=2))}
     assert read(project, step, a="s  n \r\n甲 7\r\n") == [("甲", 7)]
+    assert read(project, {**step, "line_feed": False}, a="s  n 甲 7abc 8") == [("甲", 7), ("abc", 8)]
 
 
 def test_file_names_from_fields(project):
@@ -143,6 +145,13 @@ def test_names_with_a_date_and_a_number(project):
     assert written == {"f_day_0.txt.gz": b'n;s\n1;"a;""b"\n', "f_day_1.txt.gz": b"n;s\n-2;\n"}
 
 
+def test_a_zip_archive(project):
+    project.samovar("run", transformation(project, ROWS, {**OUTPUT, "compression": "Zip", "file": {"name": "f", "extention": "txt"}}))
+    with zipfile.ZipFile(project / "f.zip") as archive:
+        assert {name: archive.read(name) for name in archive.namelist()} == {"f.txt": b'n;s\n1;"a;""b"\n-2;\n'}
+    assert read(project, {**TEXT, "header": True, "file": {"name": "f.zip", "compression": "Zip"}}) == [(1, 'a;"b'), (-2, None)]
+
+
 def test_appending_to_the_files_that_a_field_names(project):
     step = {**OUTPUT, "fileNameInField": True, "fileNameField": "f", "file": {"extention": "txt", "append": True}}
     for n in [1, 2]:
@@ -170,7 +179,7 @@ def test_a_databases_columns(project):
     [
         ({**TEXT, "line_wrapped": True}, "line_wrapped"),
         ({**TEXT, "error_ignored": True}, "error_ignored"),
-        ({**TEXT, "file": {"name": "a.zip", "compression": "Zip"}}, "compression"),
+        ({**TEXT, "file": {"name": "a", "compression": "Snappy"}}, "compression"),
         ({**TEXT, "file": {"name": "in", "filemask": "(?!a).*"}}, "filemask"),
         ({**CSV, "filename": "sftp://me:s3cret@host/a.txt"}, "sftp:"),
     ],

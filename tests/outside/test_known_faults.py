@@ -48,11 +48,13 @@ def test_a_long_delimiter_is_whole_wherever_a_chunk_ends(project, reader):
 
 
 @pytest.mark.parametrize("readers", [2, 5])
-def test_parallel_readers_give_each_row_once(project, readers):
-    (project / "in.csv").write_text("n\n" + "".join(f"{n}\n" for n in range(10)))
-    step = {"type": "CsvInput", "filename": "in.csv", "separator": ",", "header": True, "parallel": True, "copies": readers, "fields": fields({"name": "n", "type": "Integer"})}
-    transformation(project, step)
-    assert rows(project) == [(n,) for n in range(10)]
+def test_parallel_readers_give_each_row_once(project, readers, monkeypatch):
+    """The lines are so long that each is a chunk."""
+    monkeypatch.setenv("RAYON_NUM_THREADS", str(readers))
+    (project / "in.txt").write_text("".join(f'{n},"{"x" * 300_000}\n{n},"\n' for n in range(10)))
+    for reader in [{"type": "csv-input", "header": False}, {"type": "text-input"}]:
+        project.pipeline({**reader, "path": "in.txt", "fields": {"n": "int", "s": "string"}}, {"type": "select", "fields": ["n"]})
+        assert project.rows("s1") == [(n,) for n in range(10)]
 
 
 def test_a_count_of_dates_is_a_number(project):

@@ -7,6 +7,7 @@ import resource
 import signal
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -39,6 +40,20 @@ def test_a_packed_file_is_added_to(project):
     for count in [1, 2]:
         project.samovar("run", project.pipeline(numbers(count), {**APPEND, "path": "out.gz"}))
     assert gzip.decompress((project / "out.gz").read_bytes()) == b"n\n1\n1\n2\n"
+
+
+def test_a_zip_archive_must_hold_one_whole_file(project):
+    project.pipeline({"type": "csv-input", "path": "in.zip"})
+    with zipfile.ZipFile(project / "in.zip", "w") as archive:
+        archive.mkdir("folder")
+        archive.writestr("folder/a.csv", "n\n12345\n")
+    whole = (project / "in.zip").read_bytes()
+    assert project.rows("s0") == [(12345,)]
+    with zipfile.ZipFile(project / "in.zip", "a") as archive:
+        archive.writestr("b.csv", "n\n1\n")
+    for data, words in [((project / "in.zip").read_bytes(), "2 files"), (whole.replace(b"12345", b"12346"), "checksum"), (whole[:-30], "not a whole")]:
+        (project / "in.zip").write_bytes(data)
+        assert words in project.samovar("run", "p.pipeline.yaml", status=2).stderr
 
 
 def test_a_failed_run_adds_nothing(project):

@@ -78,7 +78,7 @@ samovar_model::codes! {
     TOO_WIDE: "The value does not fit into one line that is {limit} wide. Widen the field, or cut the value in a formula step.", "该值无法放入宽度为 {limit} 的一行。请加宽字段，或在公式步骤中截断。";
     FILES_NOT_NUMBERED: "With `rows-per-file` the file's name must have a place for its number, as the help of that setting shows, and cannot come from a field.",
         "设置 `rows-per-file` 后，文件名中必须留出序号的位置（见该设置的说明），且不能取自字段。";
-    APPEND_NOT_LOCAL: "Only a local file can be added to, and {path} is none. Write a new file in each run.", "只能向本地文件追加，而 {path} 不是本地文件。请每次运行写一个新文件。";
+    CANNOT_APPEND: "{path} cannot be added to, since it is not local or is a zip archive. Write a new file in each run.", "{path} 不是本地文件或者是 zip 压缩包，无法追加。请每次运行写一个新文件。";
     OUTSIDE_FOLDER: "This file lies outside the folder `{path}`. Set `any-folder` if that is meant.", "该文件不在文件夹 `{path}` 之内。如确有需要，请设置 `any-folder`。";
     BAD_NAME_FILTER: "The filter is not a regular expression: {cause}", "过滤条件不是有效的正则表达式：{cause}";
 }

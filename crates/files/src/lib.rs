@@ -1,5 +1,6 @@
 //! Steps that read and write files, and the formats that tables share with them.
 
+mod archive;
 mod bad_rows;
 mod calendar;
 pub mod codec;

@@ -70,7 +70,7 @@ impl Named {
         use std::io::ErrorKind::{InvalidData, InvalidInput, Other, UnexpectedEof};
         let is_damage = [InvalidData, InvalidInput, UnexpectedEof].contains(&cause.kind())
             || (cause.kind() == Other && self.place.local().is_some());
-        match Codec::of(&self.shown) != Codec::None && is_damage {
+        match (Codec::of(&self.shown) != Codec::None || crate::archive::stem(&self.shown).is_some()) && is_damage {
             true => Problem::because(codes::BAD_GZIP, cause).file(&self.shown).into(),
             false => self.cannot_read(cause),
         }

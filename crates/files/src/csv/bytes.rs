@@ -8,13 +8,26 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use encoding_rs::{Decoder, DecoderResult, Encoding, UTF_8};
 use samovar_storage::Place;
 
+use crate::archive;
 use crate::codec::Codec;
 
 pub type Text = Box<dyn Read + Send>;
 
 /// It is unpacked as its suffix says. A byte-order mark overrides `encoding`. `fetched` counts the file's own bytes.
 pub fn open(file: &Place, encoding: &'static Encoding, fetched: Arc<AtomicU64>) -> io::Result<Text> {
-    let mut bytes = BufReader::new(Codec::of(&file.name()).unpack(Box::new(Counted(file.stream()?, fetched)))?);
+    decoded(unpacked(file, fetched)?, encoding)
+}
+
+pub fn unpacked(file: &Place, fetched: Arc<AtomicU64>) -> io::Result<Text> {
+    let counted = |bytes| Box::new(Counted(bytes, fetched)) as Text;
+    match archive::stem(&file.name()) {
+        Some(_) => archive::unpack(file, counted),
+        None => Codec::of(&file.name()).unpack(counted(file.stream()?)),
+    }
+}
+
+pub fn decoded(bytes: Text, encoding: &'static Encoding) -> io::Result<Text> {
+    let mut bytes = BufReader::new(bytes);
     let (encoding, mark) = Encoding::for_bom(bytes.fill_buf()?).unwrap_or((encoding, 0));
     bytes.consume(mark);
     if encoding == UTF_8 {

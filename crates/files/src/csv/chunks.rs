@@ -35,10 +35,19 @@ pub struct Chunker {
 }
 
 impl Chunker {
-    pub fn open(file: &Named, encoding: &'static Encoding, mut dialect: Dialect) -> Result<Self> {
+    pub fn open(file: &Named, encoding: &'static Encoding, dialect: Dialect) -> Result<Self> {
+        Self::of(file, |fetched| bytes::open(&file.place, encoding, fetched), dialect)
+    }
+
+    /// `text` opens the file, and counts what is taken from it.
+    pub fn of(
+        file: &Named,
+        text: impl FnOnce(Arc<AtomicU64>) -> io::Result<Text>,
+        mut dialect: Dialect,
+    ) -> Result<Self> {
         let fetched = Arc::<AtomicU64>::default();
-        let mut open = || {
-            let mut text = BufReader::with_capacity(64 << 10, bytes::open(&file.place, encoding, fetched.clone())?);
+        let open = || {
+            let mut text = BufReader::with_capacity(64 << 10, text(fetched.clone())?);
             let head = text.fill_buf()?;
             let first_end = head.iter().skip_while(|byte| !b"\r\n".contains(byte)).find(|byte| **byte != b'\r');
             if first_end.is_some_and(|byte| *byte != b'\n')

@@ -1,7 +1,7 @@
 //! Delimited text. Reading goes from `bytes` through `chunks` and `scan` to `records`, and then `decode` makes columns
 //! of the types that `layout` and `infer` have found.
 
-mod bytes;
+pub(crate) mod bytes;
 pub(crate) mod chunks;
 mod decode;
 pub(crate) mod dialect;

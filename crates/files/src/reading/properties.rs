@@ -97,14 +97,24 @@ fn properties(text: &str) -> Result<Entries, Problem> {
     Ok(entries)
 }
 
+/// Without its quotes, or else without a comment that follows a space.
+fn ini_value(text: &str) -> &str {
+    fn bare(text: &str) -> &str {
+        let comments = [" ;", " #", "\t;", "\t#"].into_iter().filter_map(|start| text.find(start));
+        text[..comments.min().unwrap_or(text.len())].trim_end()
+    }
+    let quoted = ['"', '\''].into_iter().find_map(|quote| text.strip_prefix(quote)?.split_once(quote));
+    quoted.filter(|(_, rest)| bare(rest).is_empty()).map_or_else(|| bare(text), |(inner, _)| inner)
+}
+
 fn ini(text: &str) -> Entries {
     let (mut entries, mut section) = (Entries::new(), None);
-    for (number, line) in (1..).zip(text.lines().map(str::trim)) {
+    for (number, line) in (1..).zip(text.lines().flat_map(|line| line.split('\r')).map(str::trim)) {
         if let Some((name, _)) = line.strip_prefix('[').and_then(|rest| rest.split_once(']')) {
             section = Some(name.trim().to_owned());
         } else if !line.is_empty() && !line.starts_with([';', '#']) {
             let (key, value) = line.split_once(['=', ':']).unwrap_or((line, ""));
-            entries.insert((section.clone(), key.trim().to_owned()), (number, value.trim().to_owned()));
+            entries.insert((section.clone(), key.trim().to_owned()), (number, ini_value(value.trim()).to_owned()));
         }
     }
     entries

@@ -17,7 +17,7 @@ use super::placing::{self, Placing};
 use crate::codec::Codec;
 use crate::lines::{LineFile, Render};
 use crate::sink::{Destination, RowFile};
-use crate::{codes, paths};
+use crate::{archive, codes, paths};
 
 pub const NUMBER: &str = "{n}";
 
@@ -50,6 +50,7 @@ pub enum Naming {
 #[derive(Clone)]
 pub struct Files {
     pub naming: Naming,
+    pub zipped_suffix: String,
     pub appends: bool,
     pub no_rows: NoRows,
     pub header: String,
@@ -80,8 +81,8 @@ impl Files {
     }
 
     pub fn check(&self, file: &Place) -> Result<()> {
-        if self.appends && file.local().is_none() {
-            return Err(Problem::new(codes::APPEND_NOT_LOCAL).arg("path", file).into());
+        if self.appends && (file.local().is_none() || archive::stem(&file.name()).is_some()) {
+            return Err(Problem::new(codes::CANNOT_APPEND).arg("path", file).into());
         }
         file.refuse_read_only(&self.project)
     }
@@ -246,9 +247,16 @@ impl Writer for Staging {
         }
         self.end()?;
         let Self { files, router, finisher, cx: WriteContext { staging, .. }, .. } = *self;
-        let synced =
-            finisher.lock().wait().and_then(|()| staging.ancestors().take(2).try_for_each(|folder| folder.sync()));
-        synced.map_err(|cause| files.first().cannot_write(cause))?;
+        finisher.lock().wait().map_err(|cause| files.first().cannot_write(cause))?;
+        for (index, file) in router.files.iter().enumerate() {
+            let Some(name) = archive::stem(&file.name()).map(|stem| stem.to_owned() + &files.zipped_suffix) else {
+                continue;
+            };
+            let [spare, rows] = placing::staged(&staging, index);
+            let packed = archive::pack(&rows, &name, &spare).and_then(|()| spare.rename(&rows));
+            packed.map_err(|cause| file.cannot_write(cause))?;
+        }
+        staging.ancestors().take(2).try_for_each(|folder| folder.sync().map_err(|cause| folder.cannot_write(cause)))?;
         if files.appends || files.is_by_field() {
             let shown = router.files.iter().map(|file| file.shown(&files.project)).collect();
             let deed = Arc::new(Placing { files: shown, appends: files.appends });

@@ -36,6 +36,8 @@ pub struct TextInput {
     starts: IndexMap<String, usize>,
     #[serde(default)]
     in_bytes: InBytes,
+    /// For a file without line ends, how many bytes each row has.
+    line_bytes: Option<usize>,
     /// Any text; `\t` and `\u0001` stand for those characters.
     #[serde(default = "csv::comma")]
     #[schemars(extend("examples" = [",", "\\t", ";", "|", "\\u0001"]))]
@@ -122,6 +124,7 @@ impl Step for TextInput {
                 true => Dialect::new("\u{1}", "", "")?,
                 false => Dialect::new(&self.delimiter, &self.quote, &self.escape)?,
             },
+            line_bytes: self.line_bytes.map(|bytes| units::checked(bytes, "line-bytes")).transpose()?,
             header_lines: self.header_lines.max(self.match_header.into()),
             names: (self.match_header && !is_fixed).then(|| names.iter().copied().cloned().collect()),
             footer_lines: self.footer_lines,

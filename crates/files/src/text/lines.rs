@@ -1,12 +1,14 @@
 //! Which lines of a file are rows. Chunks are held back until it is known that they are no part of the footer.
 
 use std::collections::VecDeque;
+use std::io::{self, BufReader, Read};
 use std::sync::Arc;
 
 use regex::bytes::Regex;
 use samovar_model::Result;
 
 use super::cells::Cutting;
+use crate::csv::bytes::{self, Text};
 use crate::csv::chunks::Chunker;
 use crate::csv::dialect::Dialect;
 use crate::csv::records::Records;
@@ -17,6 +19,8 @@ const CHUNK_BYTES: usize = 512 << 10;
 
 pub struct Layout {
     pub dialect: Dialect,
+    /// Of a file without line ends.
+    pub line_bytes: Option<usize>,
     pub header_lines: usize,
     /// The fields, if they are looked for in the header.
     pub names: Option<Vec<String>>,
@@ -31,8 +35,15 @@ pub struct Layout {
 impl Reader for Layout {
     fn open(self: Arc<Self>, file: &Named) -> Result<Pieces> {
         file.refuse_device()?;
+        let text = |fetched| {
+            let mut bytes = bytes::unpacked(&file.place, fetched)?;
+            if let Some(width) = self.line_bytes {
+                bytes = Box::new(Broken { bytes: BufReader::new(bytes), width, left: width });
+            }
+            bytes::decoded(bytes, self.cutting.encoding)
+        };
         let mut lines = Lines {
-            chunker: Chunker::open(file, self.cutting.encoding, self.dialect.clone())?,
+            chunker: Chunker::of(file, text, self.dialect.clone())?,
             header_left: self.header_lines,
             cutting: self.cutting.clone(),
             held: VecDeque::new(),
@@ -40,6 +51,24 @@ impl Reader for Layout {
             layout: self,
         };
         Ok(Box::new(std::iter::from_fn(move || lines.next().transpose())))
+    }
+}
+
+/// Puts a line feed after every `width` bytes.
+struct Broken {
+    bytes: BufReader<Text>,
+    width: usize,
+    left: usize,
+}
+
+impl Read for Broken {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        if let (0, [first, ..]) = (self.left, &mut *out) {
+            (*first, self.left) = (b'\n', self.width);
+            return Ok(1);
+        }
+        let room = out.len().min(self.left);
+        self.bytes.read(&mut out[..room]).inspect(|count| self.left -= count)
     }
 }
 

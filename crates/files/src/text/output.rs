@@ -24,9 +24,12 @@ use crate::{codes, csv, paths};
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct TextOutput {
-    /// The file, or with `file-field` the files' folder. `{now:yyyyMMdd}` stands for the time, by any date mask. A name that ends in `.gz`, `.bz2` or `.zst` is compressed.
+    /// The file, or with `file-field` the files' folder. `{now:yyyyMMdd}` stands for the time, by any date mask. A name that ends in `.gz`, `.bz2`, `.zst` or `.zip` is compressed.
     #[schemars(extend("format" = "path"))]
     path: String,
+    /// What the file inside a zip archive has in the place of `.zip`, such as `.txt`.
+    #[serde(default)]
+    zipped_suffix: String,
     /// Adds the rows to the end of a local file. Only a new or empty one gets the header.
     #[serde(default)]
     append: bool,
@@ -179,6 +182,7 @@ impl Step for TextOutput {
         }
         let files = Files {
             naming: self.naming(cx)?,
+            zipped_suffix: self.zipped_suffix.clone(),
             appends: self.append,
             no_rows: self.no_rows,
             header,

@@ -88,12 +88,12 @@ pub fn csv(flow: &mut Flow) -> Converted<()> {
 pub fn fixed(flow: &mut Flow) -> Converted<()> {
     let own = flow.xml;
     own.ignore("line_width|buffer_size|lazy_conversion|parallel|file_type|add_to_result_filenames");
-    if !own.flag("line_feed") {
-        return Err(own.lacking("line_feed"));
-    }
     let (reader, columns) = (Reader::of_file(flow)?, columns(flow)?);
+    let widths = measures(&columns, "width", 0)?;
+    let line_bytes =
+        (!own.flag("line_feed")).then(|| widths.values().filter_map(Value::as_i64).fold(0, i64::saturating_add));
     let settings = json!({
-        "type": "text-input", "widths": measures(&columns, "width", 0)?, "in-bytes": true, "encoding": given(own, "encoding"),
+        "type": "text-input", "widths": widths, "in-bytes": true, "line-bytes": line_bytes, "short-lines": true, "encoding": given(own, "encoding"),
         "header-lines": own.flag("header").then_some(1), "trim": false,
     });
     reader.add(flow, settings);
@@ -171,7 +171,7 @@ pub fn text(flow: &mut Flow) -> Converted<()> {
         own.ignore("skip_bad_files|file_error_field|file_error_message_field|error_count_field|error_fields_field|error_text_field");
         own.ignore("bad_line_files_destination_directory|error_line_files_destination_directory|line_number_files_destination_directory");
     }
-    if !["", "none", "gzip"].contains(&own.word("compression|file/compression").as_str()) {
+    if !["", "none", "gzip", "zip"].contains(&own.word("compression|file/compression").as_str()) {
         return Err(own.lacking("compression|file/compression"));
     }
     let mut reader = match own.flag("accept_filenames") {

@@ -74,18 +74,22 @@ fn unlisted(own: Xml, field: &Field) -> Converted<Written> {
     Ok(Written { name: field.name.clone(), formula, is_text: matches!(field.kind, Kind::Text | Kind::Unknown) })
 }
 
+fn extension(own: Xml) -> String {
+    given(own, "file/extention|file/extension").map(|text| format!(".{text}")).unwrap_or_default()
+}
+
 /// What Kettle puts after the name: the time by a mask, and then the rest.
 fn suffixes(own: Xml, is_split: bool) -> Converted<(String, String)> {
     let when = |tag, text| if own.flag(tag) { text } else { "" };
     let usual = [when("file/add_date", "_yyyyMMdd"), when("file/add_time", "_HHmmss")].concat();
     let mask = Some(own.text("file/date_time_format")).filter(|mask| own.flag("file/SpecifyFormat") & !mask.is_empty());
-    let packed = match own.word("compression").as_str() {
-        "" | "none" => "",
-        "gzip" => ".gz",
+    let extension = match own.word("compression").as_str() {
+        "" | "none" => extension(own),
+        "gzip" => extension(own) + ".gz",
+        "zip" if !own.flag("file/append") => ".zip".to_owned(),
         _ => return Err(own.lacking("compression")),
     };
-    let extension = given(own, "file/extention|file/extension").map(|text| format!(".{text}")).unwrap_or_default();
-    let rest = [when("file/split", "_0"), if is_split { "_{n}" } else { "" }, &extension, packed].concat();
+    let rest = [when("file/split", "_0"), if is_split { "_{n}" } else { "" }, &extension].concat();
     Ok((mask.map_or(usual, str::to_owned), rest))
 }
 
@@ -162,7 +166,8 @@ pub fn text(flow: &mut Flow) -> Converted<()> {
     let unquoted = written.iter().zip(&names).filter(|(written, _)| quotes_text && !written.is_text);
     let ending = given(own, "endedLine").filter(|line| !line.trim().is_empty());
     let layout = json!({
-        "type": "text-output", "append": on(own.flag("file/append")), "delimiter": delimiter(own)?, "quote": if quotes_text || quotes_at_need { quote } else { String::new() },
+        "type": "text-output", "zipped-suffix": (own.word("compression") == "zip").then(|| extension(own)),
+        "append": on(own.flag("file/append")), "delimiter": delimiter(own)?, "quote": if quotes_text || quotes_at_need { quote } else { String::new() },
         "quote-text": on(quotes_text), "unquoted": Vec::from_iter(unquoted.map(|(_, name)| escaped(name))), "header": has_header, "footer": on(has_footer),
         "no-rows": if own.flag("file/do_not_open_new_file_init") && ending.is_none() { "no-file" } else { "bare" }, "ending": ending, "encoding": given(own, "encoding"),
         "line-end": match own.word("format").as_str() { "dos" => "crlf", "cr" => "cr", "none" => "none", _ => "lf" },
