@@ -172,6 +172,9 @@ def test_a_databases_columns(project):
     for more, text in [({"enclosure_forced": True}, 'n;"s"\n7;"x"\n'), ({"fields": fields(column("n", "Integer", format="00"), column("s", length=2))}, "n;s\n07;x \n")]:
         project.samovar("run", transformation(project, source, {**OUTPUT, **more}, connection=connection))
         assert (project / "out").read_text() == text
+    chosen = {"type": "SelectValues", "fields": fields({"name": "s"}, {"name": "n"})}
+    project.samovar("run", transformation(project, source, chosen, {**OUTPUT, "enclosure_forced": True}, connection=connection))
+    assert (project / "out").read_text() == '"s";n\n"x";7\n'
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,7 @@ struct Written {
 
 /// Only text is filled up to its length, and cut to it.
 fn padded(text: String, length: Option<i64>) -> String {
-    length.map_or(text.clone(), |length| format!("rpad({text}, {length})"))
+    length.map(|length| format!("rpad({text}, {length})")).unwrap_or(text)
 }
 
 /// As Java writes the value, whatever its mask.
@@ -65,10 +65,16 @@ fn listed(flow: &mut Flow, xml: Xml) -> Converted<Written> {
     Ok(Written { name: name.to_owned(), formula, is_text: matches!(kind, Kind::Text | Kind::Unknown) })
 }
 
+/// Only the output can tell whether such a field is text, and so is quoted by force.
+fn is_left_to_output(own: Xml, field: &Field) -> bool {
+    field.kind == Kind::Unknown && field.mask.is_empty() && own.flag("enclosure_forced")
+}
+
 fn unlisted(own: Xml, field: &Field) -> Converted<Written> {
     let formula = match field.kind {
         _ if own.flag("file/fast_dump") => dumped(field)?,
         Kind::Text => padded(field.text()?, field.length),
+        Kind::Unknown if is_left_to_output(own, field) => field.quoted(),
         _ => field.text()?,
     };
     Ok(Written { name: field.name.clone(), formula, is_text: matches!(field.kind, Kind::Text | Kind::Unknown) })
@@ -143,13 +149,15 @@ pub fn text(flow: &mut Flow) -> Converted<()> {
         Vec::from_iter(flow.rows.fields.iter().map(|field| field.name.clone()))
     } else {
         file.into_iter().chain(texts).for_each(|(field, formula)| flow.set(field, formula));
+        Vec::from_iter(written.iter().map(|written| written.name.clone()))
+    };
+    if fields.is_empty() && (!passed.is_known || passed.fields.iter().any(|field| is_left_to_output(own, field))) {
         flow.notes.push(Problem::new(codes::WRITTEN_BY_TYPE));
         if !own.flag("file/fast_dump") {
             (settings["time-mask"], settings["true-text"], settings["false-text"]) =
                 (DATE_MASK.into(), "Y".into(), "N".into());
         }
-        Vec::from_iter(written.iter().map(|written| written.name.clone()))
-    };
+    }
     let (has_header, has_footer) = (own.flag("header"), own.flag("footer"));
     let twice = written.iter().zip(&names).find(|(written, name)| written.name != **name);
     if let Some((written, _)) = twice.filter(|_| has_header || has_footer) {
