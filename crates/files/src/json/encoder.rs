@@ -8,6 +8,8 @@ use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::UNKNOWN_FIELD;
 use samovar_step::convert::text::{self, Style, ValueWriter};
 use samovar_step::formula::json_path::{self, Turn};
+use samovar_step::types::{self, Cast};
+use samovar_step::{PlanContext, Rows};
 use serde_json::{Map, Value};
 
 use crate::codes;
@@ -121,6 +123,27 @@ impl Encoder {
         let mut encoder = Self { parts: Vec::new(), end: String::new(), zone };
         encoder.add(&tree);
         Ok(encoder)
+    }
+
+    /// `rows` with their dates and timestamps as text, if a setting `time-mask` says how.
+    pub fn masking_times(rows: Rows, mask: Option<&str>, cx: &PlanContext) -> Result<Rows> {
+        let Some(mask) = mask else { return Ok(rows) };
+        let (mut fields, cast) = (rows.columns(), Cast { mask: Some(mask.to_owned()), ..DataType::Utf8.into() });
+        for (index, (_, value)) in fields.iter_mut().enumerate() {
+            if types::is_time(rows.field(index).data_type()) {
+                *value = cx.cast(&rows, index, &cast, "time-mask")?;
+            }
+        }
+        rows.project(fields)
+    }
+
+    /// What stands before and after rows that are in an array, under a key, or both.
+    pub fn ends(key: Option<&str>, is_array: bool) -> [String; 2] {
+        let [open, close] = if is_array { ["[", "]"] } else { ["", ""] };
+        match key {
+            Some(key) => [format!("{{{}:{open}", Value::from(key)), format!("{close}}}")],
+            None => [open, close].map(str::to_owned),
+        }
     }
 
     fn add(&mut self, node: &Value) {

@@ -4,7 +4,7 @@ use arrow::array::RecordBatch;
 use encoding_rs::UTF_8;
 use indexmap::IndexMap;
 use samovar_model::Result;
-use samovar_step::{Category, Plan, PlanContext, Step};
+use samovar_step::{Category, Plan, PlanContext, Rows, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -12,7 +12,7 @@ use super::Encoder;
 use crate::codec::Codec;
 use crate::lines::{LineFile, Render};
 use crate::siblings::{Replaces, UniqueName};
-use crate::sink::{self, RowFile};
+use crate::sink::{self, Destination, RowFile};
 
 /// Writes JSON in UTF-8, with an object for each row. The file is replaced only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -32,6 +32,10 @@ pub struct JsonOutput {
     #[serde(default)]
     #[schemars(extend("propertyNames" = { "format": "field" }))]
     paths: IndexMap<String, String>,
+    /// Puts the array, or each line's object, under this key of another object.
+    key: Option<String>,
+    /// How dates and timestamps are written, such as `yyyy/MM/dd`. If unset, as ISO text.
+    time_mask: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Deserialize, JsonSchema)]
@@ -52,15 +56,28 @@ impl Step for JsonOutput {
     const ALIASES: &[&str] = &["jsonl", "ndjson", "JSON输出"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let (input, is_array) = (cx.input(0)?, self.form == Form::Array);
+        let input = Encoder::masking_times(cx.input(0)?, self.time_mask.as_deref(), cx)?;
+        let is_array = self.form == Form::Array;
         let encoder = Encoder::new(input.names(), &self.paths, cx.project.zone)?;
-        let (before, after) = if is_array { (",\n", "") } else { ("", "\n") };
-        let render: Render = Arc::new(move |rows| encoder.rows(rows, before, after));
+        let [open, close] = Encoder::ends(self.key.as_deref(), is_array);
+        let (start, before, after) =
+            if is_array { (open, ",\n".to_owned(), String::new()) } else { (String::new(), open, format!("{close}\n")) };
+        let render: Render = Arc::new(move |rows| encoder.rows(rows, &before, &after));
         sink::plan(input, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
-            let (codec, start) = (Codec::of(&to.target.name()), if is_array { "[" } else { "" });
-            let file = LineFile::create(to, start.to_owned(), render.clone(), UTF_8, codec)?;
-            Ok(if is_array { Box::new(ArrayFile { file, first: Some(render.clone()) }) } else { Box::new(file) })
+            let (codec, end) = (Codec::of(&to.target.name()), format!("\n{close}\n"));
+            let file = LineFile::create(to, start.clone(), render.clone(), UTF_8, codec)?;
+            Ok(if is_array { Box::new(ArrayFile { file, first: Some(render.clone()), end }) } else { Box::new(file) })
         })
+    }
+}
+
+impl Destination {
+    /// For another crate's step that writes the one file of its `path`.
+    pub fn plan<F>(rows: Rows, path: &str, cx: &PlanContext, create: F) -> Result<Plan>
+    where
+        F: Fn(Self) -> Result<Box<dyn RowFile>> + Send + Sync + 'static,
+    {
+        sink::plan(rows, (path, &None, UniqueName(false)), cx, create)
     }
 }
 
@@ -68,6 +85,7 @@ struct ArrayFile {
     file: LineFile,
     /// Until the first row, which has no comma before it.
     first: Option<Render>,
+    end: String,
 }
 
 impl RowFile for ArrayFile {
@@ -77,8 +95,9 @@ impl RowFile for ArrayFile {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> Result<()> {
-        self.file.add(|| Ok("\n]\n".to_owned()));
-        Box::new(self.file).finish()
+    fn finish(self: Box<Self>) -> Result<()> {
+        let Self { mut file, end, .. } = *self;
+        file.add(|| Ok(end));
+        Box::new(file).finish()
     }
 }
