@@ -4,6 +4,7 @@ pub mod codes;
 mod excel;
 mod json;
 mod reading;
+mod stamp;
 mod values;
 pub mod web;
 mod xml;

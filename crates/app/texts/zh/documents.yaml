@@ -92,7 +92,7 @@ to-json:
   values: [键和值, 每个键及其取值公式。不设置时为全部字段。]
   gather: [合并行数, 每多少行合并为一个数组，0 表示全部。其他字段取自数组的最后一行，数组未满时为 NULL。]
   key: [外层键, 把结果放在一个对象的这个键下。]
-  time-mask: &json-time-mask [日期格式, "日期和时间戳的写法，例如 `yyyy/MM/dd`。不设置时为 ISO 格式。"]
+  time-mask: [日期格式, "日期和时间戳的写法，例如 `yyyy/MM/dd`。不设置时为 ISO 格式。"]
 to-xml:
   .: [生成 XML, 添加一个字段，内容是该行的 XML 元素。]
   field: *document-field
@@ -123,12 +123,14 @@ http-request:
 excel-output:
   .: [Excel 输出, 写出只有一个工作表的 xlsx 工作簿。文本不会变成公式；单元格无法准确保存的数字和日期按文本写出。]
   path: [文件, 目标文件，所需文件夹会自动创建。整个运行成功后才会替换文件。]
+  stamp: &stamp [文件名加时间, "`_yyyyMMdd` 这样的日期格式。当前时间会写在文件名的最后一个点之前。"]
   sheet: [工作表, 工作表的名称。]
   header: *sheet-header
   formats: [显示格式, "部分字段的显示格式，使用 Excel 自己的写法，例如 `#,##0.00`、`yyyy/mm/dd`。"]
 xml-output:
   .: [XML 输出, 写出 XML，每行是一个元素。整个运行成功后才会替换文件。]
   path: [文件, "目标文件，所需文件夹会自动创建；以 `.gz`、`.bz2` 或 `.zst` 结尾时自动压缩。"]
+  stamp: *stamp
   root: [根元素, 包含所有行的元素名称。]
   row: *xml-row
   values: *xml-values

@@ -113,7 +113,8 @@ pub struct Spelling {
 impl Spelling {
     pub fn new(cast: &Cast, time_mask: Option<&str>, zone: Tz) -> Result<Self> {
         let to = cast.to.0.clone();
-        let is_of_numbers = |mask: &&str| !types::is_time(&to) && mask.contains(['#', '0']) && !mask.contains(['y', 'H']);
+        let is_of_numbers =
+            |mask: &&str| !types::is_time(&to) && mask.contains(['#', '0']) && !mask.contains(['y', 'H']);
         let mask = cast.mask.as_deref();
         let times = mask.filter(|mask| !is_of_numbers(mask)).or(time_mask.filter(|_| to == DataType::Utf8));
         let numbers = mask.filter(is_of_numbers).map(NumberMask::new).transpose()?;

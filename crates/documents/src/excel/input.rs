@@ -166,7 +166,8 @@ impl ExcelInput {
                 }
                 let stops = self.empty_rows == EmptyRows::Stop;
                 let read = sample.iter().zip(above + 1..).take_while(|((number, _), next)| !stops || number == next);
-                let guess = |column: usize| cell::common_type(read.clone().filter_map(|((_, cells), _)| cells.get(column)));
+                let guess =
+                    |column: usize| cell::common_type(read.clone().filter_map(|((_, cells), _)| cells.get(column)));
                 if !fields.is_empty() {
                     return Ok(Some(fields.into_iter().map(|(name, column)| (name, guess(column))).collect()));
                 }
@@ -206,12 +207,14 @@ impl Reader for SheetReader {
 impl SheetReader {
     fn read_table(&self, table: Table, sheet: &str, named: &Named, found: &mut Found) -> Result<()> {
         let (settings, Table { fields, mut above, sample, rest, .. }) = (&self.settings, table);
-        let places = named.line_up(self.names.iter().map(String::as_str), fields.iter().map(|(name, _)| name.as_str()))?;
+        let places =
+            named.line_up(self.names.iter().map(String::as_str), fields.iter().map(|(name, _)| name.as_str()))?;
         let columns = Vec::from_iter(places.into_iter().map(|place| fields[place].1));
         let mut add = |number: u64, cells: &[Cell]| {
             let own = columns.iter().zip(&self.spellings).map(|(column, spelling)| spelling.text(cells.get(*column)?));
             let sheet = settings.sheet_field.iter().map(|_| Some(Cow::from(sheet)));
-            found.row(number, own.chain(sheet).chain(settings.row_field.iter().map(|_| Some(number.to_string().into()))))
+            found
+                .row(number, own.chain(sheet).chain(settings.row_field.iter().map(|_| Some(number.to_string().into()))))
         };
         for row in sample.into_iter().map(Ok).chain(rest) {
             let (number, cells) = row?;

@@ -16,6 +16,7 @@ use serde::Deserialize;
 
 use super::book::{MAX_COLUMNS, MAX_ROWS};
 use crate::codes;
+use crate::stamp::{Stamp, stamped};
 
 const MAX_CHARACTERS: usize = 32_767;
 const MAX_DIGITS: usize = 15;
@@ -27,6 +28,7 @@ pub struct ExcelOutput {
     /// The file. Its folders are made, and it is replaced only when the whole run succeeds.
     #[schemars(extend("format" = "path"))]
     path: String,
+    stamp: Option<Stamp>,
     /// The sheet's name.
     #[serde(default = "first_sheet")]
     sheet: String,
@@ -63,7 +65,8 @@ impl Step for ExcelOutput {
             let kind = input.field(index).data_type();
             formats.push(Format::new().set_num_format(usual_format(kind)));
             if !kind.is_numeric() && !types::is_time(kind) && *kind != DataType::Boolean {
-                *value = kernel::function(FitsCell).call(vec![cx.cast(&input, index, &DataType::Utf8.into(), "path")?]);
+                *value =
+                    kernel::function(FitsCell).call(vec![cx.cast(&input, index, &DataType::Utf8.into(), "path")?]);
             }
         }
         Problems::gather(self.formats.iter().map(|(name, format)| {
@@ -73,7 +76,7 @@ impl Step for ExcelOutput {
         }))?;
         let titles = Vec::from_iter(input.names().map(str::to_owned));
         let (name, has_header, zone) = (self.sheet.clone(), self.header, cx.project.zone);
-        Destination::plan(input.project(fields)?, &self.path, cx, move |to| {
+        Destination::plan(input.project(fields)?, &stamped(&self.path, self.stamp.as_ref(), cx)?, cx, move |to| {
             std::fs::create_dir_all(&to.cx.scratch).map_err(|cause| to.failed(cause))?;
             let book = begin(&name, &titles, has_header, &to).map_err(|cause| to.failed(cause))?;
             Ok(Box::new(SheetFile { to, book, formats: formats.clone(), written: has_header.into(), zone }))

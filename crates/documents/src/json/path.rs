@@ -78,7 +78,9 @@ fn segments(text: &str) -> Option<Vec<Segment>> {
         rest = rest.strip_prefix("..").or(rest.strip_prefix('.')).unwrap_or(rest);
         let (name, after) = rest.split_at(rest.find(['.', '[']).unwrap_or(rest.len()));
         let (segment, after) = match name {
-            "" if rest.starts_with('[') => bracketed(rest).and_then(|(inner, after)| Some((selector(inner)?, after)))?,
+            "" if rest.starts_with('[') => {
+                bracketed(rest).and_then(|(inner, after)| Some((selector(inner)?, after)))?
+            }
             "*" => (Segment::All, after),
             _ if name.is_empty() || name.ends_with("()") => return None,
             _ => (Segment::One(Turn::Member(name.to_owned())), after),

@@ -95,7 +95,11 @@ impl Worker for Packing {
                     *count = 0;
                 }
             }
-            if last_rows.is_empty() { Ok(()) } else { outlet.emit(&last_rows.into(), vec![Arc::new(texts.finish())]).map(drop) }
+            if last_rows.is_empty() {
+                Ok(())
+            } else {
+                outlet.emit(&last_rows.into(), vec![Arc::new(texts.finish())]).map(drop)
+            }
         }))
     }
 

@@ -70,7 +70,8 @@ fn documents(text: &str) -> Vec<(u64, String)> {
 impl Reader for YamlReader {
     fn read(&self, document: &Document, found: &mut Found) -> Result<()> {
         for (before, text) in documents(&document.text(self.encoding)?) {
-            let placed = |problem: Problem| Problem { file: None, line: problem.line.map(|own| before + own), ..problem };
+            let placed =
+                |problem: Problem| Problem { file: None, line: problem.line.map(|own| before + own), ..problem };
             let (value, _) = yaml::parse(&text, "").map_err(|problems| problems.map(placed))?;
             let json = value.to_string();
             for record in self.extractor.records(&json)? {

@@ -28,7 +28,10 @@ struct FieldReader {
 }
 
 pub(super) fn plan(reading: Reading, argument: Rows, cx: &PlanContext) -> Plan {
-    Plan::Operate { arguments: Some(argument), operator: Arc::new(FieldReader { reading, project: cx.project.clone() }) }
+    Plan::Operate {
+        arguments: Some(argument),
+        operator: Arc::new(FieldReader { reading, project: cx.project.clone() }),
+    }
 }
 
 /// Positions are those of the incoming rows.
@@ -47,11 +50,7 @@ impl FieldReader {
     }
 
     /// Gives the rows whose documents could not be read. `take` says whether more are wanted.
-    fn read(
-        &self,
-        rows: &RecordBatch,
-        mut take: impl FnMut(Decoded) -> Result<bool>,
-    ) -> Result<Vec<(usize, Problem)>> {
+    fn read(&self, rows: &RecordBatch, mut take: impl FnMut(Decoded) -> Result<bool>) -> Result<Vec<(usize, Problem)>> {
         let (all, mut bad, mut failure) = (Vec::from_iter(0..self.reading.columns.len()), Vec::new(), Ok(false));
         let mut pass = |texts: Texts| {
             failure = texts.decode(&self.reading, &all).and_then(&mut take);

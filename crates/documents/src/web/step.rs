@@ -107,15 +107,20 @@ impl Step for HttpRequest {
             is_wrong.then(|| Problem::new(codes::SETTINGS_CLASH).arg("known", known).at(at)).map_or(Ok(()), Err)?;
         }
         let (input, mut arguments) = (cx.input(0)?, Vec::new());
-        let fields = [(Role::Address, &self.url_field, "url-field"), (Role::Method, &self.method_field, "method-field")];
+        let fields =
+            [(Role::Address, &self.url_field, "url-field"), (Role::Method, &self.method_field, "method-field")];
         for (role, field, at) in fields {
             let index = field.as_ref().map(|field| input.find(&field.0)).transpose();
             arguments.extend(index.map_err(|problems| problems.at(at))?.map(|index| (role, input.column(index))));
         }
-        let maps: [(fn(String) -> Role, _, _); 3] =
-            [(Role::Query, &self.query, "query"), (Role::Header, &self.headers, "headers"), (Role::Form, &self.form, "form")];
+        let maps: [(fn(String) -> Role, _, _); 3] = [
+            (Role::Query, &self.query, "query"),
+            (Role::Header, &self.headers, "headers"),
+            (Role::Form, &self.form, "form"),
+        ];
         for (role, formulas, at) in maps {
-            arguments.extend(values::listed(&input, formulas, at, cx)?.into_iter().map(|(name, value)| (role(name), value)));
+            arguments
+                .extend(values::listed(&input, formulas, at, cx)?.into_iter().map(|(name, value)| (role(name), value)));
         }
         if let Some(Formula(body)) = &self.body {
             arguments.push((Role::Body, cx.sql.formula(&input, body).map_err(|problems| problems.at("body"))?));

@@ -114,7 +114,8 @@ impl Kernel for Element {
     }
 
     fn run(&self, arguments: &[ArrayRef], rows: usize) -> Result<ArrayRef> {
-        let is_forbidden = |sign: &char| (*sign < ' ' && !"\t\n\r".contains(*sign)) || "\u{fffe}\u{ffff}".contains(*sign);
+        let is_forbidden =
+            |sign: &char| (*sign < ' ' && !"\t\n\r".contains(*sign)) || "\u{fffe}\u{ffff}".contains(*sign);
         let (mut texts, mut text, mut cells) = (StringBuilder::new(), String::new(), Vec::new());
         for row in 0..rows {
             cells.clear();
@@ -122,7 +123,9 @@ impl Kernel for Element {
                 let row = kernel::at(values, row);
                 values.is_valid(row).then(|| values.value(row))
             }));
-            if let Some((cell, sign)) = cells.iter().flatten().find_map(|cell| Some((cell, cell.chars().find(is_forbidden)?))) {
+            if let Some((cell, sign)) =
+                cells.iter().flatten().find_map(|cell| Some((cell, cell.chars().find(is_forbidden)?)))
+            {
                 let code = format!("{:04X}", u32::from(sign));
                 return Err(Problem::new(codes::NOT_AN_XML_CHARACTER).arg("code", code).value(*cell).into());
             }

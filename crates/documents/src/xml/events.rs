@@ -36,7 +36,11 @@ impl Read for Counted<'_> {
 
 impl BufRead for Counted<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.held > MAX_HELD_MEGABYTES << 20 { Err(io::ErrorKind::FileTooLarge.into()) } else { self.text.fill_buf() }
+        if self.held > MAX_HELD_MEGABYTES << 20 {
+            Err(io::ErrorKind::FileTooLarge.into())
+        } else {
+            self.text.fill_buf()
+        }
     }
 
     fn consume(&mut self, count: usize) {
@@ -146,7 +150,8 @@ impl<'a> Events<'a> {
                 Raw::GeneralRef(reference) => match (reference.resolve_char_ref()?, reference.decode()?) {
                     (Some(character), _) => text.push(character),
                     (None, name) => text.push_str(
-                        resolve_xml_entity(&name).ok_or_else(|| format!("&{name}; is not one of XML's five entities"))?,
+                        resolve_xml_entity(&name)
+                            .ok_or_else(|| format!("&{name}; is not one of XML's five entities"))?,
                     ),
                 },
                 Raw::Eof if self.depth > 0 => return Err("it ends before its elements do".into()),

@@ -14,6 +14,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::element::{self, Element};
+use crate::stamp::{Stamp, stamped};
 use crate::values;
 
 #[derive(Deserialize, JsonSchema)]
@@ -81,6 +82,7 @@ pub struct XmlOutput {
     /// The file. Its folders are made, and a name that ends in `.gz`, `.bz2` or `.zst` is compressed.
     #[schemars(extend("format" = "path"))]
     path: String,
+    stamp: Option<Stamp>,
     /// The name of the element around the rows.
     #[serde(default = "rows")]
     root: String,
@@ -110,11 +112,16 @@ impl Step for XmlOutput {
         let render: Render = Arc::new(|rows: &RecordBatch| {
             Ok(rows.column(0).as_string::<i32>().iter().flatten().flat_map(|row| [row, "\n"]).collect())
         });
-        Destination::plan(input.project(vec![("xml".to_owned(), text)])?, &self.path, cx, move |to| {
-            let codec = Codec::of(&to.target.name());
-            let file = LineFile::create(to, start.clone(), render.clone(), encoding, codec)?;
-            Ok(Box::new(XmlFile { file, end: format!("</{root}>\n") }))
-        })
+        Destination::plan(
+            input.project(vec![("xml".to_owned(), text)])?,
+            &stamped(&self.path, self.stamp.as_ref(), cx)?,
+            cx,
+            move |to| {
+                let codec = Codec::of(&to.target.name());
+                let file = LineFile::create(to, start.clone(), render.clone(), encoding, codec)?;
+                Ok(Box::new(XmlFile { file, end: format!("</{root}>\n") }))
+            },
+        )
     }
 }
 

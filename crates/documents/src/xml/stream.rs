@@ -70,7 +70,8 @@ impl Step for XmlEvents {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let columns = Problems::gather(self.fields.iter().map(|(name, detail)| {
-            let is_text = matches!(detail, Detail::Event | Detail::Name | Detail::Value | Detail::Path | Detail::ParentPath);
+            let is_text =
+                matches!(detail, Detail::Event | Detail::Name | Detail::Value | Detail::Path | Detail::ParentPath);
             Column::new(name, if is_text { DataType::Utf8 } else { DataType::Int64 }, cx)
         }))?;
         let (details, encoding) = (self.fields.values().copied().collect(), csv::encoding(&self.encoding)?);

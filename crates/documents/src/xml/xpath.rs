@@ -70,7 +70,8 @@ impl<'a> Path<'a> {
 pub fn streamed<'a>(rows: &str, mut fields: impl Iterator<Item = &'a String>) -> Option<Vec<String>> {
     let stays_inside = |path: &String| {
         let above = path.trim().trim_start_matches("../");
-        let starts_anew = |(place, _)| !path[..place].ends_with(|last: char| last.is_alphanumeric() || "_.*])".contains(last));
+        let starts_anew =
+            |(place, _)| !path[..place].ends_with(|last: char| last.is_alphanumeric() || "_.*])".contains(last));
         above.strip_prefix('@').is_some_and(super::element::is_name)
             || !(path.contains("..") || path.contains("::") || path.match_indices('/').any(starts_anew))
     };

@@ -60,8 +60,11 @@ impl Step for JsonOutput {
         let is_array = self.form == Form::Array;
         let encoder = Encoder::new(input.names(), &self.paths, cx.project.zone)?;
         let [open, close] = Encoder::ends(self.key.as_deref(), is_array);
-        let (start, before, after) =
-            if is_array { (open, ",\n".to_owned(), String::new()) } else { (String::new(), open, format!("{close}\n")) };
+        let (start, before, after) = if is_array {
+            (open, ",\n".to_owned(), String::new())
+        } else {
+            (String::new(), open, format!("{close}\n"))
+        };
         let render: Render = Arc::new(move |rows| encoder.rows(rows, &before, &after));
         sink::plan(input, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
             let (codec, end) = (Codec::of(&to.target.name()), format!("\n{close}\n"));

@@ -70,7 +70,8 @@ impl Action for Http {
         };
         let authorization = self.authorization_env.as_deref().map(from_environment).transpose();
         let authorization = authorization.map_err(|problems| problems.at("authorization-env"))?;
-        let headers = self.headers.clone().into_iter().chain(authorization.map(|value| ("authorization".into(), value)));
+        let headers =
+            self.headers.clone().into_iter().chain(authorization.map(|value| ("authorization".into(), value)));
         let json = self.json.as_ref().map(|json| (json.to_string(), "application/json"));
         let body = json.or(self.body.clone().map(|body| (body, web::PLAIN_TEXT)));
         let request = Request { method: self.method.clone(), address, headers: headers.collect(), body };
