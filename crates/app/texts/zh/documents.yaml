@@ -3,6 +3,7 @@ excel-input:
   path: &document-path [文件, "单个文件，或 `in/*` 这样的通配符。"]
   name-filter: *name-filter
   path-field: &document-path-field [文件路径字段, 或者由此输入字段给出文件路径。读出的字段排在输入字段之后。]
+  fill-parameters: &document-fill [替换路径中的参数, 把“文件路径字段”的值中引用的参数替换为取值。]
   optional: &document-optional [允许没有文件, 找不到文件时不产生任何行，也不报错。]
   skip-empty: &document-skip-empty [跳过空文件, 大小为零的文件不产生任何行，也不报错。]
   file-field: &document-file-field [文件名字段, 以此名称添加一个字段，记录每行来自哪个文件。]
@@ -24,6 +25,7 @@ xml-input:
   path: *document-path
   name-filter: *name-filter
   path-field: *document-path-field
+  fill-parameters: *document-fill
   optional: *document-optional
   skip-empty: *document-skip-empty
   file-field: *document-file-field
@@ -38,6 +40,7 @@ xml-events:
   path: *document-path
   name-filter: *name-filter
   path-field: *document-path-field
+  fill-parameters: *document-fill
   optional: *document-optional
   skip-empty: *document-skip-empty
   file-field: *document-file-field
@@ -62,6 +65,7 @@ yaml-input:
   path: *document-path
   name-filter: *name-filter
   path-field: *document-path-field
+  fill-parameters: *document-fill
   optional: *document-optional
   skip-empty: *document-skip-empty
   file-field: *document-file-field
@@ -76,6 +80,7 @@ parse-json:
   path: *document-path
   name-filter: *name-filter
   path-field: *document-path-field
+  fill-parameters: *document-fill
   optional: *document-optional
   skip-empty: *document-skip-empty
   file-field: *document-file-field

@@ -108,6 +108,9 @@ pub struct Files {
     name_filter: Option<NameFilter>,
     /// Or the incoming field that names a file. Its rows follow the incoming fields.
     path_field: Option<FieldName>,
+    /// Fills in the parameters that the values of `path-field` refer to.
+    #[serde(default)]
+    fill_parameters: bool,
     /// If `path` finds nothing, there are no rows, and that is no error.
     #[serde(default)]
     pub optional: bool,
@@ -184,6 +187,7 @@ impl Reading {
         if self.files.skips(file) {
             return Ok(());
         }
+        file.refuse_device()?;
         found.file = Some(file.shown.clone());
         let read = samovar_step::jobs::guarded(|| self.reader.read(&Document::File(file, fetched), found));
         read.map_err(|problems| {

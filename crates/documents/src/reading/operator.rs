@@ -5,7 +5,9 @@ use std::sync::Arc;
 use arrow::array::{AsArray, RecordBatch, UInt32Array};
 use arrow::datatypes::Fields;
 use samovar_files::paths::Named;
+use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
+use samovar_model::template::Quoting;
 use samovar_model::{Problem, Result};
 use samovar_step::codes::{STOPPED, stopped};
 use samovar_step::jobs::guarded;
@@ -25,12 +27,15 @@ const HELD_ROWS: usize = 50_000;
 struct FieldReader {
     reading: Reading,
     project: Project,
+    /// Those that are filled into paths.
+    parameters: Option<Parameters>,
 }
 
 pub(super) fn plan(reading: Reading, argument: Rows, cx: &PlanContext) -> Plan {
+    let parameters = reading.files.fill_parameters.then(|| cx.parameters.clone());
     Plan::Operate {
         arguments: Some(argument),
-        operator: Arc::new(FieldReader { reading, project: cx.project.clone() }),
+        operator: Arc::new(FieldReader { reading, project: cx.project.clone(), parameters }),
     }
 }
 
@@ -46,7 +51,9 @@ impl FieldReader {
         if self.reading.files.path_field.is_none() {
             return guarded(|| self.reading.reader.read(&Document::Text(value), found));
         }
-        self.reading.read_file(&Named::new(Place::of(value, &self.project)?, &self.project), Arc::default(), found)
+        let filled = self.parameters.as_ref().map(|parameters| parameters.fill(value, Quoting::Text)).transpose()?;
+        let place = Place::of(filled.as_deref().unwrap_or(value), &self.project)?;
+        self.reading.read_file(&Named::new(place, &self.project), Arc::default(), found)
     }
 
     /// Gives the rows whose documents could not be read. `take` says whether more are wanted.

@@ -104,8 +104,8 @@ impl Step for XmlOutput {
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let (input, encoding) = (cx.input(0)?, csv::encoding(&self.encoding)?.output_encoding());
         let (root, (text, places)) = (element::name(&self.root, "root")?, self.layout.plan(&input, cx)?);
-        let mut names = places.iter().chain([&root, &self.layout.row]);
-        names.try_for_each(|name| Mappable(encoding).check(name)).map_err(|problems| problems.at("encoding"))?;
+        let names = places.concat() + &root + &self.layout.row;
+        Mappable(encoding).check(&names).map_err(|problems| problems.at("encoding"))?;
         let namespace = self.namespace.as_ref().map(|uri| format!(" xmlns=\"{}\"", element::escape(uri, true)));
         let (label, namespace) = (encoding.name(), namespace.unwrap_or_default());
         let start = format!("<?xml version=\"1.0\" encoding=\"{label}\"?>\n<{root}{namespace}>\n");

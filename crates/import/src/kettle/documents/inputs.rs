@@ -44,6 +44,7 @@ fn parse_json(flow: &mut Flow, mut settings: Value, path: impl Fn(&str) -> Strin
         if odd.iter().any(|part| path.contains(part)) { Err(xml.lacking("path")) } else { Ok(Some(path.into())) }
     };
     settings["fields"] = reading.each(path)?.into();
+    settings["fill-parameters"] = on(own.flag("IsInFields") && own.flag("IsAFile")).into();
     reading.add_typed(flow, settings)?;
     if own.flag("removeSourceField") && own.flag("IsInFields") {
         flow.drop(&[own.text("valueField")]);
