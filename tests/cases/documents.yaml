@@ -49,7 +49,6 @@ json paths filter, slice and search:
       r | 7
 
 a document that cannot be read is a bad row, and gives no part of its rows:
-  error-limit: 10
   files: { good.json: '{"a": [5]}' }
   steps:
     - name: texts
