@@ -72,14 +72,14 @@ pub fn is_foreign(file: &Path) -> bool {
 /// Where a JSON file may be data too.
 pub fn is_job(file: &Path) -> bool {
     is_foreign(file)
-        && (extension(file) != "json" || std::fs::File::open(file).and_then(mentions_plugins).unwrap_or(true))
+        && (extension(file) != "json" || std::fs::File::open(file).and_then(mentions_reader).unwrap_or(true))
 }
 
-fn mentions_plugins(file: std::fs::File) -> std::io::Result<bool> {
+fn mentions_reader(file: std::fs::File) -> std::io::Result<bool> {
     let mut start = Vec::new();
     file.take(1 << 20).read_to_end(&mut start)?;
     let start = String::from_utf8_lossy(&start);
-    Ok(["\"reader\"", "\"writer\""].iter().all(|key| start.contains(key)))
+    Ok(["\"job\"", "\"reader\""].iter().all(|key| start.contains(key)))
 }
 
 fn text(file: &Path) -> Result<String> {

@@ -17,6 +17,10 @@ pub struct Column {
     pub kind: String,
     pub constant: Option<String>,
     pub mask: Option<String>,
+    /// The least and the most of a value that is made up: of a number itself, and of a text its length.
+    pub range: Option<String>,
+    /// Whether its value is in the name of a folder.
+    pub is_partition: bool,
 }
 
 impl Column {
@@ -25,7 +29,7 @@ impl Column {
             return Ok(Self { name: Some(name.trim().to_owned()), ..Self::default() });
         }
         let options = Options::of(value);
-        options.ignore("comment|notNull|isPart|length");
+        options.ignore("comment|notNull|length");
         let index = options.number("index")?.filter(|index| *index >= 0.0).map(|index| index as usize);
         let constant = options::text(options.get("value"));
         let column = Self {
@@ -34,6 +38,8 @@ impl Column {
             kind: options.word("type"),
             constant,
             mask: options.text("format|dateFormat|parseFormat"),
+            range: options.text("random"),
+            is_partition: options.flag("isPart"),
         };
         options.finish().map(|()| column)
     }
@@ -50,10 +56,11 @@ impl Column {
     pub fn field_type(&self) -> Converted<String> {
         let (word, sizes) = self.kind.split_at(self.kind.find('(').unwrap_or(self.kind.len()));
         Ok(match word.trim() {
-            "" | "string" | "varchar" | "char" | "text" | "varchar2" => "string",
+            "" | "string" | "varchar" | "char" | "text" | "varchar2" | "character" => "string",
             "long" | "id" => "bigint",
             "integer" => "int",
             "short" => "smallint",
+            "byte" => "tinyint",
             "bool" => "boolean",
             "bytes" => "binary",
             "datetime" => "timestamp",

@@ -50,6 +50,12 @@ fn servers(part: &mut Part) -> Converted<Vec<Server>> {
             .into_iter()
             .next()
             .ok_or_else(|| Problem::new(codes::OPTION_NEEDED).arg("name", "jdbcUrl"))?;
+        let url = match url.split_once(";DatabaseName=") {
+            Some((place, database)) if place.contains("pivotal:greenplum") => {
+                format!("{place}/{database}").replace("pivotal:greenplum", "postgresql")
+            }
+            _ => url.replace("jtds:sqlserver", "sqlserver"),
+        };
         let login = |key| entry.text(key).or(own.text(key));
         let (connection, schema) =
             (part.connections.database(&url, login("username"), login("password"))?, login("schema"));

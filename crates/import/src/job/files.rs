@@ -18,7 +18,7 @@ fn pattern(path: &str) -> String {
 }
 
 /// `settings` are those that each kind of text has.
-fn read_text(part: &mut Part, paths: Vec<String>, mut settings: Value) -> Converted<()> {
+fn read_text(part: &mut Part, paths: Vec<String>, columns: &[Column], mut settings: Value) -> Converted<()> {
     let options = part.options;
     if !["", "gzip", "bzip2", "none"].contains(&options.word("compress").as_str()) {
         return Err(options.lacking("compress"));
@@ -33,7 +33,7 @@ fn read_text(part: &mut Part, paths: Vec<String>, mut settings: Value) -> Conver
         part.draft.input(settings.clone());
     }
     part.arrange(
-        &Column::all(options.get("column"))?,
+        columns,
         |place, column| Ok(field(&format!("column{}", column.index.unwrap_or(place) + 1))),
         Column::parsing,
     )
@@ -42,7 +42,8 @@ fn read_text(part: &mut Part, paths: Vec<String>, mut settings: Value) -> Conver
 pub fn text_reader(part: &mut Part) -> Converted<()> {
     part.options.needed("path")?;
     let delimiter = part.options.text("fieldDelimiter").unwrap_or_else(|| ",".to_owned());
-    read_text(part, part.options.texts("path"), json!({ "delimiter": delimiter }))
+    let columns = Column::all(part.options.get("column"))?;
+    read_text(part, part.options.texts("path"), &columns, json!({ "delimiter": delimiter }))
 }
 
 pub fn hdfs_reader(part: &mut Part) -> Converted<()> {
@@ -55,9 +56,12 @@ pub fn hdfs_reader(part: &mut Part) -> Converted<()> {
     options.needed("path")?;
     let whole = |path: &str| if path.contains("://") { path.to_owned() } else { format!("{system}{path}") };
     let paths = Vec::from_iter(options.texts("path").iter().flat_map(|paths| paths.split(',').map(whole)));
-    let (delimiter, columns) = (options.text("fieldDelimiter"), Column::all(options.get("column"))?);
-    if options::list(options.get("column")).iter().any(|column| column["isPart"] == true) {
-        return Err(options.lacking("column"));
+    let (delimiter, mut columns) = (options.text("fieldDelimiter"), Column::all(options.get("column"))?);
+    for column in columns.iter_mut().filter(|column| column.is_partition) {
+        let key = format!("{}=", column.name.as_deref().unwrap_or_default());
+        let named = paths.iter().flat_map(|path| path.split('/')).find_map(|folder| folder.strip_prefix(&key));
+        let only = named.filter(|value| paths.len() == 1 && !value.contains(['*', '?']));
+        column.constant = Some(only.ok_or_else(|| options::lacking("isPart", &true.into()))?.to_owned());
     }
     match kind.as_str() {
         "text" | "csv" => {
@@ -65,6 +69,7 @@ pub fn hdfs_reader(part: &mut Part) -> Converted<()> {
             read_text(
                 part,
                 paths,
+                &columns,
                 json!({ "name-filter": filter, "delimiter": delimiter.replace("\\001", "\\u0001"), "quote": is_chunjun.then_some("") }),
             )
         }

@@ -9,14 +9,17 @@ use super::{Part, files};
 use crate::connections::Connections;
 use crate::options::Converted;
 
-pub fn writer(part: &mut Part) -> Converted<()> {
-    let options = part.options;
-    options.ignore("defaultFS|defaultFs|maxFileSize|rowGroupSize|enableDictionary|autoCreateTable|column");
-    let listed = options.get("tablesColumn");
+/// Of a writer's `tablesColumn`, which may be JSON in a text, the only table and its columns.
+pub fn only_table(listed: &Value) -> Option<(String, Value)> {
     let listed: Value =
         listed.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| listed.clone());
-    let only = listed.as_object().filter(|tables| tables.len() == 1).and_then(|tables| tables.iter().next());
-    let (table, columns) = only.ok_or_else(|| options.lacking("tablesColumn"))?;
+    listed.as_object().filter(|tables| tables.len() == 1)?.clone().into_iter().next()
+}
+
+pub fn writer(part: &mut Part) -> Converted<()> {
+    let options = part.options;
+    options.ignore("defaultFS|defaultFs|maxFileSize|rowGroupSize|enableDictionary|autoCreateTable|column|print");
+    let (table, columns) = only_table(options.get("tablesColumn")).ok_or_else(|| options.lacking("tablesColumn"))?;
     let table = options.text("schema").iter().fold(table.clone(), |table, database| format!("{database}.{table}"));
     let mask = match options.word("partitionType").as_str() {
         "" | "day" => "yyyyMMdd",
@@ -42,7 +45,7 @@ pub fn writer(part: &mut Part) -> Converted<()> {
         Connection { url, hadoop: Connections::hadoop(options)?, ..Connection::default() },
         options.text("password"),
     );
-    part.declare(&Column::all(columns)?)?;
+    part.declare(&Column::all(&columns)?)?;
     let (delimiter, encoding) = (options.text("fieldDelimiter"), options.text("encoding|charsetName"));
     let text = [("delimiter", delimiter), ("encoding", encoding)]
         .into_iter()

@@ -3,16 +3,24 @@
 use samovar_model::Problem;
 use serde_json::{Map, json};
 
-use super::Part;
 use super::columns::Column;
+use super::{Part, hive};
 use crate::codes;
-use crate::options::Converted;
+use crate::options::{self, Converted};
 
 pub fn reader(part: &mut Part) -> Converted<()> {
     let options = part.options;
     options.ignore("addMessage|blankIgnore");
-    let (connection, columns) =
+    let (connection, mut columns) =
         (part.connections.kafka(options.get("consumerSettings"))?, Column::all(options.get("column"))?);
+    // Without columns of its own, a message's keys meet those of a Hive table by name.
+    if let Some((_, wanted)) = hive::only_table(&part.writer["tablesColumn"]).filter(|_| columns.is_empty()) {
+        columns = Column::all(&wanted)?;
+        // That one would get the whole message.
+        if columns.iter().any(|column| column.name.as_deref() == Some("message")) && options.word("codec") == "json" {
+            return Err(options::lacking("tablesColumn", &"message".into()));
+        }
+    }
     let (group, topics) = (options.text("groupId"), options.texts("topics|topic").join(","));
     let start = match options.word("mode").as_str() {
         "" | "group-offsets" if group.is_some() => "group",

@@ -35,6 +35,8 @@ pub struct Part<'a, 'b> {
     dialect: Dialect,
     /// How many copies of the reader the job has.
     channels: u64,
+    /// The writer's options.
+    writer: &'a Value,
 }
 
 type Convert = fn(&mut Part) -> Converted<()>;
@@ -184,7 +186,8 @@ pub fn convert(text: &str, request: Request) -> Result<Imported> {
                 .and_then(|known| if role == "reader" { known.reader } else { known.writer })
                 .ok_or_else(|| Problem::new(codes::PLUGIN_LACKING).arg("name", &name))?;
             let options = &Options::of(&plugin["parameter"]);
-            convert(&mut Part { options, draft, connections, dialect, channels: controls::channels(&job["setting"]) })?;
+            let (channels, writer) = (controls::channels(&job["setting"]), &content["writer"]["parameter"]);
+            convert(&mut Part { options, draft, connections, dialect, channels, writer })?;
             options.finish()
         });
     };

@@ -4,11 +4,35 @@ use serde_json::{Value, json};
 
 use super::columns::Column;
 use super::{Dialect, Part};
+use crate::formulas::literal;
 use crate::options::{self, Converted};
 
 const NUMBER: &str = "row";
 
+/// DataX's `least, most`, both included.
+fn within(range: &str, column: &Column) -> Option<String> {
+    let (least, most) = range.split_once(',')?;
+    let [least, most] = [least, most].map(str::trim);
+    let between = |least: &str, most: &str| format!("({least} + floor(rand() * ({most} - {least} + 1)))");
+    if column.kind == "date" {
+        let [least, most] = [least, most].map(|time| format!("unix_timestamp({})", literal(time)));
+        return Some(format!("cast(timestamp_seconds({}) as timestamp)", between(&least, &most)));
+    }
+    let (low, high) = (least.parse::<u32>().ok()?, most.parse::<u32>().ok().filter(|high| *high > 0)?);
+    Some(match column.field_type().ok()?.as_str() {
+        "bigint" | "int" => format!("bigint{}", between(least, most)),
+        "double" => format!("{low} + rand() * ({high} - {low})"),
+        // The odds of false and of true.
+        "boolean" => format!("rand() * ({low} + {high}) >= {low}"),
+        "string" => format!("left(repeat(md5(uuid()), {}), {})", high / 32 + 1, between(least, most)),
+        _ => return None,
+    })
+}
+
 fn random(column: &Column) -> Converted<String> {
+    if let Some(range) = &column.range {
+        return within(range, column).ok_or_else(|| options::lacking("random", &range.as_str().into()));
+    }
     Ok(match column.field_type()?.as_str() {
         _ if column.kind == "id" => format!("(`{NUMBER}`)"),
         "string" => "left(uuid(), 8)".to_owned(),

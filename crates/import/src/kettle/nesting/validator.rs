@@ -10,16 +10,14 @@ use crate::options::Converted;
 
 const ADDED: [&str; 4] = ["broken_count", "broken_message", "broken_field", "broken_code"];
 
-/// The names that `typeof` has for each kind.
-fn types(kind: Kind) -> &'static str {
+/// Whether `value` is of that kind, as far as Samovar's types tell Kettle's apart.
+fn is_of(kind: Kind, value: &str) -> String {
     match kind {
-        Kind::Unknown | Kind::Text => "string",
-        Kind::Integer => "tinyint|smallint|int|bigint",
-        Kind::Number => "float|double",
-        Kind::BigNumber => "decimal",
-        Kind::Date | Kind::Timestamp => "date|timestamp|instant",
-        Kind::Boolean => "boolean",
-        Kind::Binary => "binary",
+        Kind::Unknown | Kind::Text | Kind::Binary => format!("if_text({value}, true, false)"),
+        Kind::Integer => format!("if_integer({value}, true, false)"),
+        Kind::Number | Kind::BigNumber => format!("if_integer({value}, false, if_number({value}, true, false))"),
+        Kind::Date | Kind::Timestamp => format!("if_time({value}, true, false)"),
+        Kind::Boolean => format!("if_boolean({value}, true, false)"),
     }
 }
 
@@ -36,7 +34,7 @@ fn tests(xml: Xml, field: &Field, is_listed: Option<&String>) -> Converted<Vec<(
     all.extend((!xml.flag("null_allowed")).then(|| (1, format!("{value} is not null"))));
     all.extend(xml.flag("only_null_allowed").then(|| (15, format!("{value} is null"))));
     if xml.flag("data_type_verified") && kind != Kind::Unknown && kind != field.kind {
-        all.push((4, format!("regexp_like(typeof({}), '^({})')", field.quoted(), types(kind))));
+        all.push((4, if field.kind == Kind::Unknown { is_of(kind, &field.quoted()) } else { "false".to_owned() }));
     }
     for (code, tag, sign) in [(3, "min_length", ">="), (2, "max_length", "<=")] {
         if let Some(length) = given(tag).filter(|length| !length.starts_with('-')) {
