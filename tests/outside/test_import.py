@@ -185,3 +185,12 @@ def test_any_constant_arrives_as_it_is_written(project):
     [report] = imported(project, job(project, constants(1, *texts), PRINT))
     row = project.samovar("preview", report["document"], "--step", "columns", "--format", "jsonl").stdout
     assert list(json.loads(row).values()) == texts
+
+
+def test_made_up_values_stay_within_their_range(project):
+    ranges = {"long": "3, 5", "string": "2,40", "bool": "0,1", "date": "2024-02-28 00:00:00, 2024-02-29 23:59:59"}
+    reader = plugin("streamreader", sliceRecordCount=300, column=[{"random": range, "type": kind} for kind, range in ranges.items()])
+    rows = project.samovar("preview", job(project, reader, PRINT), "--step", "columns", "--rows", "all", "--format", "jsonl").stdout.splitlines()
+    numbers, texts, flags, times = zip(*(json.loads(row).values() for row in rows))
+    assert (set(numbers), set(flags), {time[:10] for time in times}) == ({3, 4, 5}, {True}, {"2024-02-28", "2024-02-29"})
+    assert all(2 <= len(text) <= 40 for text in texts)
