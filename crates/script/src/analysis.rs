@@ -44,13 +44,20 @@ const HARMLESS: &str = "abs acos asin at atan atan2 cbrt ceil charAt charCodeAt 
 const CHANGING: &str = "push pop shift unshift splice sort reverse fill test exec";
 
 /// In a start script, what gives each core another value, or makes something that moves on as it is read.
-const UNSTEADY: &str = "Date random writeToLog RegExp keys values entries trans_Status";
+const UNSTEADY: &str = "Date random writeToLog Alert println print RegExp keys values entries trans_Status";
 
 /// Ways to an object that every row shares.
 const BACK_DOORS: &str = "prototype __proto__ constructor getPrototypeOf setPrototypeOf getOwnPropertyDescriptor getOwnPropertyDescriptors callee";
 
 fn is_among(name: &str, list: &str) -> bool {
     list.split_whitespace().any(|listed| listed == name)
+}
+
+/// The names that a script uses as variables or functions, and declares nowhere at its top level.
+pub fn free_names(text: &str) -> Result<HashSet<String>> {
+    let mut scripts = Scripts::default();
+    let script = scripts.parse(text)?;
+    Ok(&scripts.names(&script, false) - &scripts.declared(&script))
 }
 
 #[derive(Default)]
@@ -80,7 +87,11 @@ impl Scripts {
 
     /// Every name in it, also those of properties.
     pub fn mentioned(&self, script: &Script) -> HashSet<String> {
-        struct Names(HashSet<Sym>);
+        self.names(script, true)
+    }
+
+    fn names(&self, script: &Script, with_properties: bool) -> HashSet<String> {
+        struct Names(HashSet<Sym>, bool);
         impl Visitor<'_> for Names {
             type BreakTy = ();
 
@@ -91,12 +102,13 @@ impl Scripts {
 
             fn visit_property_access_field(&mut self, field: &PropertyAccessField) -> Flow {
                 match field {
-                    PropertyAccessField::Const(name) => self.visit_identifier(name),
+                    PropertyAccessField::Const(name) if self.1 => self.visit_identifier(name),
+                    PropertyAccessField::Const(_) => GO_ON,
                     PropertyAccessField::Expr(key) => self.visit_expression(key),
                 }
             }
         }
-        let mut names = Names(HashSet::new());
+        let mut names = Names(HashSet::new(), with_properties);
         let _ = names.visit_script(script);
         names.0.into_iter().map(|symbol| self.name(symbol)).collect()
     }

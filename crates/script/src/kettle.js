@@ -71,17 +71,46 @@
     const value = function (other) {
       return work(String(this), other);
     };
-    Object.defineProperty(String.prototype, name, { value });
+    Object.defineProperty(String.prototype, name, { value, configurable: true });
   }
 
-  // Scripts take a stored row list apart with Java's `replace`, which replaces every match, and `replaceAll`, which
-  // takes a pattern. Any other variable is a plain string, so that `===` and `switch` work on it.
-  const javaString = (text) =>
-    Object.assign(new String(text), {
-      replace: (part, by) =>
-        javaString(part instanceof RegExp ? text.replace(part, by) : text.replaceAll(part, () => by)),
-      replaceAll: (pattern, by) => javaString(replaceMatches(text, pattern, by)),
-    });
+  // A string of Java's, whose `replace` replaces every match, and whose `split` and `replaceAll` take patterns. Only a
+  // stored row list and a field's `getString()` are such. Any other is plain, so that `===` and `switch` work on it.
+  const javaMethods = {
+    toString: (text) => text,
+    valueOf: (text) => text,
+    toJSON: (text) => text,
+    length: (text) => text.length,
+    isEmpty: (text) => text === "",
+    matches: (text, pattern) => whole(pattern, text) !== null,
+    compareTo: (text, other) => (text > String(other)) - (text < String(other)),
+    replace: (text, part, by) =>
+      javaString(part instanceof RegExp ? text.replace(part, by) : text.replaceAll(String(part), () => by)),
+    replaceAll: (text, pattern, by) => javaString(replaceMatches(text, pattern, by)),
+    split: (text, pattern, limit = 0) => {
+      if (pattern instanceof RegExp) return text.split(pattern);
+      const [parts, cuts] = [[], [...text.matchAll(new RegExp(pattern, "g"))].filter((cut) => cut.index + cut[0].length > 0)];
+      let start = 0;
+      for (const cut of limit > 0 ? cuts.slice(0, limit - 1) : cuts) {
+        parts.push(text.slice(start, cut.index));
+        start = cut.index + cut[0].length;
+      }
+      parts.push(text.slice(start));
+      while (limit === 0 && cuts.length > 0 && parts.at(-1) === "") parts.pop();
+      return parts.map(javaString);
+    },
+  };
+  for (const name of ["trim", "substring", "toUpperCase", "toLowerCase", "concat"]) {
+    javaMethods[name] = (text, ...rest) => javaString(text[name](...rest));
+  }
+  const javaPrototype = Object.create(String.prototype);
+  for (const [name, work] of Object.entries(javaMethods)) {
+    const value = function (...rest) {
+      return work(this.$text, ...rest);
+    };
+    Object.defineProperty(javaPrototype, name, { value });
+  }
+  const javaString = (text) => Object.create(javaPrototype, { $text: { value: text } });
   const replaceMatches = (text, pattern, by) => {
     const inJavaScript = (mark, escaped) => (escaped === undefined ? "$&" : escaped === "$" ? "$$" : escaped);
     return text.replace(new RegExp(pattern, "g"), String(by).replace(/\\(.)|\$0/g, inJavaScript));
@@ -93,13 +122,22 @@
 
   const getVariable = (name, otherwise = null) => native.get(name) ?? otherwise;
   const setVariable = (name, value) => native.set(name, isNull(value) ? "" : String(value));
+  const say = (...words) => native.say("", words.join(""));
+  const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
+  const unescaped = (entity, code) =>
+    code ? String.fromCodePoint(Number(`0${code}`)) : (Object.keys(ENTITIES).find((sign) => ENTITIES[sign] === entity) ?? entity);
   return {
+    $javaString: javaString,
     CONTINUE_TRANSFORMATION: 0,
     SKIP_TRANSFORMATION: 1,
     ABORT_TRANSFORMATION: -1,
     ERROR_TRANSFORMATION: -2,
     getVariable,
     setVariable,
+    getEnvironmentVar: (name) => getVariable(name, ""),
+    Alert: say,
+    println: say,
+    print: say,
     parent_job: { getVariable: getJobVariable, setVariable },
     writeToLog: (...words) => native.say(words.length > 1 ? words[0] : "", String(words.at(-1))),
 
@@ -178,11 +216,20 @@
     getDigitsOnly: onText((text) => text.replace(/\D/g, "")),
     removeDigits: onText((text) => text.replace(/\d/g, "")),
     removeCRLF: onText((text) => text.replace(/[\r\n]/g, "")),
+    escapeXml: onText((text) => text.replace(/[&<>"']|\P{ASCII}/gu, (sign) => ENTITIES[sign] ?? `&#${sign.codePointAt(0)};`)),
+    unEscapeXml: onText((text) => text.replace(/&(?:#(\d+|x[\da-f]+)|\w+);/gi, unescaped)),
+    protectXMLCDATA: onText((text) => (text ? `<![CDATA[${text}]]>` : text)),
+    escapeSQL: onText((text) => text.replaceAll("'", "''")),
+    getOcuranceString: (text, pattern) => (isNull(text) ? 0 : [...String(text).matchAll(new RegExp(pattern, "g"))].length),
+    LuhnCheck: onText((text) => {
+      const weighed = [...text].reverse().map((digit, at) => (at % 2 ? 2 * digit - (digit > 4 ? 9 : 0) : Number(digit)));
+      return /^\d+$/.test(text) && weighed.reduce((sum, digit) => sum + digit) % 10 === 0;
+    }),
     isNum: onText((text) => !isNaN(text)),
     isDate: strict((value) => value instanceof Date && !isNaN(value)),
-    isEmpty: (value) => isNull(value) || value === "",
+    isEmpty: (value) => isNull(value) || (value.$text ?? value) === "",
     decode: strict((value, ...pairs) => {
-      const at = pairs.findIndex((other, place) => place % 2 === 0 && place + 1 < pairs.length && other === value);
+      const at = pairs.findIndex((other, place) => place % 2 === 0 && place + 1 < pairs.length && other === (value.$text ?? value));
       return at >= 0 ? pairs[at + 1] : pairs.length % 2 === 1 ? pairs.at(-1) : value;
     }),
     abs: strict(Math.abs),

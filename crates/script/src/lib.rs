@@ -6,8 +6,10 @@ mod analysis;
 pub mod codes;
 mod interpreter;
 mod library;
+mod program;
 mod rows;
 mod step;
 mod values;
 
+pub use analysis::free_names;
 pub use step::Script;

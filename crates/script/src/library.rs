@@ -6,11 +6,14 @@ use boa_engine::object::ObjectInitializer;
 use boa_engine::{
     Context, JsArgs, JsError, JsNativeError, JsResult, JsString, JsValue, NativeFunction, Source, js_string,
 };
+use chrono::Utc;
 use chrono_tz::Tz;
 use samovar_model::controls::Level;
 use samovar_model::date_mask::{DateMask, offset_at};
 use samovar_model::{Language, Problems, handover, names};
-use samovar_step::convert::number_mask::NumberMask;
+use samovar_step::convert::decimal_format::DecimalFormat;
+use samovar_step::convert::digits::Digits;
+use samovar_step::convert::legacy_mask::{LegacyMask, Reading};
 use samovar_step::convert::times::{self, SECOND};
 
 use crate::interpreter::Host;
@@ -19,6 +22,7 @@ use crate::interpreter::Host;
 pub const STATUS: &str = "trans_Status";
 
 const NAMES: &str = "getVariable writeToLog str2date date2str num2str str2num dateAdd dateDiff truncDate year month quarter week \
+    getEnvironmentVar Alert println print escapeXml unEscapeXml protectXMLCDATA escapeSQL getOcuranceString LuhnCheck \
     getDayNumber isWorkingDay getNextWorkingDay isRegExp str2RegExp \
     substr trim ltrim rtrim lpad rpad upper lower initCap replace indexOf fillString getDigitsOnly \
     removeDigits removeCRLF isNum isDate isEmpty decode abs ceil floor trunc skipRow putRow createRowCopy getInputRowMeta \
@@ -77,10 +81,13 @@ const NATIVES: [(&str, Native); 7] = [
         Ok(JsValue::undefined())
     }),
     ("readDate", |_, arguments, context| {
-        let [written, mask] = texts(arguments, context)?;
-        let moment = DateMask::new(&mask).map_err(problem)?.parse(written.trim());
+        let ([written, mask], zone) = (texts(arguments, context)?, zone(arguments.get_or_undefined(2), context)?);
+        let moment = match LegacyMask::new(&mask) {
+            Ok(mask) => mask.parse(written.trim(), Reading { today: Utc::now().date_naive(), zone, is_lenient: false }),
+            Err(_) => DateMask::new(&mask).map_err(problem)?.parse(written.trim()),
+        };
         let moment = moment.ok_or_else(|| failure(format!("{written:?} is not a date in the form {mask}")))?;
-        let offset = moment.offset.unwrap_or(offset_at(moment.local, zone(arguments.get_or_undefined(2), context)?));
+        let offset = moment.offset.unwrap_or(offset_at(moment.local, zone));
         Ok(((moment.local.and_utc().timestamp_millis() - i64::from(offset) * 1000) as f64).into())
     }),
     ("writeDate", |_, arguments, context| {
@@ -91,53 +98,50 @@ const NATIVES: [(&str, Native); 7] = [
             .and_then(|utc| Some((utc, times::to_local(utc, zone)?)))
             .ok_or_else(|| failure("this is not a valid date"))?;
         let time = times::civil(local).ok_or_else(|| failure("this is not a valid date"))?;
-        DateMask::new(&mask).map_err(problem)?.write(time, || ((local - utc) / SECOND) as i32, &mut written);
+        match LegacyMask::new(&mask) {
+            Ok(mask) if !mask.has("ZX", 1) => mask.write(time, zone, &mut written),
+            _ => DateMask::new(&mask).map_err(problem)?.write(time, || ((local - utc) / SECOND) as i32, &mut written),
+        }
         Ok(JsString::from(written).into())
     }),
     ("readNumber", |_, arguments, context| {
-        let [written, mask] = texts(arguments, context)?;
-        let plain = NumberMask::new(&mask).map_err(problem)?.plain(written.trim());
-        plain
-            .map(|plain| JsString::from(plain).into())
-            .ok_or_else(|| failure(format!("{written:?} is not a number in the form {mask}")))
+        let ([written, mask], mut plain) = (texts(arguments, context)?, String::new());
+        match number_format(&mask, arguments, context)?.plain(&written, &mut Digits::default(), &mut plain) {
+            true => Ok(JsString::from(plain).into()),
+            false => Err(failure(format!("{written:?} is not a number in the form {mask}"))),
+        }
     }),
     ("writeNumber", |_, arguments, context| {
-        let [number, mask] = texts(arguments, context)?;
-        let plain = number
-            .parse::<f64>()
-            .ok()
-            .filter(|_| number.contains('e'))
-            .map_or(number.clone(), |value| value.to_string());
-        let written = as_java_writes(&plain, &NumberMask::new(&mask).map_err(problem)?);
-        Ok(JsString::from(written.ok_or_else(|| failure(format!("{number} is not a number")))?).into())
+        let ([number, mask], mut written) = (texts(arguments, context)?, String::new());
+        let is_double = number.parse::<f64>().is_ok_and(|double| double.to_string() == number || number.contains('e'));
+        match number_format(&mask, arguments, context)?.write(&number, is_double, &mut Digits::default(), &mut written)
+        {
+            true => Ok(JsString::from(written).into()),
+            false => Err(failure(format!("{number} is not a number"))),
+        }
     }),
 ];
 
-/// A mask rounds a half up. Java goes by the double's exact value, and where that is a half, to the even digit.
-fn as_java_writes(plain: &str, mask: &NumberMask) -> Option<String> {
-    let write = |plain: &str| {
-        let mut written = String::new();
-        mask.write(plain, &mut written).ok().map(|()| written)
+/// The third argument gives the marks. Without it a mask may show them, as a field's does: `#.##0,00`, or `# ##0`.
+fn number_format(mask: &str, arguments: &[JsValue], context: &mut Context) -> JsResult<DecimalFormat> {
+    let format = match arguments.get(2) {
+        Some(marks) => DecimalFormat::new(mask, &text(marks, context)?),
+        None if mask.split_once('.').is_some_and(|(_, rest)| rest.contains(',') && !rest.contains(';')) => {
+            DecimalFormat::new(&Vec::from_iter(mask.split(',').map(|part| part.replace('.', ","))).join("."), ",.")
+        }
+        None if mask.contains("# #") => DecimalFormat::new(&mask.replace("# #", "#,#"), ". "),
+        None => DecimalFormat::new(mask, ""),
     };
-    let up = write(plain)?;
-    let double = plain.parse::<f64>().ok().filter(|double| plain.contains('.') && double.to_string() == plain);
-    let Some((double, head)) = double.zip(plain.strip_suffix('5')) else { return Some(up) };
-    let down = write(&format!("{head}4{}", "9".repeat(40)))?;
-    let is_even = down.bytes().rfind(u8::is_ascii_digit).is_none_or(|digit| digit % 2 == 0);
-    let side = format!("{double:.100}").trim_end_matches('0').cmp(plain);
-    Some(if side.is_lt() || (side.is_eq() && is_even) { down } else { up })
+    format.map_err(problem)
 }
 
 /// The zone that is named, or else the project's.
 fn zone(name: &JsValue, context: &mut Context) -> JsResult<Tz> {
     if name.is_null_or_undefined() {
-        return Ok(host(context)?.zone);
+        Ok(host(context)?.zone)
+    } else {
+        times::zone(&text(name, context)?).map_err(problem)
     }
-    let name = text(name, context)?;
-    // The tz database has Java's GMT+8 as Etc/GMT-8.
-    let hours = name.strip_prefix("GMT").and_then(|offset| offset.trim_end_matches(":00").parse::<i8>().ok());
-    let known = hours.map_or(name.clone(), |hours| format!("Etc/GMT{:+}", -i16::from(hours)));
-    known.parse().map_err(|_| failure(format!("{name} is not a time zone, such as Asia/Shanghai")))
 }
 
 fn texts(arguments: &[JsValue], context: &mut Context) -> JsResult<[String; 2]> {
@@ -150,6 +154,21 @@ pub fn call(source: &str, arguments: &[JsValue], context: &mut Context) -> JsRes
     function.call(&JsValue::undefined(), arguments, context)
 }
 
+/// The native ones, and Kettle's.
+fn functions(context: &mut Context) -> JsResult<[JsValue; 2]> {
+    let mut natives = ObjectInitializer::new(context);
+    for (name, native) in NATIVES {
+        natives.function(NativeFunction::from_fn_ptr(native), js_string!(name), 2);
+    }
+    let natives = JsValue::from(natives.build());
+    Ok([natives.clone(), call(include_str!("kettle.js"), &[natives], context)?])
+}
+
+/// The function that makes a row's values objects.
+pub fn objects(context: &mut Context) -> JsResult<JsValue> {
+    call(include_str!("objects.js"), &functions(context)?, context)
+}
+
 pub fn install(context: &mut Context, wanted: &HashSet<String>) -> JsResult<()> {
     if wanted.iter().any(|name| is_group(name)) {
         call(include_str!("groups.js"), &[], context)?;
@@ -158,12 +177,8 @@ pub fn install(context: &mut Context, wanted: &HashSet<String>) -> JsResult<()> 
     if !harmless().chain(extras).any(|name| wanted.contains(name)) {
         return Ok(());
     }
-    let mut natives = ObjectInitializer::new(context);
-    for (name, native) in NATIVES {
-        natives.function(NativeFunction::from_fn_ptr(native), js_string!(name), 2);
-    }
-    let natives = natives.build().into();
-    let all = call(include_str!("kettle.js"), &[natives], context)?.to_object(context)?;
+    let [_, all] = functions(context)?;
+    let all = all.to_object(context)?;
     for key in all.own_property_keys(context)? {
         if wanted.contains("eval") || wanted.contains(&key.to_string()) {
             let value = all.get(key.clone(), context)?;

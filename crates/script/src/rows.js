@@ -1,26 +1,55 @@
-// What a script needs to skip its row, or to give further ones. `put` takes a value for each declared field.
-(inputs, outputs, put, skipRow, currentRow) => {
-  const all = [...new Set([...inputs, ...outputs])];
-  const meta = (names) => () => ({
-    size: () => names.length,
-    indexOfValue: (name) => names.indexOf(name),
-    getFieldNames: () => [...names],
+// What a script needs to see its row whole, to skip it, or to give further ones. Each field has a name, a variable and
+// Kettle's kind, and `put` takes a value for each of `outputs`.
+({ inputs, taken, outputs }, put, skipRow, currentRow, rowsRead, wrap) => {
+  const { Array, Object, String } = globalThis;
+  const placeOf = (fields, name) => fields.findIndex((field) => field.name === name);
+  const all = [...inputs, ...outputs.filter(({ name }) => placeOf(inputs, name) < 0)];
+  const valueMeta = ({ name, kind }) => ({
+    getName: () => name,
+    getTypeDesc: () => kind,
+    isNumeric: () => ["Number", "Integer", "BigNumber"].includes(kind),
+    ...Object.fromEntries(["String", "Number", "Integer", "Date", "Boolean"].map((own) => [`is${own}`, () => kind === own])),
   });
+  const meta = (fields) => {
+    const indexOfValue = (sought) =>
+      fields.findIndex(({ name, variable }) => variable === sought || name.toLowerCase() === String(sought).toLowerCase());
+    return {
+      size: () => fields.length,
+      indexOfValue,
+      getFieldNames: () => fields.map(({ name }) => name),
+      getValueMeta: (at) => valueMeta(fields[at]),
+    };
+  };
+  const [rowMeta, outputMeta] = [meta(inputs), meta(all)];
+  const places = outputs.map(({ name }) => placeOf(all, name));
   const isSame = (one, other) => Object.is(one, other) || String(one) === String(other);
 
   const putRow = (values) => {
     const isList = Array.isArray(values);
     const changed = isList
       ? currentRow().flatMap((value, at) =>
-          outputs.includes(inputs[at]) || isSame(value, values[at]) ? [] : inputs[at],
+          places.includes(at) || isSame(value, values[at]) ? [] : inputs[at].variable,
         )
-      : Object.keys(values).filter((name) => !outputs.includes(name));
+      : Object.keys(values).filter((name) => !outputs.some(({ variable }) => variable === name));
     if (changed.length > 0) throw new RangeError(`putRow sets ${changed.join(", ")}, which is not listed under fields`);
-    put(...outputs.map((name) => values[isList ? all.indexOf(name) : name]));
+    put(...outputs.map(({ variable }, at) => values[isList ? places[at] : variable]));
   };
   const createRowCopy = (size = all.length) => {
     const row = currentRow();
     return Array.from({ length: size }, (_, at) => row[at] ?? null);
   };
-  return { putRow, skipRow, createRowCopy, getInputRowMeta: meta(inputs), getOutputRowMeta: meta(all) };
+  const getProcessCount = (kind) => {
+    if (String(kind).toLowerCase() !== "r") throw new RangeError("only the rows read, r, are counted");
+    return rowsRead();
+  };
+  return {
+    putRow,
+    skipRow,
+    createRowCopy,
+    getProcessCount,
+    rowMeta,
+    getInputRowMeta: () => rowMeta,
+    getOutputRowMeta: () => outputMeta,
+    $take: wrap ? () => wrap(taken, currentRow()) : currentRow,
+  };
 };

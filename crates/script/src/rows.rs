@@ -9,34 +9,19 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use arrow::array::{ArrayRef, BooleanArray, RecordBatch, UInt32Array};
 use arrow::compute::filter;
-use boa_engine::object::builtins::JsArray;
+use boa_engine::object::builtins::{JsArray, JsDate};
 use boa_engine::{Context, JsArgs, JsResult, JsString, JsValue, NativeFunction, js_string};
 use chrono_tz::Tz;
 use samovar_model::{Problem, Result};
 use samovar_step::codes::arrow;
-use samovar_step::convert::{Conversion, Fault, text};
+use samovar_step::convert::{Fault, text};
+use serde_json::json;
 
 use crate::codes;
 use crate::interpreter::{Ending, Host, Interpreter, internal};
-use crate::library::{self, STATUS, failure};
+use crate::library::{self, failure};
+use crate::program::{Given, Program};
 use crate::values::{Cell, Input, Output};
-
-pub struct Program {
-    pub start: String,
-    pub code: String,
-    pub end: String,
-    /// The variable of each argument.
-    pub inputs: Vec<String>,
-    /// The variable of each incoming field, whether or not it is an argument.
-    pub all_inputs: Vec<String>,
-    /// Each field with its variable.
-    pub outputs: Vec<(String, String, Conversion)>,
-    /// What the scripts name and do not declare.
-    pub wanted: HashSet<String>,
-    /// What the start script declares, and what the script for each row does.
-    pub declared: [HashSet<String>; 2],
-    pub is_stateless: bool,
-}
 
 /// What one batch, or the start or end script, has given.
 pub struct Made {
@@ -52,6 +37,10 @@ struct State {
     zone: Tz,
     inputs: Vec<Input>,
     count: usize,
+    /// How many rows the batches before had.
+    before: usize,
+    /// The script for each row, if it stands alone.
+    code: Option<boa_engine::Script>,
     /// `None` in the start and the end script.
     row: Option<usize>,
     is_skipped: bool,
@@ -83,8 +72,8 @@ impl State {
             .enumerate()
             .find_map(|(place, cell)| Some((place % width, self.outputs[place % width].check(cell)?)));
         if let Some((place, value)) = refused {
-            let (field, _, conversion) = &self.program.outputs[place];
-            self.bad.push((owner, conversion.problem(Fault::Invalid, value).field(field)));
+            let Given { field, conversion, .. } = &self.program.outputs[place];
+            self.bad.push((owner, conversion.problem(Fault::Invalid, value).field(&field.name)));
         } else {
             self.pending.drain(..).enumerate().for_each(|(place, cell)| self.outputs[place % width].push(cell));
             self.owners.extend(std::iter::repeat_n(owner, self.pending_rows));
@@ -124,21 +113,51 @@ fn current_row(this: &JsValue, _: &[JsValue], context: &mut Context) -> JsResult
     Ok(JsArray::from_iter(values, context).into())
 }
 
+fn rows_read(_: &JsValue, _: &[JsValue], _: &mut Context) -> JsResult<JsValue> {
+    let shared = state()?;
+    let state = shared.borrow();
+    Ok(((state.before + state.row.map_or(0, |row| row + 1)) as f64).into())
+}
+
+fn code(_: &JsValue, _: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    let script = state()?.borrow().code.clone();
+    script.ok_or_else(|| failure("no code"))?.evaluate(context)
+}
+
+/// What a field is to get of a value, by the step's settings.
+fn fitted(value: &JsValue, output: &Given, program: &Program, context: &mut Context) -> JsResult<JsValue> {
+    if program.has_objects
+        && let Some(object) = value.as_object()
+        && let Some(convert) = object.get(js_string!("$as"), context)?.as_callable()
+    {
+        return convert.call(value, &[JsString::from(output.field.kind).into()], context);
+    }
+    match (value.as_number().filter(|_| program.is_lenient), output.field.kind) {
+        (Some(number), "Integer") => Ok(number.trunc().into()),
+        (Some(millis), "Date") => {
+            let date = JsDate::new(context);
+            date.set_time(millis.round(), context).map(|_| date.into())
+        }
+        _ => Ok(value.clone()),
+    }
+}
+
 fn put(_: &JsValue, values: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
     let shared = state()?;
     let (program, zone, start) = {
         let state = shared.borrow();
         (state.program.clone(), state.zone, state.pending.len())
     };
-    for (place, (field, _, conversion)) in program.outputs.iter().enumerate() {
+    for (place, output) in program.outputs.iter().enumerate() {
         // Nothing is borrowed here, since a value's `toString` may be the user's.
-        match Output::cell(&conversion.to, values.get_or_undefined(place), zone, context) {
+        let value = fitted(values.get_or_undefined(place), output, &program, context);
+        match value.and_then(|value| Output::cell(&output.conversion.to, &value, zone, context)) {
             Ok(cell) => shared.borrow_mut().pending.push(cell),
             Err(error) => {
                 shared.borrow_mut().pending.truncate(start);
                 return Err(error
                     .as_native()
-                    .map(|native| failure(format!("field {field}: {}", native.message())))
+                    .map(|native| failure(format!("field {}: {}", output.field.name, native.message())))
                     .unwrap_or(error));
             }
         }
@@ -176,12 +195,15 @@ impl Machine {
         internal(install(&program, &mut interpreter.context))?;
         let (inputs, pending, outputs, owners, bad) = Default::default();
         let (zone, count, row, is_skipped, pending_rows) = (host.zone, 0, None, false, 0);
-        let driver = interpreter.compile(&driver(&program), "code")?;
+        let driver = interpreter.compile(&program.driver(), "code")?;
+        let code = program.stands_alone.then(|| interpreter.compile(&program.code, "code")).transpose()?;
         let state = State {
             program,
             zone,
             inputs,
             count,
+            before: 0,
+            code,
             row,
             is_skipped,
             is_aborted: false,
@@ -231,7 +253,8 @@ impl Machine {
 
     fn load(&mut self, inputs: Vec<Input>, count: usize) {
         let state = &mut *self.state.borrow_mut();
-        state.outputs = state.program.outputs.iter().map(|(.., conversion)| Output::new(conversion)).collect();
+        state.outputs = state.program.outputs.iter().map(|output| Output::new(&output.conversion)).collect();
+        state.before += state.count;
         (state.inputs, state.count, state.row) = (inputs, count, None);
     }
 
@@ -241,12 +264,14 @@ impl Machine {
         let (owners, mut bad, mut fields) =
             (std::mem::take(&mut state.owners), std::mem::take(&mut state.bad), Vec::new());
         let mut faulty = HashSet::new();
-        for (output, (field, _, conversion)) in
+        for (output, Given { field, conversion, .. }) in
             std::mem::take(&mut state.outputs).into_iter().zip(&state.program.outputs)
         {
             let (array, faults) = output.finish(state.zone)?;
             let firsts = faults.into_iter().filter(|(row, ..)| faulty.insert(owners[*row]));
-            bad.extend(firsts.map(|(row, fault, value)| (owners[row], conversion.problem(fault, value).field(field))));
+            bad.extend(
+                firsts.map(|(row, fault, value)| (owners[row], conversion.problem(fault, value).field(&field.name))),
+            );
             fields.push(array);
         }
         if !faulty.is_empty() {
@@ -279,58 +304,33 @@ fn naming(problem: Problem, rows: &RecordBatch, row: usize, program: &Program, z
     let is_named = |variable: &String| {
         line.split(|c: char| !c.is_alphanumeric() && !"_$".contains(c)).any(|word| word == variable)
     };
-    let named = (0..program.inputs.len()).filter(|place| is_named(&program.inputs[*place]));
+    let named = (0..program.inputs.len()).filter(|place| is_named(&program.inputs[*place].variable));
     let (names, values): (Vec<_>, Vec<_>) = named
         .map(|place| (rows.schema_ref().field(place).name().as_str(), text::shown(rows.column(place), row, zone)))
         .unzip();
     if names.is_empty() { problem } else { problem.field(names.join(", ")).value(values.join(", ")) }
 }
 
-/// The user's code stands on the first line and after, so its lines keep their numbers.
-fn driver(program: &Program) -> String {
-    let Program { code, inputs, declared: [shared, own], .. } = program;
-    let outputs: Vec<_> = program.outputs.iter().map(|(_, variable, _)| variable.as_str()).collect();
-    let is_undeclared =
-        |name: &&&str| !own.contains(**name) && !shared.contains(**name) && !inputs.iter().any(|input| input == **name);
-    // The status comes last, where it can be given its first value.
-    let variables = outputs.iter().filter(is_undeclared).chain([&STATUS]).copied().collect::<Vec<_>>().join(", ");
-    let emit =
-        format!("{{ {code}\n;$emit({STATUS}{}) }}", outputs.iter().map(|name| format!(", {name}")).collect::<String>());
-    let gets = (0..inputs.len()).map(|place| format!("$get({place})"));
-    if program.is_stateless {
-        // As a function's variables they are several times as fast as global ones.
-        let (names, values) = (inputs.join(", "), gets.collect::<Vec<_>>().join(", "));
-        return format!(
-            "(function ($row, $next, $get) {{ while ($next()) $row({values}) }})(function ({names}) {{ var {variables} = 0; {emit} }}, $next, $get)"
-        );
-    }
-    let values: String = inputs.iter().zip(gets).map(|(name, value)| format!("{name} = {value}; ")).collect();
-    let status = if shared.contains(STATUS) { "" } else { "trans_Status = 0;" };
-    format!("var {variables}; while ($next()) {{ {values}{status} {emit} }}")
-}
-
 fn install(program: &Program, context: &mut Context) -> JsResult<()> {
     type Native = fn(&JsValue, &[JsValue], &mut Context) -> JsResult<JsValue>;
-    for (name, native) in [("$next", next as Native), ("$get", get), ("$emit", emit)] {
+    for (name, native) in [("$next", next as Native), ("$get", get), ("$emit", emit), ("$code", code)] {
         context.register_global_builtin_callable(js_string!(name), 0, NativeFunction::from_fn_ptr(native))?;
     }
-    if !["putRow", "skipRow", "createRowCopy", "getInputRowMeta", "getOutputRowMeta"]
-        .iter()
-        .any(|name| program.wanted.contains(*name))
-    {
+    let names =
+        ["putRow", "skipRow", "createRowCopy", "getInputRowMeta", "getOutputRowMeta", "rowMeta", "getProcessCount"];
+    if !program.has_row && !program.has_objects && !names.iter().any(|name| program.wanted.contains(*name)) {
         return Ok(());
     }
-    let mut list = |names: Vec<&String>| {
-        JsArray::from_iter(names.into_iter().map(|name| JsString::from(name.as_str()).into()), context).into()
-    };
-    let mut arguments = vec![
-        list(program.all_inputs.iter().collect()),
-        list(program.outputs.iter().map(|(_, variable, _)| variable).collect()),
-    ];
+    let outputs = Vec::from_iter(program.outputs.iter().map(|output| &output.field));
+    let fields = json!({ "inputs": program.all_inputs, "taken": program.inputs, "outputs": outputs });
+    let mut arguments = vec![JsValue::from_json(&fields, context)?];
     arguments.extend(
-        [put as Native, skip, current_row]
+        [put as Native, skip, current_row, rows_read]
             .map(|native| JsValue::from(NativeFunction::from_fn_ptr(native).to_js_function(context.realm()))),
     );
+    if program.has_objects {
+        arguments.push(library::objects(context)?);
+    }
     let functions = library::call(include_str!("rows.js"), &arguments, context)?;
     library::call("(functions) => Object.assign(globalThis, functions)", &[functions], context).map(drop)
 }

@@ -4,14 +4,16 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::mpsc::{Receiver, Sender, SyncSender, channel, sync_channel};
 
 use arrow::array::RecordBatch;
-use arrow::datatypes::{Field, Fields};
+use arrow::datatypes::{DataType, Field, Fields};
 use chrono_tz::Tz;
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result, names};
+use samovar_step::codes::UNKNOWN_FIELD;
+use samovar_step::convert::{Conversion, Rules};
 use samovar_step::jobs::{self, guarded, timed};
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
 use samovar_step::types::Cast;
-use samovar_step::{Category, Plan, PlanContext, Step};
+use samovar_step::{Category, Plan, PlanContext, Rows, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -19,7 +21,8 @@ use crate::action::Code;
 use crate::analysis::Scripts;
 use crate::codes;
 use crate::interpreter::{self, Host, time_limit};
-use crate::rows::{Machine, Made, Program};
+use crate::program::{Given, Named, Program};
+use crate::rows::{Machine, Made};
 
 const RESERVED: &str = "await break case catch class const continue debugger default delete do else enum export extends false finally \
     for function if import in instanceof let new null return super switch this throw true try typeof var void while with yield";
@@ -33,6 +36,15 @@ pub struct Script {
     /// The variables that become fields, and their types. One with the name of an incoming field replaces it.
     #[serde(default)]
     fields: IndexMap<String, Cast>,
+    /// For a field whose variable has another name, that name.
+    #[serde(default)]
+    variables: IndexMap<String, String>,
+    /// Cuts off the fraction of a number for a field of whole numbers, and takes a number for a time as milliseconds.
+    #[serde(default)]
+    lenient: bool,
+    /// Gives each field as an object with methods such as `getString()` and `setValue(x)`, which changes the field.
+    #[serde(default)]
+    field_objects: bool,
     /// Runs once before the first row.
     start: Option<Code>,
     /// Runs once after the last row.
@@ -50,6 +62,37 @@ fn variable(field: &str) -> String {
     if needs_more { format!("_{name}") } else { name }
 }
 
+/// Whether it has a statement such as `row[i] = x`.
+fn sets_row(code: &str) -> bool {
+    code.split("row[").skip(1).filter_map(|rest| rest.split_once(']')).any(|(_, after)| {
+        after.trim_start_matches([' ', ']', '+']).strip_prefix('=').is_some_and(|value| !value.starts_with('='))
+    })
+}
+
+impl Script {
+    fn outputs(&self, input: &Rows, mentioned: &HashSet<String>, cx: &PlanContext) -> Result<Vec<Given>> {
+        let output = |(name, cast): (&String, &Cast)| {
+            let (at, own) = (format!("fields/{name}"), variable(self.variables.get(name).unwrap_or(name)));
+            if !mentioned.contains(&own) && !mentioned.contains("putRow") && !mentioned.contains("eval") {
+                return Err(names::unknown(codes::NEVER_SET, &own, mentioned.iter().map(String::as_str)).at(at).into());
+            }
+            let field = input.find(name).map_or(name, |replaced| input.field(replaced).name());
+            let conversion = cx.conversion_from_text(cast).map_err(|problems| problems.at(&at))?;
+            Ok(Given { field: Named::new(field, own, &conversion.to), conversion, place: None })
+        };
+        let outputs = Problems::gather(self.fields.iter().map(output))?;
+        if let Some(name) = self.variables.keys().find(|name| !self.fields.contains_key(*name)) {
+            return Err(names::unknown(UNKNOWN_FIELD, name, self.fields.keys().map(String::as_str))
+                .at("variables")
+                .into());
+        } else if !outputs.is_empty() {
+            samovar_step::rows::unique(outputs.iter().map(|output| output.field.name.as_str()))
+                .map_err(|problems| problems.at("fields"))?;
+        }
+        Ok(outputs)
+    }
+}
+
 impl Step for Script {
     const TYPE: &str = "script";
     const TITLE: &str = "Script";
@@ -65,37 +108,50 @@ impl Step for Script {
         let mentioned: HashSet<_> = parsed.iter().flat_map(|script| scripts.mentioned(script)).collect();
         let declared = [0, 1].map(|part| scripts.declared(&parsed[part]));
 
-        let output = |(name, cast): (&String, &Cast)| {
-            let at = format!("fields/{name}");
-            if !mentioned.contains(&variable(name)) && !mentioned.contains("putRow") && !mentioned.contains("eval") {
-                return Err(names::unknown(codes::NEVER_SET, name, mentioned.iter().map(String::as_str)).at(at).into());
-            }
-            let field = input.find(name).map_or(name, |replaced| input.field(replaced).name());
-            Ok((field.clone(), variable(name), cx.conversion_from_text(cast).map_err(|problems| problems.at(&at))?))
-        };
-        let outputs = Problems::gather(self.fields.iter().map(output))?;
-        if !outputs.is_empty() {
-            samovar_step::rows::unique(outputs.iter().map(|(field, ..)| field.as_str()))
-                .map_err(|problems| problems.at("fields"))?;
-        }
+        let mut outputs = self.outputs(&input, &mentioned, cx)?;
+        let variables = Vec::from_iter(outputs.iter().map(|output| output.field.variable.clone()));
+        let named = |(index, name)| Named::new(name, variable(name), input.field(index).data_type());
+        let (all_inputs, code) = (Vec::from_iter(input.names().enumerate().map(named)), &self.code.0);
+        // A script's own `row` is left alone, unless it first reads Kettle's.
+        let has_row = mentioned.contains("row")
+            && (code.contains("row[") || code.contains("row."))
+            && !all_inputs.iter().map(|input| &input.variable).chain(&variables).any(|name| name == "row")
+            && !scripts.mentioned(&parsed[0]).contains("row")
+            && (!declared[1].contains("row") || mentioned.contains("getInputRowMeta"));
 
         // Only the fields that it names are converted.
         let takes_all =
-            ["eval", "Function", "globalThis", "createRowCopy"].iter().any(|name| mentioned.contains(*name));
-        let mut arguments = input.columns();
-        arguments.retain(|(name, _)| takes_all || mentioned.contains(&variable(name)));
-        let inputs: Vec<_> = arguments.iter().map(|(name, _)| variable(name)).collect();
+            has_row || ["eval", "Function", "globalThis", "createRowCopy"].iter().any(|name| mentioned.contains(*name));
+        let (arguments, inputs): (Vec<_>, Vec<_>) = (input.columns().into_iter().zip(all_inputs.clone()))
+            .filter(|(_, field)| takes_all || mentioned.contains(&field.variable))
+            .unzip();
         if !inputs.is_empty() {
-            samovar_step::rows::unique(inputs.iter().map(String::as_str)).map_err(|problems| problems.at("code"))?;
+            samovar_step::rows::unique(inputs.iter().map(|input| input.variable.as_str()))
+                .map_err(|problems| problems.at("code"))?;
         }
-        let variables: Vec<_> = outputs.iter().map(|(_, variable, _)| variable.clone()).collect();
-        let is_stateless = parsed[2].statements().is_empty()
-            && scripts.is_stateless(&parsed[0], &parsed[1], &inputs.iter().cloned().collect(), &variables);
+        if self.field_objects || (has_row && !declared[1].contains("row") && sets_row(code)) {
+            for (place, field) in inputs.iter().enumerate() {
+                let to = input.field(input.find(&field.name)?).data_type().clone();
+                let conversion = Conversion::new(to, Rules::Exact, cx.project.zone);
+                if conversion.check(&DataType::Utf8).is_ok() && outputs.iter().all(|own| own.field.name != field.name) {
+                    outputs.push(Given { field: field.clone(), conversion, place: Some(place) });
+                }
+            }
+        }
+        let stands_alone = scripts.parse(&format!("{{ {code}\n}}")).is_err();
+        let is_stateless = !(stands_alone || has_row || self.field_objects)
+            && parsed[2].statements().is_empty()
+            && scripts.is_stateless(
+                &parsed[0],
+                &parsed[1],
+                &inputs.iter().map(|input| input.variable.clone()).collect(),
+                &variables,
+            );
         let wanted = mentioned
             .into_iter()
             .filter(|name| !declared.iter().any(|names| names.contains(name)) && !variables.contains(name))
             .collect();
-        let ([(_, start), (_, code), (_, end)], all_inputs) = (texts, input.names().map(variable).collect());
+        let [(_, start), (_, code), (_, end)] = texts;
         let operator = Arc::new(Scripted {
             program: Arc::new(Program {
                 start,
@@ -107,6 +163,10 @@ impl Step for Script {
                 wanted,
                 declared,
                 is_stateless,
+                stands_alone,
+                has_row,
+                has_objects: self.field_objects,
+                is_lenient: self.lenient,
             }),
             variables: Arc::new(cx.parameters.all()),
             zone: cx.project.zone,
@@ -149,7 +209,7 @@ impl Operator for Scripted {
         self.program
             .outputs
             .iter()
-            .map(|(field, _, conversion)| Field::new(field, conversion.to.clone(), true))
+            .map(|output| Field::new(&output.field.name, output.conversion.to.clone(), true))
             .collect()
     }
 

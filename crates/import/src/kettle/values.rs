@@ -99,17 +99,18 @@ pub fn trimmed(text: String, xml: Xml, path: &str) -> Converted<String> {
 }
 
 impl Kind {
+    /// By its name, or by its number.
     pub fn of(xml: Xml, path: &str) -> Converted<Self> {
         Ok(match xml.word(path).as_str() {
-            "" | "none" | "-" => Self::Unknown,
-            "string" | "json" => Self::Text,
-            "integer" => Self::Integer,
-            "number" => Self::Number,
-            "bignumber" => Self::BigNumber,
-            "date" => Self::Date,
-            "timestamp" => Self::Timestamp,
-            "boolean" => Self::Boolean,
-            "binary" => Self::Binary,
+            "" | "none" | "-" | "0" => Self::Unknown,
+            "string" | "json" | "2" => Self::Text,
+            "integer" | "5" => Self::Integer,
+            "number" | "1" => Self::Number,
+            "bignumber" | "6" => Self::BigNumber,
+            "date" | "3" => Self::Date,
+            "timestamp" | "9" => Self::Timestamp,
+            "boolean" | "4" => Self::Boolean,
+            "binary" | "8" => Self::Binary,
             _ => return Err(xml.lacking(path)),
         })
     }

@@ -18,12 +18,22 @@ pub enum Strings {
     SubstringIndex,
     ParseUrl,
     JsonObject,
+    Capitalize,
+    EscapeXml,
 }
 
 impl Strings {
     pub fn named(name: &str) -> Option<Self> {
-        let all =
-            [Self::Locate, Self::FindInSet, Self::Initcap, Self::SubstringIndex, Self::ParseUrl, Self::JsonObject];
+        let all = [
+            Self::Locate,
+            Self::FindInSet,
+            Self::Initcap,
+            Self::SubstringIndex,
+            Self::ParseUrl,
+            Self::JsonObject,
+            Self::Capitalize,
+            Self::EscapeXml,
+        ];
         all.into_iter().find(|function| function.name() == name)
     }
 }
@@ -46,6 +56,32 @@ fn initcap(text: &str) -> String {
         upper.next().filter(|_| is_raised).unwrap_or(letter)
     };
     text.to_lowercase().chars().map(letter).collect()
+}
+
+/// Unlike `initcap` it lowers no letter, and any blank starts a word.
+fn capitalize(text: &str) -> String {
+    let word = |word: &str| {
+        let (first, rest) = word.split_at(word.chars().next().map_or(0, char::len_utf8));
+        initcap(first) + rest
+    };
+    text.split_inclusive(char::is_whitespace).map(word).collect()
+}
+
+/// What is not ASCII is written by its number, so that any encoding holds it.
+fn escape_xml(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for sign in text.chars() {
+        match sign {
+            '&' => escaped += "&amp;",
+            '<' => escaped += "&lt;",
+            '>' => escaped += "&gt;",
+            '"' => escaped += "&quot;",
+            '\'' => escaped += "&apos;",
+            _ if sign.is_ascii() => escaped.push(sign),
+            _ => escaped += &format!("&#{};", u32::from(sign)),
+        }
+    }
+    escaped
 }
 
 /// Delimiters may overlap.
@@ -77,7 +113,16 @@ fn url_part<'a>(url: &'a str, part: &str) -> Option<&'a str> {
 
 impl Kernel for Strings {
     fn name(&self) -> &str {
-        ["locate", "find_in_set", "initcap", "substring_index", "parse_url", "get_json_object"][*self as usize]
+        [
+            "locate",
+            "find_in_set",
+            "initcap",
+            "substring_index",
+            "parse_url",
+            "get_json_object",
+            "capitalize",
+            "escape_xml",
+        ][*self as usize]
     }
 
     fn result(&self, _: &[DataType]) -> Result<DataType> {
@@ -115,6 +160,8 @@ impl Kernel for Strings {
                 Arc::new(rows.map(|row| Some(position(row)? as i32)).collect::<Int32Array>())
             }
             Self::Initcap => Arc::new(rows.map(|row| text(0, row).map(initcap)).collect::<StringArray>()),
+            Self::Capitalize => Arc::new(rows.map(|row| text(0, row).map(capitalize)).collect::<StringArray>()),
+            Self::EscapeXml => Arc::new(rows.map(|row| text(0, row).map(escape_xml)).collect::<StringArray>()),
             Self::SubstringIndex => Arc::new(
                 rows.map(|row| Some(substring_index(text(0, row)?, text(1, row)?, number(row)?)))
                     .collect::<StringArray>(),

@@ -1,63 +1,12 @@
-//! The steps that choose, add and set fields.
+//! The steps that set fields to constants, to other fields, or by a table.
 
-use samovar_model::template::escaped;
-use serde_json::{Map, json};
+use serde_json::json;
 
-use super::sources::{self, declared};
+use super::sources::declared;
 use crate::kettle::flow::Flow;
 use crate::kettle::values::{Field, Kind, literal, template};
 use crate::kettle::xml::Xml;
-use crate::options::{self, Converted};
-
-fn new_name<'a>(xml: Xml<'a>) -> Converted<&'a str> {
-    xml.needed("rename").or_else(|_| xml.needed("name"))
-}
-
-fn rename(flow: &mut Flow, pairs: Vec<(String, String)>) {
-    let pairs = Vec::from_iter(pairs.into_iter().filter(|(old, new)| old != new));
-    if !pairs.is_empty() {
-        flow.add(json!({ "type": "select", "rename": Map::from_iter(pairs.iter().map(|(old, new)| (escaped(old), escaped(new).into()))) }));
-        for field in &mut flow.rows.fields {
-            field.name = pairs.iter().find(|(old, _)| field.is(old)).map_or(&field.name, |(_, new)| new).clone();
-        }
-    }
-}
-
-/// Its three tabs, one after another.
-pub fn select(flow: &mut Flow) -> Converted<()> {
-    let mut chosen = Vec::new();
-    for xml in flow.xml.all("fields/field") {
-        let field = flow.field(xml, "name")?;
-        chosen.push((field.named(new_name(xml)?).styled(&Field::declared("", xml)?), field));
-    }
-    if flow.xml.flag("fields/select_unspecified") && !chosen.is_empty() {
-        let mut others = flow.rows.all()?;
-        others.retain(|other| !chosen.iter().any(|(_, field)| field.is(&other.name)));
-        others.sort_by(|one, other| one.name.cmp(&other.name));
-        chosen.extend(others.into_iter().map(|field| (field.clone(), field)));
-    }
-    if !chosen.is_empty() {
-        flow.project(chosen.into_iter().map(|(new, old)| (new, old.quoted())).collect());
-    }
-    flow.drop(&flow.xml.texts("fields/remove/name"));
-    let mut names = Vec::new();
-    for xml in flow.xml.all("fields/meta") {
-        xml.ignore("storage_type|encoding");
-        if !["", "half_even"].contains(&xml.word("roundingType").as_str()) {
-            return Err(xml.lacking("roundingType"));
-        }
-        let wanted = Field::declared("", xml)?;
-        let field = flow.field(xml, "name")?.styled(&wanted);
-        let (formula, changed) = (
-            field.converted(&field.quoted(), wanted.kind)?,
-            Field { kind: wanted.kind.or(field.kind), ..field.clone() },
-        );
-        names.push((field.name.clone(), new_name(xml)?.to_owned()));
-        if formula == field.quoted() { flow.rows.set(changed) } else { flow.set(changed, formula) }
-    }
-    rename(flow, names);
-    Ok(())
-}
+use crate::options::Converted;
 
 pub fn constants(flow: &mut Flow) -> Converted<()> {
     for xml in flow.xml.all("fields/field") {
@@ -73,10 +22,18 @@ fn replacement(field: &Field, xml: Xml, [path, mask, is_blank]: [&str; 3], has_v
     let (form, text) =
         (field.clone().styled(&Field { mask: xml.text(mask).to_owned(), ..Field::default() }), xml.text(path));
     match field.kind {
-        Kind::Unknown => Err(field.unfit()),
-        _ if xml.flag(is_blank) => form.parsed("''"),
-        _ if has_variables && template(text) != literal(text) => form.parsed(&template(text)),
-        _ => form.constant(text),
+        _ if xml.flag(is_blank) => form.parsed_alike("''"),
+        _ if has_variables && template(text) != literal(text) => form.parsed_alike(&template(text)),
+        _ => constant(&form, text),
+    }
+}
+
+/// Of the type that the field has in the rows.
+fn constant(field: &Field, text: &str) -> Converted<String> {
+    match field.kind {
+        Kind::Unknown if text.is_empty() => Ok(format!("cast_like(null, {})", field.quoted())),
+        Kind::Unknown => field.parsed_alike(&literal(text)),
+        _ => field.constant(text),
     }
 }
 
@@ -92,10 +49,7 @@ pub fn set_constant(flow: &mut Flow) -> Converted<()> {
 pub fn set_field(flow: &mut Flow) -> Converted<()> {
     for xml in flow.xml.all("fields/field") {
         let (field, other) = (flow.field(xml, "name")?, flow.field(xml, "replaceby")?);
-        if field.kind != other.kind {
-            return Err(other.unfit());
-        }
-        flow.set(field, other.quoted());
+        flow.set(field.of_kind(other.kind), other.quoted());
     }
     Ok(())
 }
@@ -103,33 +57,69 @@ pub fn set_field(flow: &mut Flow) -> Converted<()> {
 pub fn if_null(flow: &mut Flow) -> Converted<()> {
     let own = flow.xml;
     own.ignore("fields|valuetypes|replaceAllByValue|replaceAllMask|setEmptyStringAll");
-    let mut rules = Vec::new();
-    match (own.flag("selectFields"), own.flag("selectValuesType")) {
-        (true, _) => rules.extend(
-            own.all("fields/field")
-                .into_iter()
-                .map(|xml| (flow.rows.field(xml.text("name")), xml, ["value", "mask", "set_empty_string"])),
-        ),
-        (_, true) => {
-            for field in flow.rows.all()? {
-                let is_its = |xml: &Xml| {
-                    field.kind == Kind::Unknown || Kind::of(*xml, "name").is_ok_and(|kind| kind == field.kind)
-                };
-                let rule = own.all("valuetypes/valuetype").into_iter().find(is_its);
-                rules.extend(rule.map(|xml| (field, xml, ["value", "mask", "set_type_empty_string"])));
-            }
+    let filled = |field: &Field, xml, paths| {
+        Ok(format!("coalesce({}, {})", field.value(), replacement(field, xml, paths, true)?))
+    };
+    let is_by_type = own.flag("selectValuesType");
+    if own.flag("selectFields") {
+        for xml in own.all("fields/field") {
+            let field = flow.field(xml, "name")?;
+            flow.set(field.clone(), filled(&field, xml, ["value", "mask", "set_empty_string"])?);
         }
-        _ => rules.extend(
-            flow.rows
-                .all()?
-                .into_iter()
-                .map(|field| (field, own, ["replaceAllByValue", "replaceAllMask", "setEmptyStringAll"])),
-        ),
+        return Ok(());
     }
-    for (field, xml, paths) in rules {
-        let formula = format!("coalesce({}, {})", field.value(), replacement(&field, xml, paths, true)?);
-        flow.set(field, formula);
+    let by_type = |field: &Field, kind: Kind| {
+        let rule =
+            own.all("valuetypes/valuetype").into_iter().find(|xml| Kind::of(*xml, "name").is_ok_and(|own| own == kind));
+        rule.map(|xml| filled(field, xml, ["value", "mask", "set_type_empty_string"])).transpose()
+    };
+    let formula = |field: &Field| match field.kind {
+        _ if !is_by_type => filled(field, own, ["replaceAllByValue", "replaceAllMask", "setEmptyStringAll"]).map(Some),
+        Kind::Unknown => {
+            let tests = [
+                ("boolean", Kind::Boolean),
+                ("time", Kind::Date),
+                ("number", Kind::Number),
+                ("integer", Kind::Integer),
+                ("text", Kind::Text),
+            ];
+            let wrap = |rest: String, (test, kind)| {
+                let branch = by_type(field, kind)?.unwrap_or_else(|| field.quoted());
+                Converted::Ok(if branch == rest {
+                    rest
+                } else {
+                    format!("if_{test}({}, {branch}, {rest})", field.quoted())
+                })
+            };
+            tests.into_iter().try_fold(field.quoted(), wrap).map(Some)
+        }
+        kind => by_type(field, kind),
+    };
+    if !flow.rows.is_known {
+        flow.add(json!({ "type": "formula", "every-field": formula(&Field::new("_", Kind::Unknown))? }));
+        return Ok(());
     }
+    for field in flow.rows.all()? {
+        formula(&field)?.into_iter().for_each(|formula| flow.set(field.clone(), formula));
+    }
+    Ok(())
+}
+
+/// Where empty text does not count as NULL, it is the result.
+pub fn coalesce(flow: &mut Flow) -> Converted<()> {
+    let (skips_empty, mut made, mut removed) = (flow.xml.flag("empty_is_null"), Vec::new(), Vec::new());
+    for xml in flow.xml.all("fields/field") {
+        let inputs = Vec::from_iter(xml.needed("input")?.split(',').map(|name| flow.rows.field(name.trim())));
+        let is_alike = inputs.iter().all(|input| input.kind == inputs[0].kind);
+        let kind = Kind::of(xml, "type")?.or(if is_alike { inputs[0].kind } else { Kind::Text });
+        let value = |input: &Field| input.converted(&if skips_empty { input.value() } else { input.quoted() }, kind);
+        let values = inputs.iter().map(value).collect::<Converted<Vec<_>>>()?;
+        made.push(xml.needed("name")?);
+        flow.set(Field::new(xml.text("name"), kind), format!("coalesce({})", values.join(", ")));
+        removed.extend(inputs.into_iter().filter(|_| xml.flag("remove")));
+    }
+    removed.retain(|field| !made.iter().any(|name| field.is(name)));
+    flow.drop(&Vec::from_iter(removed.into_iter().map(|field| field.name)));
     Ok(())
 }
 
@@ -146,39 +136,41 @@ pub fn null_if(flow: &mut Flow) -> Converted<()> {
 pub fn mapper(flow: &mut Flow) -> Converted<()> {
     let (field, target, otherwise) =
         (flow.field(flow.xml, "field_to_use")?, flow.xml.text("target_field"), flow.xml.text("non_match_default"));
-    if !["", "string"].contains(&flow.xml.word("target_type").as_str()) {
-        return Err(flow.xml.lacking("target_type"));
-    }
-    let text = if field.kind == Kind::Integer && !target.is_empty() {
-        format!("string({})", field.quoted())
-    } else {
-        field.as_text()?
+    let (kind, rules) = (Kind::of(flow.xml, "target_type")?, flow.xml.all("fields/field"));
+    let longest = rules
+        .iter()
+        .map(|xml| xml.text("target_value"))
+        .chain([otherwise])
+        .map(|text| text.chars().count() as i64)
+        .max();
+    let result = match target {
+        "" => field.of_kind(kind.or(field.kind)),
+        name => Field {
+            length: longest.filter(|length| *length > 0),
+            ..Field::new(&flow.rows.free(name), kind.or(Kind::Text))
+        },
     };
-    let (mut cases, mut of_null) = (indexmap::IndexMap::new(), None);
-    for xml in flow.xml.all("fields/field") {
-        let (from, to) = (xml.text("source_value"), Field::new("", Kind::Text).constant(xml.text("target_value"))?);
-        if from.is_empty() { of_null = Some(to) } else { _ = cases.insert(literal(from), to) }
+    // NULL counts as empty text, to which no default applies.
+    let mut cases = indexmap::IndexMap::from([(literal(""), constant(&result, "")?)]);
+    for xml in rules {
+        cases.insert(literal(xml.text("source_value")), constant(&result, xml.text("target_value"))?);
     }
     let rest = match (otherwise, target) {
-        ("", "") => field.quoted(),
+        ("", "") => field.converted(&field.quoted(), result.kind)?,
         ("", _) => "null".to_owned(),
-        (text, _) => template(text),
+        (text, _) => result.parsed_alike(&template(text))?,
     };
-    let cases = String::from_iter(cases.iter().map(|(from, to)| format!(" when {text} = {from} then {to}")));
-    flow.put(
-        &field,
-        target,
-        format!(
-            "case when {text} is null then {}{cases} else {rest} end",
-            of_null.as_deref().unwrap_or("cast(null as string)")
-        ),
-    );
+    let cases = String::from_iter(cases.iter().map(|(from, to)| format!(" when {from} then {to}")));
+    flow.set(result, format!("case coalesce({}, ''){cases} else {rest} end", field.bare_text()?));
     Ok(())
 }
 
 pub fn range(flow: &mut Flow) -> Converted<()> {
     let (field, mut cases) = (flow.field(flow.xml, "inputField")?, String::new());
-    let number = field.converted(&field.quoted(), Kind::Number)?;
+    let number = match field.kind {
+        Kind::Unknown => format!("double({})", field.value()),
+        _ => field.converted(&field.quoted(), Kind::Number)?,
+    };
     for xml in flow.xml.all("rules/rule") {
         let [least, beyond] = ["lower_bound", "upper_bound"].map(|path| {
             xml.word(path).parse::<f64>().ok().filter(|bound| bound.is_finite()).ok_or_else(|| xml.lacking(path))
@@ -191,61 +183,5 @@ pub fn range(flow: &mut Flow) -> Converted<()> {
         Field::new(flow.xml.needed("outputField")?, Kind::Text),
         if cases.is_empty() { otherwise } else { format!("case{cases} else {otherwise} end") },
     );
-    Ok(())
-}
-
-/// Past its largest value it starts again.
-pub fn sequence(flow: &mut Flow) -> Converted<()> {
-    let xml = flow.xml;
-    xml.ignore("connection|schema|seqname|use_counter");
-    let (start, step, most) = (
-        xml.number("start_at")?.unwrap_or(1),
-        xml.number("increment_by")?.unwrap_or(1),
-        xml.number("max_value")?.unwrap_or(i64::MAX),
-    );
-    if step < 1 {
-        return Err(xml.lacking("increment_by"));
-    }
-    let name = flow.number(xml.needed("valuename")?);
-    let (field, count) = (flow.rows.field(&name), most.saturating_sub(start) / step);
-    let turn = if most > start && count < i64::MAX {
-        format!("({} - 1) % {}", field.quoted(), count + 1)
-    } else {
-        format!("({} - 1)", field.quoted())
-    };
-    flow.set(field, format!("{start} + {turn} * {step}"));
-    Ok(())
-}
-
-pub fn script(flow: &mut Flow) -> Converted<()> {
-    flow.xml.ignore("optimizationLevel");
-    let mut settings = json!({ "type": "script" });
-    for xml in flow.xml.all("jsScripts/jsScript") {
-        let code = xml.text("jsScript_script");
-        xml.ignore("jsScript_name");
-        if let Some(word) = ["Packages.", "java.", "_step_", "_transform_"].into_iter().find(|word| code.contains(word))
-        {
-            return Err(options::lacking("jsScript_script", &word.into()));
-        }
-        match xml.number("jsScript_type")? {
-            Some(role @ 0..=2) => settings[["code", "start", "end"][role as usize]] = code.into(),
-            _ => return Err(xml.lacking("jsScript_type")),
-        }
-    }
-    let (mut fields, mut names) = (Vec::new(), Vec::new());
-    for xml in flow.xml.all("fields/field") {
-        let (field, name, replaces) = (declared(xml)?, new_name(xml)?, xml.flag("replace"));
-        // Here a variable with a field's name always takes its place.
-        if !replaces && flow.rows.find(&field.name).is_some() || replaces && !field.is(name) {
-            return Err(xml.lacking("name"));
-        }
-        names.push((field.name.clone(), name.to_owned()));
-        fields.push(field);
-    }
-    settings["fields"] = sources::typed(&fields, |field| field.kind).into();
-    settings["code"] = settings["code"].as_str().unwrap_or_default().into();
-    flow.add(settings);
-    fields.into_iter().for_each(|field| flow.rows.set(field));
-    rename(flow, names);
     Ok(())
 }

@@ -1,16 +1,17 @@
 //! The steps that make rows without reading any.
 
+use samovar_model::Problem;
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use super::edits;
-use crate::kettle::flow::Flow;
-use crate::kettle::values::{Field, Kind, quoted, template, trimmed, varying};
+use super::{codes, edits};
+use crate::kettle::flow::{Flow, Rows};
+use crate::kettle::values::{Field, Kind, literal, quoted, template, trimmed, varying};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 /// A row needs a field, so rows that have none in Kettle have this one.
-const SEED: &str = "_empty";
+pub const SEED: &str = "_empty";
 
 pub fn declared(xml: Xml) -> Converted<Field> {
     Field::declared(xml.needed("name")?, xml).map(|field| Field { kind: field.kind.or(Kind::Text), ..field })
@@ -30,7 +31,10 @@ fn on_new_rows(flow: &mut Flow, count: Value, add: fn(&mut Flow) -> Converted<()
     add(flow)
 }
 
+/// Ends any step's conversion: the fields that it has made get their origin, and then the seed is not needed.
 pub fn drop_seed(flow: &mut Flow) {
+    let all = flow.branches.iter_mut().map(|(_, rows)| rows).chain([&mut flow.rows]).flat_map(|rows| &mut rows.fields);
+    all.filter(|field| field.origin.is_empty()).for_each(|field| field.origin = flow.xml.text("name").to_owned());
     if flow.rows.fields.len() > 1 && flow.rows.find(SEED).is_some() {
         flow.drop(&[SEED]);
     }
@@ -41,26 +45,35 @@ fn on_any_rows(flow: &mut Flow, add: fn(&mut Flow) -> Converted<()>) -> Converte
 }
 
 pub fn grid(flow: &mut Flow) -> Converted<()> {
-    let columns = flow.xml.all("fields/field");
-    let fields = columns.iter().copied().map(declared).collect::<Converted<Vec<_>>>()?;
-    let blanks =
-        Vec::from_iter(columns.iter().zip(&fields).map(|(xml, field)| (xml.flag("set_empty_string"), field.kind)));
+    let (columns, lines) = (flow.xml.all("fields/field"), flow.xml.all("data/line"));
+    if columns.is_empty() {
+        return on_new_rows(flow, lines.len().into(), |_| Ok(()));
+    }
+    let mut named = Rows::default();
+    for xml in &columns {
+        let field = declared(*xml)?;
+        named.set(field.named(&named.free(&field.name)));
+    }
+    let fields = named.fields;
+    let forms = Vec::from_iter(
+        columns
+            .iter()
+            .zip(&fields)
+            .map(|(xml, field)| (xml.flag("set_empty_string"), xml.text("field_null_if"), field.kind)),
+    );
     let row = |line: Xml| {
         let mut items = line.texts("item").into_iter();
-        let cell = |(is_blank, kind): &(bool, Kind)| match items.next().unwrap_or_default() {
+        let cell = |(is_blank, null_text, kind): &(bool, &str, Kind)| match items.next().unwrap_or_default() {
             _ if *is_blank => json!(""),
-            "" => Value::Null,
+            text if text.is_empty() || text == *null_text => Value::Null,
             text => escaped(if *kind == Kind::Text { text } else { text.trim() }).into(),
         };
-        Vec::from_iter(blanks.iter().map(cell))
+        Vec::from_iter(forms.iter().map(cell))
     };
     let (types, rows) = (
         typed(&fields, |field| if field.is_plain() { field.kind } else { Kind::Text }),
-        Vec::from_iter(flow.xml.all("data/line").into_iter().map(row)),
+        Vec::from_iter(lines.into_iter().map(row)),
     );
-    if types.is_empty() || types.len() < fields.len() {
-        return Err(flow.xml.lacking("fields"));
-    }
     flow.start(json!({ "type": "rows", "fields": types, "rows": rows }), Some(fields.clone()))?;
     fields
         .into_iter()
@@ -85,30 +98,68 @@ pub fn variables(flow: &mut Flow) -> Converted<()> {
     })
 }
 
+/// The formula of a time such as `last month end`. A week starts on Sunday.
+fn edge(name: &str) -> Option<String> {
+    let is_american = name.ends_with(" us");
+    let (period, side) = name.trim_end_matches(" us").rsplit_once(' ')?;
+    let (when, unit) = period.split_once(' ').unwrap_or((period, "day"));
+    let is_end = ["start", "end"].iter().position(|known| *known == side)? as i64;
+    let count = match when {
+        "yesterday" | "last" | "prev" => is_end - 1,
+        "today" | "this" => is_end,
+        "tomorrow" | "next" => is_end + 1,
+        _ => return None,
+    };
+    let first = match unit {
+        "day" => "current_date()".to_owned(),
+        "week" if is_american => "date_sub(current_date(), dayofweek(current_date()) - 1)".to_owned(),
+        "month" | "quarter" | "year" => format!("trunc(current_date(), '{unit}')"),
+        _ => return None,
+    };
+    Some(format!("timestampadd({unit}, {count}, {first}){}", ["", " - interval 1 millisecond"][is_end as usize]))
+}
+
 pub fn system(flow: &mut Flow) -> Converted<()> {
     on_any_rows(flow, |flow| {
+        let root = flow.servers.root;
         for xml in flow.xml.all("fields/field") {
-            let day = |days: i32| format!("date_add(current_date(), {days})");
-            let month = |months: i32| format!("add_months(trunc(current_date(), 'MM'), {months})");
-            let start = |date: String| format!("cast({date} as timestamp)");
-            let before = |date: String| format!("{} - interval 1 millisecond", start(date));
-            let formula = match xml.word("type").as_str() {
-                "system date (fixed)" | "system date (variable)" => "cast(now() as timestamp)".to_owned(),
-                "yesterday start" => start(day(-1)),
-                "yesterday end" => before(day(0)),
-                "today start" => start(day(0)),
-                "today end" => before(day(1)),
-                "tomorrow start" => start(day(1)),
-                "tomorrow end" => before(day(2)),
-                "last month start" => start(month(-1)),
-                "last month end" => before(month(0)),
-                "this month start" => start(month(0)),
-                "this month end" => before(month(1)),
-                "next month start" => start(month(1)),
-                "next month end" => before(month(2)),
+            let (kind, formula) = match xml.word("type").as_str() {
+                "system date (fixed)" | "system date (variable)" => (Kind::Date, "timestamp(now())".to_owned()),
+                "transformation name" | "pipeline name" => (Kind::Text, literal(root.text("info/name"))),
+                "copy of step" | "copy of transform" => (Kind::Integer, "bigint(0)".to_owned()),
+                // Only a log table counts the runs.
+                "batch id" if root.text("info/log/trans-log-table/table|info/log/table").is_empty() => {
+                    (Kind::Integer, "bigint(0)".to_owned())
+                }
+                name if let Some(Ok(number)) = name.strip_prefix("command line argument ").map(str::parse::<u8>) => {
+                    flow.notes
+                        .push(Problem::new(codes::ARGUMENT_IS_PARAMETER).arg("name", format!("argument{number}")));
+                    (Kind::Text, format!("'${{argument{number}}}'"))
+                }
+                name => (Kind::Date, edge(name).ok_or_else(|| xml.lacking("type"))?),
+            };
+            flow.append(Field::new(xml.needed("name")?, kind), formula);
+        }
+        Ok(())
+    })
+}
+
+pub fn random(flow: &mut Flow) -> Converted<()> {
+    on_any_rows(flow, |flow| {
+        for xml in flow.xml.all("fields/field") {
+            let (kind, length, precision, formula) = match xml.word("type").as_str() {
+                "random number" => (Kind::Number, 10, Some(5), "rand()"),
+                "random integer" => (Kind::Integer, 10, None, "floor(rand() * 4294967296) - 2147483648"),
+                "random string" => (Kind::Text, 13, None, "left(md5(uuid()), 13)"),
+                "random uuid" | "random uuid4" => (Kind::Text, 36, None, "uuid()"),
+                "random machmacmd5" => (Kind::Text, 100, None, "md5(uuid())"),
+                "random machmacsha1" => (Kind::Text, 100, None, "sha1(uuid())"),
                 _ => return Err(xml.lacking("type")),
             };
-            flow.append(Field::new(xml.needed("name")?, Kind::Date), formula);
+            flow.append(
+                Field { length: Some(length), precision, ..Field::new(xml.needed("name")?, kind) },
+                formula.to_owned(),
+            );
         }
         Ok(())
     })
