@@ -1,6 +1,6 @@
 //! The Formula step: OpenFormula in Kettle, and Excel's language in Hop. A time is a number of days there.
 
-use samovar_model::Problem;
+use samovar_model::{Problem, secrets};
 
 use super::expressions::{self, Grammar, Node, Term, Translated, filled};
 use super::{codes, is_hop};
@@ -111,69 +111,78 @@ fn as_text(Term { kind, sql }: &Term) -> String {
     }
 }
 
+/// A term, and whether it is a field by itself.
+struct Operand {
+    term: Term,
+    is_cell: bool,
+}
+
 impl Sheet<'_> {
     /// As the type of `letter`.
-    fn argument(&self, node: &Node, letter: char) -> Translated<String> {
-        let term = self.term(node)?;
+    fn argument(&self, Operand { term, is_cell }: &Operand, letter: char) -> String {
         let (sql, blank) = match letter {
-            't' => (as_text(&term), "''"),
-            'n' => (as_number(&term), "0"),
-            'w' if term.kind == Kind::Integer => (term.sql, "0"),
-            'w' => (format!("bigint({})", as_number(&term)), "0"),
-            'd' => return Ok(as_time(&term)),
-            _ if term.kind == Kind::Boolean => (term.sql, "false"),
+            't' => (as_text(term), "''"),
+            'n' => (as_number(term), "0"),
+            'w' if term.kind == Kind::Integer => (term.sql.clone(), "0"),
+            'w' => (format!("bigint({})", as_number(term)), "0"),
+            'd' => return as_time(term),
+            _ if term.kind == Kind::Boolean => (term.sql.clone(), "false"),
             _ => (format!("boolean({})", term.sql), "false"),
         };
-        Ok(if self.has_blanks && is_cell(node) { format!("coalesce({sql}, {blank})") } else { sql })
+        if self.has_blanks && *is_cell { format!("coalesce({sql}, {blank})") } else { sql }
     }
 
     /// As a result, which is never an empty cell.
-    fn value(&self, node: &Node) -> Translated<Term> {
-        let term = self.term(node)?;
-        match term.kind {
-            Kind::Text => Term::new(term.kind, self.argument(node, 't')?),
-            Kind::Integer | Kind::Number => Term::new(term.kind, self.argument(node, 'n')?),
-            _ => Ok(term),
-        }
-        .or(Err("…".to_owned()))
+    fn value(&self, operand: &Operand) -> Term {
+        let sql = match operand.term.kind {
+            Kind::Text => self.argument(operand, 't'),
+            Kind::Integer | Kind::Number => self.argument(operand, 'n'),
+            _ => operand.term.sql.clone(),
+        };
+        Term { kind: operand.term.kind, sql }
     }
 
-    fn term(&self, node: &Node) -> Translated<Term> {
-        match node {
-            Node::Number(written) => expressions::number(written),
-            Node::Text(text) => Term::new(Kind::Text, template(&text.replace("\"\"", "\""))),
-            Node::Name(name) if name.starts_with('$') => Term::new(Kind::Number, format!("double({})", template(name))),
-            Node::Name(name) if is_cell(node) => {
-                let name = name[1..name.len() - 1].trim_matches('"');
+    fn operand(&self, node: &Node) -> Translated<Operand> {
+        let term = match node {
+            Node::Number(written) => expressions::number(written)?,
+            Node::Text(text) => Term::new(Kind::Text, template(&text.replace("\"\"", "\"")))?,
+            Node::Name(name) if name.starts_with('$') => {
+                Term::new(Kind::Number, format!("double({})", template(name)))?
+            }
+            Node::Name(name) if let Some(name) = name.strip_prefix('[') => {
+                let name = name.trim_end_matches(']').trim_matches('"');
                 let alias = self.aliases.iter().find(|(own, _)| own == name);
                 let field = self.rows.field(alias.map_or(name, |(_, field)| field));
-                Term::new(field.kind, field.quoted())
+                return Ok(Operand { term: Term::new(field.kind, field.quoted())?, is_cell: true });
             }
-            Node::Name(name) => self.call(&name.to_uppercase(), &[]),
-            Node::Call(name, arguments) => self.call(&name.to_uppercase(), arguments),
-        }
+            Node::Name(name) => self.call(&name.to_uppercase(), &[])?,
+            Node::Call(name, nodes) => {
+                let operands = nodes.iter().map(|node| self.operand(node)).collect::<Translated<Vec<_>>>()?;
+                self.call(&name.to_uppercase(), &operands)?
+            }
+        };
+        Ok(Operand { term, is_cell: false })
     }
 
-    fn comparison(&self, sign: &str, sides: [&Node; 2]) -> Translated<String> {
-        let (first, second) = (self.term(sides[0])?, self.term(sides[1])?);
+    fn comparison(&self, sign: &str, [left, right]: [&Operand; 2]) -> Translated<String> {
         let text =
-            |node| self.argument(node, 't').map(|text| if self.is_hop { format!("lower({text})") } else { text });
-        let side = |node| match (first.kind, second.kind) {
+            |side| if self.is_hop { format!("lower({})", self.argument(side, 't')) } else { self.argument(side, 't') };
+        let side = |side| match (left.term.kind, right.term.kind) {
             (Kind::Unknown, Kind::Unknown) => {
-                Ok(format!("if_text({}, {}, {})", first.sql, text(node)?, self.argument(node, 'n')?))
+                Ok(format!("if_text({}, {}, {})", left.term.sql, text(side), self.argument(side, 'n')))
             }
-            (Kind::Text | Kind::Unknown, Kind::Text | Kind::Unknown) => text(node),
+            (Kind::Text | Kind::Unknown, Kind::Text | Kind::Unknown) => Ok(text(side)),
             // Excel puts all text after all numbers.
             (Kind::Text, _) | (_, Kind::Text) if self.is_hop => Err(sign.to_owned()),
-            (one, other) if one.is_time() && other.is_time() => self.argument(node, 'd'),
-            _ => self.argument(node, 'n'),
+            (one, other) if one.is_time() && other.is_time() => Ok(self.argument(side, 'd')),
+            _ => Ok(self.argument(side, 'n')),
         };
-        Ok(format!("({} {sign} {})", side(sides[0])?, side(sides[1])?))
+        Ok(format!("({} {sign} {})", side(left)?, side(right)?))
     }
 
-    /// Two values that one field may get.
-    fn either(&self, formula: &str, first: String, values: [&Node; 2]) -> Translated<Term> {
-        let [one, other] = [self.value(values[0])?, self.value(values[1])?];
+    /// Two values that one field may get, and their common type.
+    fn either(&self, values: [&Operand; 2]) -> (Kind, [String; 2]) {
+        let [one, other] = values.map(|value| self.value(value));
         let kind = match (one.kind, other.kind) {
             _ if one.is_null() || other.is_null() => one.kind.or(other.kind),
             (one, other) if one == other => one,
@@ -181,78 +190,74 @@ impl Sheet<'_> {
             (Kind::Integer | Kind::Number, Kind::Integer | Kind::Number) => Kind::Number,
             _ => Kind::Unknown,
         };
-        let [one, other] =
-            [one, other].map(|term| if kind == Kind::Text && !term.is_null() { as_text(&term) } else { term.sql });
-        Term::new(kind, filled(formula, &[first, one, other]))
+        (kind, [one, other].map(|term| if kind == Kind::Text && !term.is_null() { as_text(&term) } else { term.sql }))
     }
 
-    fn call(&self, name: &str, arguments: &[Node]) -> Translated<Term> {
-        let all = |letter| arguments.iter().map(|node| self.argument(node, letter)).collect::<Translated<Vec<_>>>();
-        let no = Node::Name("FALSE".to_owned());
-        let (kind, sql) = match (name, arguments) {
+    fn call(&self, name: &str, operands: &[Operand]) -> Translated<Term> {
+        let all = |letter, between: &str| {
+            Vec::from_iter(operands.iter().map(|operand| self.argument(operand, letter))).join(between)
+        };
+        let (kind, sql) = match (name, operands) {
             ("=" | "<>" | "<" | "<=" | ">" | ">=", [left, right]) => {
                 (Kind::Boolean, self.comparison(name, [left, right])?)
             }
-            ("+" | "-" | "*", [left, right]) => {
-                let is_whole = [self.term(left)?, self.term(right)?].iter().all(|term| term.kind == Kind::Integer);
-                (
-                    if is_whole { Kind::Integer } else { Kind::Number },
-                    format!("({})", all('n')?.join(&format!(" {name} "))),
-                )
+            ("+" | "-" | "*", [_, _]) => {
+                let is_whole = operands.iter().all(|operand| operand.term.kind == Kind::Integer);
+                (if is_whole { Kind::Integer } else { Kind::Number }, format!("({})", all('n', &format!(" {name} "))))
             }
             ("IF", [test, yes, rest @ ..]) if rest.len() < 2 => {
-                let choice = "case {0} when true then {1} when false then {2} end";
-                return self.either(choice, self.argument(test, 'b')?, [yes, rest.first().unwrap_or(&no)]);
+                let no = Operand { term: self.call("FALSE", &[])?, is_cell: false };
+                let (kind, [yes, no]) = self.either([yes, rest.first().unwrap_or(&no)]);
+                (kind, format!("case {} when true then {yes} when false then {no} end", self.argument(test, 'b')))
             }
             ("IFNA" | "IFERROR", [value, instead]) => {
-                return self.either("coalesce({1}, {2})", String::new(), [value, instead]);
+                let (kind, values) = self.either([value, instead]);
+                (kind, format!("coalesce({})", values.join(", ")))
             }
             ("AND" | "OR", [_, ..]) => {
-                (Kind::Boolean, format!("({})", all('b')?.join(&format!(" {} ", name.to_lowercase()))))
+                (Kind::Boolean, format!("({})", all('b', &format!(" {} ", name.to_lowercase()))))
             }
-            ("CONCATENATE" | "CONCAT", [_, ..]) => (Kind::Text, format!("concat({})", all('t')?.join(", "))),
-            ("SUM", [_, ..]) => (Kind::Number, format!("(0D + {})", all('n')?.join(" + "))),
-            ("MAX", [_, _, ..]) => (Kind::Number, format!("double(greatest({}))", all('n')?.join(", "))),
-            ("MIN", [_, _, ..]) => (Kind::Number, format!("double(least({}))", all('n')?.join(", "))),
-            ("ISBLANK", [value]) if is_cell(value) && (self.has_blanks || !self.is_hop) => {
-                (Kind::Boolean, format!("(empty_to_null({}) is null)", self.term(value)?.sql))
+            ("CONCATENATE" | "CONCAT", [_, ..]) => (Kind::Text, format!("concat({})", all('t', ", "))),
+            ("SUM", [_, ..]) => (Kind::Number, format!("(0D + {})", all('n', " + "))),
+            ("MAX", [_, _, ..]) => (Kind::Number, format!("double(greatest({}))", all('n', ", "))),
+            ("MIN", [_, _, ..]) => (Kind::Number, format!("double(least({}))", all('n', ", "))),
+            ("ISBLANK", [value]) if value.is_cell && (self.has_blanks || !self.is_hop) => {
+                (Kind::Boolean, format!("(empty_to_null({}) is null)", value.term.sql))
             }
-            ("ISNA" | "ISERROR", [value]) if self.has_blanks && is_cell(value) => (Kind::Boolean, "false".to_owned()),
-            ("ISNA" | "ISERROR", [value]) => (Kind::Boolean, format!("({} is null)", self.term(value)?.sql)),
-            ("DATEDIF", [start, end, Node::Text(unit)]) => {
-                let units = [("d", "day"), ("m", "month"), ("y", "year")];
+            ("ISNA" | "ISERROR", [value]) if self.has_blanks && value.is_cell => (Kind::Boolean, "false".to_owned()),
+            ("ISNA" | "ISERROR", [value]) => (Kind::Boolean, format!("({} is null)", value.term.sql)),
+            ("DATEDIF", [start, end, unit]) => {
+                let units = [("'d'", "day"), ("'m'", "month"), ("'y'", "year")];
                 let (_, unit) =
-                    units.iter().find(|(letter, _)| letter.eq_ignore_ascii_case(unit)).ok_or(unit.clone())?;
-                let (start, end) = (self.argument(start, 'd')?, self.argument(end, 'd')?);
+                    units.iter().find(|(letter, _)| letter.eq_ignore_ascii_case(&unit.term.sql)).ok_or(name)?;
+                let [start, end] = [start, end].map(|side| self.argument(side, 'd'));
                 (Kind::Integer, format!("timestampdiff({unit}, date({start}), date({end}))"))
             }
             _ => {
                 let found =
-                    FUNCTIONS.iter().find(|(known, letters, ..)| *known == name && letters.len() == arguments.len());
+                    FUNCTIONS.iter().find(|(known, letters, ..)| *known == name && letters.len() == operands.len());
                 let (_, letters, kind, formula) = found.ok_or(name)?;
-                let arguments = arguments.iter().zip(letters.chars()).map(|(node, letter)| self.argument(node, letter));
-                (*kind, filled(formula, &arguments.collect::<Translated<Vec<_>>>()?))
+                let arguments =
+                    operands.iter().zip(letters.chars()).map(|(operand, letter)| self.argument(operand, letter));
+                (*kind, filled(formula, &Vec::from_iter(arguments)))
             }
         };
         Term::new(kind, sql)
     }
 }
 
-fn is_cell(node: &Node) -> bool {
-    matches!(node, Node::Name(name) if name.starts_with('['))
-}
-
 /// Outside quotes a variable is a number, unless its value is known to be more of the formula.
 fn with_variables(flow: &mut Flow, formula: &str) -> String {
+    let declared = flow.servers.root.all("info/parameters/parameter").into_iter();
+    let given = flow.origin.given.iter().map(|(name, value)| (name.as_str(), value.as_str()));
     let mut parts = Vec::from_iter(varying(formula).split('"').map(str::to_owned));
-    for part in parts.iter_mut().step_by(2) {
-        for name in part.clone().split("${").skip(1).filter_map(|rest| Some(rest.split_once('}')?.0)) {
-            let reference = format!("${{{name}}}");
-            let value = flow.servers.filled(&reference);
-            if value != reference && !value.is_empty() && value.trim().parse::<f64>().is_err() {
-                *part = part.replace(&reference, &value);
-                flow.notes.push(Problem::new(codes::VARIABLE_WRITTEN_IN).arg("name", name));
-            }
+    for (name, value) in given.chain(declared.map(|xml| (xml.text("name"), xml.text("default_value")))) {
+        let (reference, is_code) = (format!("${{{name}}}"), !value.is_empty() && value.trim().parse::<f64>().is_err());
+        for part in
+            parts.iter_mut().step_by(2).filter(|part| is_code && !secrets::is_secret(name) && part.contains(&reference))
+        {
+            *part = part.replace(&reference, value);
+            flow.notes.push(Problem::new(codes::VARIABLE_WRITTEN_IN).arg("name", name));
         }
     }
     parts.join("\"")
@@ -264,7 +269,7 @@ pub fn convert(flow: &mut Flow) -> Converted<()> {
         let (mut field, replaced) = (Field::declared(xml.text("field_name"), xml)?, xml.text("replace_field"));
         let written = with_variables(flow, xml.needed("formula_string|formula")?.trim().trim_start_matches('='));
         let sheet = Sheet { rows: &flow.rows, aliases: &aliases, is_hop, has_blanks: is_hop && !xml.flag("set_na") };
-        let term = GRAMMAR.parse(&written).and_then(|node| sheet.value(&node));
+        let term = GRAMMAR.parse(&written).and_then(|node| sheet.operand(&node)).map(|operand| sheet.value(&operand));
         let term = term.map_err(|part| expressions::lacking(&field.name, &part))?;
         if replaced.is_empty() {
             field.name = flow.rows.free(xml.needed("field_name")?);
