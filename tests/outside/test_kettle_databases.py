@@ -8,6 +8,7 @@ import pytest
 import servers
 from conftest import on, on_all, on_servers
 from ktr import fields, grid, rows, transformation, xml
+from topics import Topic, address
 
 HIDDEN = f"Encrypted {int.from_bytes(servers.PASSWORD.encode()) ^ 933910847463829827159347601486730416058:x}"
 ONE = {"type": "TableInput", "connection": "my db", "sql": "select 1 as one"}
@@ -180,6 +181,26 @@ def test_generated_keys_reach_the_next_table(project, server):
 
 
 @on_all
+def test_an_error_hop_takes_the_rows_that_a_table_refuses(project, server):
+    server.execute("create table t (id int primary key, v varchar(9))", "create table u (id int, v varchar(9))")
+    source, hop = grid({"id": "Integer", "v": "String"}, [1, "a"], [1, "b"]), {"source_step": "to t", "target_step": "to u", "is_enabled": True}
+    outputs = [{"name": f"to {name}", "type": "TableOutput", "table": name, "truncate": True} for name in "tu"]
+    more = {"step_error_handling": {"error": hop}, "hops": [("in", "to t"), ("to t", "to u")]}
+    assert run(project, server, source, *outputs, **more) == [(1, "a")] and server.execute("select * from u") == [(1, "b")]
+    more["hops"].append(("to t", "out"))
+    assert given(project, server, source, *outputs, {"type": "Dummy"}, **more) == [(1, "a")]
+    assert run(project, server, source, *outputs, {"type": "Dummy"}, **more) == [(1, "a")] and server.execute("select * from u") == [(1, "b")]
+
+
+@on("sqlite")
+def test_a_connection_without_booleans_gets_letters(project, server):
+    server.execute("create table t (v char(1))")
+    connection = described(server, attributes={"attribute": {"code": "SUPPORTS_BOOLEAN_DATA_TYPE", "attribute": "N"}})
+    project.samovar("run", transformation(project, grid({"v": "Boolean"}, ["true"], ["N"]), {"type": "TableOutput", "connection": "my db", "table": "t"}, connection=connection))
+    assert server.execute("select * from t") == [("Y",), ("N",)]
+
+
+@on_all
 def test_rows_choose_their_table(project, server):
     server.execute("drop table if exists t_202402", "create table t (id int, v varchar(9))", "create table u (id int, v varchar(9))", "create table t_202402 (day date)")
     named = lambda *tables: grid({"id": "Integer", "v": "String", "to": "String"}, *[[n, "x", table] for n, table in enumerate(tables)])
@@ -233,6 +254,7 @@ def test_scripts(project, server):
     source = grid({"id": "Integer", "v": "String"}, [1, "it's'); --"])
     assert run(project, server, source, script("update t set v = '?' where id = ?;", "v", "id"))[0] == (1, "it's'); --")
     assert run(project, server, source, script("delete from t where v = ?", "v", set_params=True)) == [(2, "b")]
+    assert run(project, server, source, script("insert into t values (?, 'c'); delete from t where id = ?", "id", "id")) == [(2, "b")]
     statements = grid({"sql": "String"}, ["create table u (id int)"], ["insert into u values (5); update t set id = 3"], [None])
     assert run(project, server, statements, {"type": "ExecSQLRow", "sql_field": "sql"}) == [(3, "b")] and server.execute("select * from u") == [(5,)]
 
@@ -289,3 +311,13 @@ def test_combinations(project, server):
     step = {"type": "CombinationLookup", "table": "t", "replace": True, "fields": {"key": [{"name": name, "lookup": name} for name in "ab"], "return": {"name": "tk", "creation_method": "tablemax"}}}
     assert run(project, server, source, step, {"type": "TableOutput", "table": "u"}) == [(4, "x", None), (5, None, 2)]
     assert server.execute("select n, tk from u order by n") == [(1, 4), (2, 5), (3, 5)]
+
+
+def test_a_kafka_producer(project):
+    topic = Topic()
+    step = {"type": "KafkaProducerOutput", "connectionType": "DIRECT", "directBootstrapServers": address(), "topic": topic.name, "keyField": "k", "messageField": "m", "advancedConfig": ""}
+    project.samovar("run", transformation(project, grid({"k": "String", "m": "String"}, ["a", "甲"]), step))
+    assert [(message.key(), message.value().decode()) for message in topic.messages()] == [(b"a", "甲")]
+    file = project / "t.ktr"
+    file.write_text(file.read_text().replace("<advancedConfig>", '<advancedConfig><option property="security.protocol" value="SSL"/>'))
+    assert "security.protocol" in imported(project)["unsupported"][0]["reason"]

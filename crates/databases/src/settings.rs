@@ -54,13 +54,16 @@ pub fn text_of(formula: &Formula, input: &Rows, at: &str, cx: &PlanContext) -> R
 }
 
 /// The values for a statement's `?`, with their types.
-pub fn arguments(formulas: &[Formula], cx: &PlanContext) -> Result<(Rows, Vec<DataType>)> {
+pub fn arguments<'a>(
+    formulas: impl IntoIterator<Item = &'a Formula>,
+    cx: &PlanContext,
+) -> Result<(Rows, Vec<DataType>)> {
     let input = cx.input(0)?;
     let argument = |(index, formula): (usize, &Formula)| {
         let at = |problems: Problems| problems.at(&format!("arguments/{index}"));
         Ok((formula.0.clone(), cx.sql.formula(&input, &formula.0).map_err(at)?))
     };
-    let rows = input.clone().arguments(Problems::gather(formulas.iter().enumerate().map(argument))?)?;
+    let rows = input.clone().arguments(Problems::gather(formulas.into_iter().enumerate().map(argument))?)?;
     let kinds = rows.schema().fields().iter().map(|field| field.data_type().clone()).collect();
     Ok((rows, kinds))
 }

@@ -64,6 +64,7 @@ table-change:
   mode/upsert: [插入或更新, 更新满足条件的行；没有则新增。]
   mode/update: [更新, 更新满足条件的行。]
   mode/delete: [删除, 删除满足条件的行。]
+  mode/replace-all: [全量替换, 先删除表中的所有行，再新增。]
   mode-from: [写入方式来源, 改用字段或公式给出每一行的写入方式。为 NULL 的行只继续输出。]
   conditions: [条件, 表中的行须全部满足这些条件才会被更新或删除。]
   conditions/column: *column
@@ -140,3 +141,6 @@ execute-sql:
   sql: [SQL, "使用数据库自己的语法。有输入时只能是一条语句，每个参数对应一个 `?`。"]
   sql-field: [SQL 字段, 改用字段保存每一行要执行的语句。语句会原样执行，因此必须来自可信的数据源。]
   arguments: *arguments
+  then: [后续语句, 每一行接着依次执行的其他语句。]
+  then/sql: [SQL, "一条语句，每个参数对应一个 `?`。"]
+  then/arguments: *arguments

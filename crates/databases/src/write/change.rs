@@ -5,6 +5,7 @@ use arrow::array::{ArrayRef, AsArray, BooleanArray, Int64Array, RecordBatch, new
 use arrow::datatypes::{DataType, Field, Fields};
 use indexmap::IndexMap;
 use parking_lot::Mutex;
+use samovar_model::codes::MISSING_SETTING;
 use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::UNKNOWN_COLUMN;
@@ -14,6 +15,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::fit::Easing;
+use super::load::Script;
 use super::passing::{self, Destination, Passing};
 use super::single::{Attempt, Setback, Single};
 use crate::catalog::Table;
@@ -83,6 +85,8 @@ enum Mode {
     Update,
     /// It removes the rows that meet the conditions.
     Delete,
+    /// It is added, after all the rows of `table` have been removed.
+    ReplaceAll,
 }
 
 const MODES: [(&str, Mode); 4] =
@@ -97,8 +101,10 @@ impl Step for TableChange {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let (input, destination) = (cx.input(0)?, Destination::new(&self.connection, cx)?);
-        let only_inserts = self.mode == Mode::Insert && self.mode_from.is_none();
-        if self.table.is_some() == self.table_from.is_some() {
+        let only_inserts = matches!(self.mode, Mode::Insert | Mode::ReplaceAll) && self.mode_from.is_none();
+        if self.mode == Mode::ReplaceAll && self.table.is_none() {
+            return Err(Problem::new(MISSING_SETTING).arg("name", "table").at("table").into());
+        } else if self.table.is_some() == self.table_from.is_some() {
             return Err(Problem::new(codes::ONE_OF_TWO)
                 .arg("one", "table")
                 .arg("other", "table-from")
@@ -112,8 +118,10 @@ impl Step for TableChange {
         let columns = || values.iter().map(|(column, _)| column.as_str());
         let kept = self.insert_only.iter().map(|column| names::find(&column.0, columns(), UNKNOWN_COLUMN));
         let kept = Problems::gather(kept).map_err(|problems| problems.at("insert-only"))?;
+        let mut emptying = None;
         if let Some(name) = &self.table {
             let (table, dialect) = destination.table(name)?;
+            emptying = (self.mode == Mode::ReplaceAll).then(|| Script::emptying(&table.quoted, cx));
             let compared = self.conditions.iter().map(|condition| table.column(&condition.column.0));
             Problems::gather(compared).map_err(|problems| problems.at("conditions"))?;
             Problems::gather(columns().map(|column| table.column(column))).map_err(|problems| problems.at("values"))?;
@@ -135,7 +143,8 @@ impl Step for TableChange {
             destination,
             table: self.table.clone().unwrap_or_default(),
             table_from,
-            mode: self.mode,
+            mode: if emptying.is_some() { Mode::Insert } else { self.mode },
+            emptying,
             mode_from,
             columns: columns().enumerate().map(|(place, name)| (name.to_owned(), !kept.contains(&place))).collect(),
             conditions: self.conditions.iter().map(|condition| (condition.column.0.clone(), condition.is)).collect(),
@@ -169,6 +178,7 @@ struct Change {
     table_from: Option<usize>,
     mode: Mode,
     mode_from: Option<usize>,
+    emptying: Option<Script>,
     /// Each with whether an update writes it.
     columns: Vec<(String, bool)>,
     conditions: Vec<(String, Comparison)>,
@@ -196,13 +206,14 @@ impl Operator for Change {
 
     fn intents(&self) -> Vec<Intent> {
         vec![Intent::new(
-            Act::Add,
+            if self.emptying.is_some() { Act::Replace } else { Act::Add },
             if self.table_from.is_some() { &self.destination.address.shown } else { &self.table },
         )]
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
         let passing = self.destination.open(&self.table, cx)?;
+        passing.load.add_scripts(self.emptying.as_slice(), &[]);
         Ok(Arc::new(Changing { change: self, passing, tables: Mutex::default() }))
     }
 }
@@ -271,7 +282,7 @@ impl Change {
         let written =
             |is_new: bool| self.columns.iter().zip(values).filter(move |((_, updates), _)| is_new || *updates);
         let is_found = match mode {
-            Mode::Insert => false,
+            Mode::Insert | Mode::ReplaceAll => false,
             Mode::Delete => single.delete(&tests)?,
             Mode::Update | Mode::Upsert => {
                 let cells = written(false).map(|((column, _), value)| single.cell(column, value));

@@ -7,6 +7,7 @@ use arrow::datatypes::DataType;
 use parking_lot::Mutex;
 use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Result, secrets};
+use samovar_step::codes::arrow;
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
 use samovar_step::target::{Effect, Target};
 use samovar_step::{Category, FieldName, Formula, Inputs, Plan, PlanContext, Step};
@@ -38,6 +39,19 @@ pub struct ExecuteSql {
     /// The field or formula for each `?`, in order.
     #[serde(default)]
     arguments: Vec<Formula>,
+    /// Further statements for each row, in order.
+    #[serde(default)]
+    then: Vec<Statement>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+struct Statement {
+    /// One statement, with a `?` for each argument.
+    sql: Sql,
+    /// The field or formula for each `?`, in order.
+    #[serde(default)]
+    arguments: Vec<Formula>,
 }
 
 impl Step for ExecuteSql {
@@ -48,10 +62,35 @@ impl Step for ExecuteSql {
     const ALIASES: &[&str] = &["Execute SQL script", "ExecSQL", "Execute row SQL script", "执行SQL脚本"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let address = Address::of_step(&self.connection, cx)?;
-        let mut script = match (&self.sql, &self.sql_field) {
-            (Some(sql), None) => Script::written(sql, address.dialect, "sql", cx)?,
-            (None, Some(field)) if self.arguments.is_empty() => Script::new(field.0.clone(), "sql-field", cx),
+        let (address, has_input) = (Address::of_step(&self.connection, cx)?, !cx.hops().is_empty());
+        let has_arguments = !self.arguments.is_empty() || !self.then.is_empty();
+        let (task, arguments) = match (&self.sql, &self.sql_field) {
+            (Some(sql), None) if has_input => {
+                let further = self.then.iter().map(|next| (&next.sql, &next.arguments));
+                let all = Vec::from_iter(std::iter::once((sql, &self.arguments)).chain(further));
+                let (rows, kinds) = settings::arguments(all.iter().flat_map(|(_, arguments)| *arguments), cx)?;
+                let (mut statements, mut own) = (Vec::new(), 0..0);
+                for (place, (sql, arguments)) in all.into_iter().enumerate() {
+                    let at = place.checked_sub(1).map_or("sql".to_owned(), |place| format!("then/{place}/sql"));
+                    let script = Script::written(sql, address.dialect, &at, cx)?;
+                    own = own.end..own.end + arguments.len();
+                    let sql = bound::with_holes(&script.sql, &kinds[own.clone()], address.dialect)?;
+                    statements.push((sql, own.clone().collect()));
+                }
+                (Task::ForEach(statements), Some(rows))
+            }
+            (Some(sql), None) if !has_arguments => {
+                (Task::Once(Script::written(sql, address.dialect, "sql", cx)?), None)
+            }
+            (None, Some(field)) if has_input && !has_arguments => {
+                let input = cx.input(0)?;
+                let found = input.find(&field.0).map_err(|problems| problems.at("sql-field"))?;
+                let text = cx.cast(&input, found, &DataType::Utf8.into(), "sql-field")?;
+                (Task::InField(field.0.clone()), Some(input.arguments(vec![(field.0.clone(), text)])?))
+            }
+            (Some(_), None) | (None, Some(_)) if !has_input => {
+                return Err(Problem::new(codes::ARGUMENTS_NEED_INPUT).at("arguments").into());
+            }
             _ => {
                 return Err(Problem::new(codes::ONE_OF_TWO)
                     .arg("one", "sql")
@@ -60,35 +99,24 @@ impl Step for ExecuteSql {
                     .into());
             }
         };
-        let mut arguments = None;
-        if let Some(field) = self.sql_field.as_ref().filter(|_| !cx.hops().is_empty()) {
-            let input = cx.input(0)?;
-            let found = input.find(&field.0).map_err(|problems| problems.at("sql-field"))?;
-            let text = cx.cast(&input, found, &DataType::Utf8.into(), "sql-field")?;
-            arguments = Some(input.arguments(vec![(field.0.clone(), text)])?);
-        } else if !cx.hops().is_empty() {
-            let (rows, kinds) = settings::arguments(&self.arguments, cx)?;
-            (script.sql, arguments) = (bound::with_holes(&script.sql, &kinds, address.dialect)?, Some(rows));
-        } else if !self.arguments.is_empty() || self.sql_field.is_some() {
-            return Err(Problem::new(codes::ARGUMENTS_NEED_INPUT).at("arguments").into());
-        }
-        let operator = Arc::new(Execution {
-            address,
-            script,
-            is_for_rows: arguments.is_some(),
-            is_in_field: self.sql_field.is_some(),
-            being_read: cx.being_read.clone(),
-        });
-        Ok(Plan::Operate { arguments, operator })
+        Ok(Plan::Operate {
+            arguments,
+            operator: Arc::new(Execution { address, task, being_read: cx.being_read.clone() }),
+        })
     }
+}
+
+enum Task {
+    Once(Script),
+    /// Each statement, and which of the arguments are its own.
+    ForEach(Vec<(String, Vec<usize>)>),
+    /// The only argument is the SQL, from the field of this name.
+    InField(String),
 }
 
 struct Execution {
     address: Address,
-    script: Script,
-    is_for_rows: bool,
-    /// Whether the only argument is the SQL, and `script` its field's name.
-    is_in_field: bool,
+    task: Task,
     being_read: Arc<Mutex<HashSet<String>>>,
 }
 
@@ -96,7 +124,7 @@ struct Executing(Arc<Execution>, Arc<Load>);
 
 impl Operator for Execution {
     fn target(&self) -> Option<Target> {
-        let effect = if self.is_for_rows { Effect::Adds } else { Effect::Unknown };
+        let effect = if matches!(self.task, Task::Once(_)) { Effect::Unknown } else { Effect::Adds };
         Some(Target {
             name: self.address.identity(),
             effect,
@@ -106,13 +134,17 @@ impl Operator for Execution {
     }
 
     fn intents(&self) -> Vec<Intent> {
-        vec![Intent::new(Act::Sql, &self.script.sql)]
+        match &self.task {
+            Task::Once(script) => vec![Intent::new(Act::Sql, &script.sql)],
+            Task::ForEach(statements) => statements.iter().map(|(sql, _)| Intent::new(Act::Sql, sql)).collect(),
+            Task::InField(name) => vec![Intent::new(Act::Sql, name)],
+        }
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
         let load = Load::share(&self.address, None, cx)?;
-        if !self.is_for_rows && cx.part.is_first() {
-            load.add_scripts(std::slice::from_ref(&self.script), &[]);
+        if let (Task::Once(script), true) = (&self.task, cx.part.is_first()) {
+            load.add_scripts(std::slice::from_ref(script), &[]);
         }
         Ok(Arc::new(Executing(self, load)))
     }
@@ -162,16 +194,19 @@ impl Worker for Executing {
     fn work(self: Arc<Self>, arguments: RecordBatch) -> Result<Work> {
         Ok(Box::new(move |outlet| {
             let done = self.1.with(|session| {
-                if self.0.is_in_field {
+                let Task::ForEach(statements) = &self.0.task else {
                     return self.run_each(arguments.column(0).as_string(), outlet.tolerance(), session);
-                }
+                };
                 let rows = session.localized(&arguments)?;
-                narrow(rows.num_rows(), outlet.tolerance(), session, |session, mut range| {
-                    let count = range.len();
-                    range.try_for_each(|row| {
-                        session.run(&self.0.script.sql, Values::Flat(&rows.slice(row, 1))).map(drop)
-                    })?;
-                    Ok(Done::written(count, 0))
+                let values = statements.iter().map(|(sql, own)| Ok((sql, rows.project(own).map_err(arrow)?)));
+                let values = values.collect::<Result<Vec<_>>>()?;
+                narrow(rows.num_rows(), outlet.tolerance(), session, |session, range| {
+                    for row in range.clone() {
+                        for (sql, values) in &values {
+                            session.run(sql, Values::Flat(&values.slice(row, 1)))?;
+                        }
+                    }
+                    Ok(Done::written(range.len(), 0))
                 })
             })?;
             outlet.wrote(done.written, done.filtered);

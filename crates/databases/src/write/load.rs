@@ -42,6 +42,11 @@ impl Script {
         Self { sql, step: cx.step.to_owned(), at: at.to_owned(), commits: false }
     }
 
+    /// For `mode: replace-all`. Not `truncate`, which would commit, or lock readers out.
+    pub fn emptying(quoted: &str, cx: &PlanContext) -> Self {
+        Self::new(format!("delete from {quoted}"), "mode", cx)
+    }
+
     /// The user's own.
     pub fn written(sql: &Sql, dialect: Dialect, at: &str, cx: &PlanContext) -> Result<Self> {
         let sql = sql.fill(dialect, at, cx)?;

@@ -177,8 +177,7 @@ impl TableOutput {
         self.refuse_to_undermine(&address, &table, &before, dialect, cx)?;
         parents.extend(create.iter().flat_map(|create| tables_after(&["references"], &create.sql)));
         if self.mode == Mode::ReplaceAll {
-            // Not `truncate`, which would commit, or lock readers out.
-            before.push(Script::new(format!("delete from {}", dialect.table(&table)), "mode", cx));
+            before.push(Script::emptying(&dialect.table(&table), cx));
         }
 
         let written = || layout.columns.iter().map(|(name, _)| name.as_str());

@@ -8,6 +8,7 @@ mod scripts;
 pub mod servers;
 mod surroundings;
 mod tables;
+mod topics;
 mod writes;
 
 use super::{KettleStep, after, apart};
@@ -27,5 +28,5 @@ pub const STEPS: &[KettleStep] = &[
     after(&["CombinationLookup"], "dimension", dimensions::combination),
     apart(&["ExecSQL"], "execute-sql", scripts::script),
     after(&["ExecSQLRow"], "execute-sql", scripts::of_rows),
-    after(&["KafkaProducerOutput"], "kafka-output", writes::kafka),
+    after(&["KafkaProducerOutput"], "kafka-output", topics::output),
 ];

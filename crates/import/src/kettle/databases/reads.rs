@@ -90,7 +90,7 @@ pub fn input(flow: &mut Flow) -> Converted<()> {
     xml.ignore("lazy_conversion_active|cached_row_meta_active|row-meta");
     let (sql, limit) = (query(xml, "variables_active", &database)?, limit(xml, "limit"));
     let (fields, is_for_each) = (remembered(xml, &sql), xml.flag("execute_each_row"));
-    let numbers = fields.iter().flatten().filter(|field| field.kind == Kind::Number);
+    let numbers = fields.iter().flatten().filter(|field| matches!(field.kind, Kind::Integer | Kind::Number));
     let types = Map::from_iter(numbers.map(|field| (escaped(&field.name), field.kind.name().into())));
     let mut settings = json!({ "type": "table-input", "connection": database.connection, "sql": sql, "fields": types });
     let (count, has_source) = (database.marks(&sql).len(), !xml.text("lookup").is_empty());

@@ -2,10 +2,11 @@
 
 use samovar_model::Problem;
 use samovar_model::template::{self, escaped};
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::codes;
-use super::tables::{self, Database, Hops};
+use super::tables::{self, Database};
+use crate::codes::ERROR_HOP_LACKING;
 use crate::kettle::flow::Flow;
 use crate::kettle::values::{Field, Kind};
 use crate::options::Converted;
@@ -50,11 +51,13 @@ pub fn script(flow: &mut Flow) -> Converted<()> {
     if !xml.flag("execute_each_row") {
         if let Some(table) = changed_under_reader(flow, &sql) {
             return Err(Problem::new(codes::SCRIPT_NOT_SEEN).arg("table", table));
+        } else if flow.error_hop.is_some() {
+            return Err(Problem::new(ERROR_HOP_LACKING));
         }
         // Kettle runs it before any step starts, reads no hop, and gives one row without fields.
         flow.inputs.clear();
         flow.start(json!({ "type": "execute-sql", "connection": database.connection, "sql": sql }), Some(Vec::new()))?;
-        if Hops::of(flow).has_others {
+        if tables::has_followers(flow) {
             let seed = Field::new("_empty", Kind::Integer);
             flow.start(json!({ "type": "generate-rows", "count": 1, "field": seed.name }), Some(vec![seed]))?;
         }
@@ -66,24 +69,29 @@ pub fn script(flow: &mut Flow) -> Converted<()> {
         sql = unpasted(&sql, &arguments, xml.flag("quoteString"), &database)?;
     }
     let marks = database.marks(&sql).len();
-    let sql = match database.statements(&sql)[..] {
-        _ if marks > arguments.len() => {
-            return Err(Problem::new(codes::OTHER_PARAMETER_COUNT).arg("marks", marks).arg("count", arguments.len()));
-        }
-        [only] => only,
-        _ if xml.flag("single_statement") => &sql,
-        _ => return Err(Problem::new(codes::SEVERAL_STATEMENTS)),
-    };
-    let arguments = Vec::from_iter(arguments.iter().take(marks).map(Field::value));
-    let settings =
-        json!({ "type": "execute-sql", "connection": database.connection, "sql": sql, "arguments": arguments });
+    if marks > arguments.len() {
+        return Err(Problem::new(codes::OTHER_PARAMETER_COUNT).arg("marks", marks).arg("count", arguments.len()));
+    }
+    let (mut values, parts) = (arguments.iter().map(Field::value), database.statements(&sql));
+    let parts = if xml.flag("single_statement") && parts.len() > 1 { vec![sql.as_str()] } else { parts };
+    let mut statements = parts
+        .into_iter()
+        .map(|sql| json!({ "sql": sql, "arguments": Vec::from_iter(values.by_ref().take(database.marks(sql).len())) }));
+    let mut settings = statements.next().ok_or_else(|| xml.lacking("sql"))?;
+    settings["then"] = statements.collect();
+    for_each(flow, settings)
+}
+
+fn for_each(flow: &mut Flow, mut settings: Value) -> Converted<()> {
+    if tables::sorts_out(flow) {
+        return Err(Problem::new(ERROR_HOP_LACKING));
+    }
+    (settings["type"], settings["connection"]) = ("execute-sql".into(), Database::of(flow)?.connection.into());
     flow.end(flow.rows.clone(), settings);
     Ok(())
 }
 
 pub fn of_rows(flow: &mut Flow) -> Converted<()> {
     flow.xml.ignore("commit|sendOneStatement");
-    let (connection, field) = (Database::of(flow)?.connection, escaped(flow.xml.needed("sql_field")?));
-    flow.end(flow.rows.clone(), json!({ "type": "execute-sql", "connection": connection, "sql-field": field }));
-    Ok(())
+    for_each(flow, json!({ "sql-field": escaped(flow.xml.needed("sql_field")?) }))
 }

@@ -12,6 +12,7 @@ use super::codes;
 use super::description::{Description, revealed};
 use super::surroundings::{self, Surroundings};
 use crate::connections::{self, Connections};
+use crate::kettle::links;
 use crate::kettle::values::varying;
 use crate::kettle::xml::{self, Asked, Xml};
 use crate::options::Converted;
@@ -107,7 +108,7 @@ impl<'a> Servers<'a> {
     /// What a variable that Kettle or Hop sets to a folder stands for.
     fn folder(&self, name: &str) -> Option<String> {
         let folder = match name {
-            "PROJECT_HOME" => self.surroundings.find("project-config.json")?.parent()?.to_owned(),
+            links::PROJECT => self.surroundings.find("project-config.json")?.parent()?.to_owned(),
             _ if name.starts_with("Internal.") && name.ends_with("Directory") => self.surroundings.0.clone(),
             _ => return None,
         };
@@ -144,10 +145,10 @@ impl<'a> Servers<'a> {
         Some(found)
     }
 
-    /// The one for tables that name none.
-    pub fn schema(&self, name: &str) -> String {
+    /// One of those that Kettle keeps with the connection `name`.
+    pub fn attribute(&self, name: &str, code: &str) -> String {
         let found = self.description(&self.filled(&varying(name)));
-        found.map(|found| found.attribute("PREFERRED_SCHEMA_NAME").to_owned()).unwrap_or_default()
+        found.map(|found| found.attribute(code).to_owned()).unwrap_or_default()
     }
 
     fn add(&mut self, name: &str, described: &Description) -> Converted<String> {

@@ -21,7 +21,6 @@ pub struct Database {
 impl Database {
     pub fn of(flow: &mut Flow) -> Converted<Self> {
         let connection = flow.servers.connection(flow.xml.needed("connection")?)?;
-        flow.notes.extend(flow.servers.take_notes());
         let known = flow.servers.connections.0.iter().find(|(name, _)| names::same(name, &connection));
         Ok(Self { scheme: known.and_then(|(_, known)| database_of(&known.url)).unwrap_or_default(), connection })
     }
@@ -61,7 +60,8 @@ pub fn column(xml: Xml, path: &str) -> Converted<String> {
 /// The step's schema or else its connection's, with a dot; or nothing.
 pub fn schema(flow: &Flow) -> String {
     let own = varying(flow.xml.text("schema|lookup/schema|schemaname").trim());
-    let name = if own.is_empty() { flow.servers.schema(flow.xml.text("connection")) } else { own };
+    let name =
+        if own.is_empty() { flow.servers.attribute(flow.xml.text("connection"), "PREFERRED_SCHEMA_NAME") } else { own };
     if name.is_empty() { name } else { unquoted(&name) + "." }
 }
 
@@ -121,21 +121,14 @@ impl Test {
     }
 }
 
-/// Where a step's rows go.
-pub struct Hops {
-    pub has_errors: bool,
-    pub has_others: bool,
+/// Whether a hop leaves the step, besides its error hop.
+pub fn has_followers(flow: &Flow) -> bool {
+    let (name, errors) = (flow.xml.text("name"), flow.error_hop.map(|hop| hop.target));
+    let follows = |hop: &Xml| hop.text("from") == name && hop.word("enabled") != "n" && Some(hop.text("to")) != errors;
+    flow.servers.root.all("order/hop").iter().any(follows)
 }
 
-impl Hops {
-    pub fn of(flow: &Flow) -> Self {
-        let (root, name) = (flow.servers.root, flow.xml.text("name"));
-        let handlers = root.all("step_error_handling/error|transform_error_handling/error");
-        let own =
-            handlers.into_iter().find(|xml| xml.flag("is_enabled") && xml.text("source_step|source_transform") == name);
-        let target = own.map(|xml| xml.text("target_step|target_transform"));
-        let is_other =
-            |hop: &Xml| hop.text("from") == name && hop.word("enabled") != "n" && Some(hop.text("to")) != target;
-        Self { has_errors: own.is_some(), has_others: root.all("order/hop").iter().any(is_other) }
-    }
+/// Whether only the rows that the database takes may go on, which an output step cannot tell.
+pub fn sorts_out(flow: &Flow) -> bool {
+    flow.error_hop.is_some() && has_followers(flow)
 }

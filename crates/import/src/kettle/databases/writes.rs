@@ -1,12 +1,12 @@
-//! The steps that write rows to a table or a topic.
+//! The steps that write rows to a table.
 
 use samovar_model::template::escaped;
 use samovar_model::{Problem, names};
 use serde_json::{Map, Value, json};
 
-use super::tables::{self, Database, Hops, Test};
+use super::tables::{self, Database, Test};
 use crate::codes;
-use crate::formulas::{literal, raw};
+use crate::formulas::literal;
 use crate::kettle::flow::Flow;
 use crate::kettle::values::{Field, Kind, varying};
 use crate::options::Converted;
@@ -55,7 +55,7 @@ impl Writing {
 
     fn add_to(mut self, flow: &mut Flow) -> Converted<()> {
         flow.xml.ignore("commit|use_batch");
-        let (database, hops) = (Database::of(flow)?, Hops::of(flow));
+        let database = Database::of(flow)?;
         let table = (!self.by_row.contains_key("table-from")).then(|| tables::table(flow)).transpose()?;
         let pairs = |all: &[(String, Field)]| {
             Map::from_iter(all.iter().map(|(column, field)| (column.clone(), escaped(&field.name).into())))
@@ -64,8 +64,7 @@ impl Writing {
             "type": "table-output", "connection": database.connection, "table": table, "mode": self.mode,
             "ignore-missing": self.ignores_missing.then_some(true), "empty-as-null": true, "round": true,
         });
-        // An output's rows go on whether it takes them or not.
-        if let Some(mut keys) = self.keys().filter(|_| !(hops.has_errors && hops.has_others)) {
+        if let Some(mut keys) = self.keys().filter(|_| !tables::sorts_out(flow)) {
             let is_key = |column: &String| keys.iter().any(|(key, _)| names::same(key, column));
             self.values.retain(|(column, _)| !is_key(column));
             self.insert_only.retain(|column| !is_key(column));
@@ -74,13 +73,14 @@ impl Writing {
             keys.extend(self.values);
             (settings["mapping"], settings["only-mapped"]) =
                 (pairs(&keys).into(), json!((!keys.is_empty()).then_some(true)));
-            flow.end(flow.rows.clone(), settings);
+            let passed = flow.rows.clone();
+            if flow.servers.attribute(flow.xml.text("connection"), "SUPPORTS_BOOLEAN_DATA_TYPE") == "N" {
+                for flag in passed.fields.iter().filter(|field| field.kind == Kind::Boolean) {
+                    flow.set(Field::new(&flag.name, Kind::Text), Field::new(&flag.name, Kind::Boolean).text()?);
+                }
+            }
+            flow.end(passed, settings);
             return Ok(());
-        }
-        if let Some(table) = table.filter(|_| self.mode == "replace-all") {
-            let (rows, sql) = (flow.rows.clone(), format!("delete from {}", raw(&table)));
-            flow.add_after(&[], json!({ "type": "execute-sql", "connection": database.connection, "sql": sql }));
-            (flow.rows, settings["mode"]) = (rows, "insert".into());
         }
         let conditions = self.tests.iter().map(|test| test.condition(Field::quoted));
         (settings["type"], settings["conditions"]) = ("table-change".into(), conditions.collect());
@@ -125,7 +125,7 @@ pub fn output(flow: &mut Flow) -> Converted<()> {
         xml.flag("return_keys").then(|| writing.adding(flow, "return_field", "key-field", Kind::Integer)).flatten();
     writing.add_to(flow)?;
     key.into_iter().for_each(|key| flow.rows.set(key));
-    if xml.flag("ignore_errors") && !xml.flag("use_batch") && !Hops::of(flow).has_errors {
+    if xml.flag("ignore_errors") && !xml.flag("use_batch") && flow.error_hop.is_none() {
         let (rows, last) = (flow.rows.clone(), flow.steps.len() - 1);
         let errors = format!("{}.errors", flow.steps[last]["name"].as_str().unwrap_or_default());
         flow.add_after(&[errors], json!({ "type": "log-rows" }));
@@ -224,21 +224,5 @@ pub fn bulk(flow: &mut Flow) -> Converted<()> {
     };
     writing.add_to(flow)?;
     flow.rows = passed;
-    Ok(())
-}
-
-pub fn kafka(flow: &mut Flow) -> Converted<()> {
-    let xml = flow.xml;
-    xml.ignore("clientId|clusterName");
-    if xml.word("connectionType") == "cluster" {
-        return Err(xml.lacking("connectionType"));
-    }
-    let servers = json!({ "bootstrap.servers": varying(xml.needed("directBootstrapServers")?) });
-    let key = Some(xml.text("keyField")).filter(|name| !name.is_empty()).map(varying);
-    let settings = json!({
-        "type": "kafka-output", "connection": flow.servers.connections.kafka(&servers)?, "topic": varying(xml.needed("topic")?),
-        "format": "raw", "key-field": key, "value-field": varying(xml.needed("messageField")?),
-    });
-    flow.end(flow.rows.clone(), settings);
     Ok(())
 }
