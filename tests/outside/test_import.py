@@ -1,5 +1,6 @@
 """Jobs of ChunJun and DataX, run as they stand and imported."""
 
+import gzip
 import json
 import random
 
@@ -194,3 +195,18 @@ def test_made_up_values_stay_within_their_range(project):
     numbers, texts, flags, times = zip(*(json.loads(row).values() for row in rows))
     assert (set(numbers), set(flags), {time[:10] for time in times}) == ({3, 4, 5}, {True}, {"2024-02-28", "2024-02-29"})
     assert all(2 <= len(text) <= 40 for text in texts)
+
+
+def test_text_for_hive_is_never_quoted_and_never_shifts(project):
+    columns = [{"name": "id", "type": "bigint"}, {"name": "name", "type": "string"}]
+    writer = plugin("hdfswriter", defaultFS="file:///", path=str(project / "t"), fileType="text", fileName="p", writeMode="append", column=columns, fieldDelimiter="\t", compress="gzip")
+    said = project.samovar("run", job(project, text_file(project, '1,"say ""a, b"""\n2,a\tb\n\\N,\\N\n', "long", "string"), writer)).stderr
+    [file] = (project / "t").iterdir()
+    assert gzip.decompress(file.read_bytes()) == b'1\tsay "a, b"\n\t\n' and "shift the columns" in said
+
+
+def test_parquet_for_hive_has_the_old_times(project):
+    writer = plugin("hdfswriter", defaultFS="file:///", path=str(project / "t"), fileType="parquet", fileName="p", writeMode="append", column=[{"name": "at", "type": "timestamp"}])
+    project.samovar("run", job(project, constants(1, "2024-03-01 08:00:00"), writer))
+    file = pq.ParquetFile(*(project / "t").iterdir())
+    assert (file.schema.column(0).physical_type, str(file.read()["at"].cast("timestamp[s]")[0])) == ("INT96", "2024-03-01 00:00:00")

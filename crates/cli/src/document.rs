@@ -59,7 +59,7 @@ impl Document {
     }
 
     fn is_foreign(&self) -> bool {
-        samovar_import::is_foreign(Path::new(&self.cx.document))
+        samovar_import::is_foreign(&self.cx.project.root.join(&self.cx.document))
     }
 
     pub fn locate(&self, problems: Vec<Problem>) -> Vec<Problem> {

@@ -81,4 +81,6 @@ samovar_model::codes! {
     CANNOT_APPEND: "{path} cannot be added to, since it is not local or is a zip archive. Write a new file in each run.", "{path} 不是本地文件或者是 zip 压缩包，无法追加。请每次运行写一个新文件。";
     OUTSIDE_FOLDER: "This file lies outside the folder `{path}`. Set `any-folder` if that is meant.", "该文件不在文件夹 `{path}` 之内。如确有需要，请设置 `any-folder`。";
     BAD_NAME_FILTER: "The filter is not a regular expression: {cause}", "过滤条件不是有效的正则表达式：{cause}";
+    NEEDS_QUOTES: "This value holds the delimiter or a line break, and would shift the columns. Replace those in a formula first.",
+        "该值含有分隔符或换行，会导致列错位。请先用公式替换掉它们。";
 }

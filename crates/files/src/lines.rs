@@ -111,3 +111,27 @@ impl Kernel for Mappable {
         Ok(arguments[0].clone())
     }
 }
+
+/// Passes the text that holds neither this delimiter nor a line break.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub struct Unbroken(pub String);
+
+impl Kernel for Unbroken {
+    fn name(&self) -> &str {
+        "unbroken"
+    }
+
+    fn result(&self, _: &[DataType]) -> Result<DataType> {
+        Ok(DataType::Utf8)
+    }
+
+    fn run(&self, arguments: &[ArrayRef], _: usize) -> Result<ArrayRef> {
+        let (texts, first) = (arguments[0].as_string::<i32>(), self.0.as_bytes().first().copied().unwrap_or(b'\n'));
+        let is_suspect = memchr::memchr3(first, b'\n', b'\r', texts.value_data()).is_some();
+        let is_broken = |text: &&str| text.contains(['\n', '\r']) || text.contains(&self.0);
+        match is_suspect.then(|| texts.iter().flatten().find(is_broken)).flatten() {
+            Some(text) => Err(Problem::new(codes::NEEDS_QUOTES).value(text).into()),
+            None => Ok(arguments[0].clone()),
+        }
+    }
+}

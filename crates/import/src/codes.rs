@@ -11,8 +11,6 @@ samovar_model::codes! {
     OPTION_NEEDED: "`{name}` is missing.", "缺少 `{name}`。";
     NULLS_WOULD_REPLACE: "Without `allReplace`, ChunJun keeps a stored value where the new one is NULL, and an upsert here would not. If NULLs may replace, set `allReplace`.",
         "未设置 `allReplace` 时，ChunJun 在新值为 NULL 时保留原值，而这里的插入/更新不会。如果允许用 NULL 覆盖，请设置 `allReplace`。";
-    HIVE_TEXT_NEEDS_TABLE: "Hive's text and Parquet's old times are written only to a table. Use `hive-output` with the table of this folder.",
-        "Hive 文本格式和旧式 Parquet 时间只能写入表。请改用 `hive-output` 写入该目录对应的表。";
     DIALECT_CHOSEN: "It was read as a job of {name}. If it is not, use `samovar import --dialect`.", "已按 {name} 任务读取。如有不符，请用 `samovar import --dialect` 指定。";
     PASSWORD_LEFT_OUT: "The password of `{name}` is in no file. Set the environment variable {variable}, or keep it in the keyring.",
         "连接 `{name}` 的密码没有写入任何文件。请设置环境变量 {variable}，或把它存入系统钥匙串。";

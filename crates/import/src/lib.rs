@@ -64,22 +64,32 @@ fn extension(file: &Path) -> String {
     file.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// By its name alone.
-pub fn is_foreign(file: &Path) -> bool {
+fn has_foreign_name(file: &Path) -> bool {
     extension(file) == "json" || KETTLES.contains(&extension(file).as_str())
 }
 
-/// Where a JSON file may be data too.
-pub fn is_job(file: &Path) -> bool {
-    is_foreign(file)
-        && (extension(file) != "json" || std::fs::File::open(file).and_then(mentions_reader).unwrap_or(true))
+/// By its name, or by being XML: Kettle runs a file of any name.
+pub fn is_foreign(file: &Path) -> bool {
+    let is_xml = || {
+        std::fs::File::open(file)
+            .and_then(|file| start(file, 8))
+            .is_ok_and(|start| start.trim_start_matches('\u{feff}').starts_with('<'))
+    };
+    has_foreign_name(file) || (extension(file) != "yaml" && is_xml())
 }
 
-fn mentions_reader(file: std::fs::File) -> std::io::Result<bool> {
+/// Among other files, where a JSON file may be data too.
+pub fn is_job(file: &Path) -> bool {
+    let is_one = |start: String| start.contains("\"job\"") && start.contains("\"reader\"");
+    has_foreign_name(file)
+        && (extension(file) != "json"
+            || std::fs::File::open(file).and_then(|file| start(file, 1 << 20)).map_or(true, is_one))
+}
+
+fn start(file: std::fs::File, bytes: u64) -> std::io::Result<String> {
     let mut start = Vec::new();
-    file.take(1 << 20).read_to_end(&mut start)?;
-    let start = String::from_utf8_lossy(&start);
-    Ok(["\"job\"", "\"reader\""].iter().all(|key| start.contains(key)))
+    file.take(bytes).read_to_end(&mut start)?;
+    Ok(String::from_utf8_lossy(&start).into_owned())
 }
 
 fn text(file: &Path) -> Result<String> {
@@ -93,7 +103,7 @@ fn text(file: &Path) -> Result<String> {
 pub fn read(file: &Path, request: Request) -> Result<Imported> {
     let imported = match extension(file).as_str() {
         "json" => text(file).and_then(|text| job::convert(text.trim_start_matches('\u{feff}'), request)),
-        other if KETTLES.contains(&other) => text(file).and_then(|text| kettle::convert(&text, file, request)),
+        _ if is_foreign(file) => text(file).and_then(|text| kettle::convert(&text, file, request)),
         _ => Err(Problem::new(codes::NOT_IMPORTABLE).into()),
     };
     imported.map_err(|problems| problems.map(|problem| problem.file(file.display())))

@@ -24,4 +24,5 @@ samovar_model::codes! {
     FIELD_NOT_IN_BOTH: "`{name}` is not in `{step}`. Give both inputs the same fields in a select step first.", "`{step}` 中没有字段 `{name}`。请先用选择字段步骤让两个输入的字段一致。";
     CROSS_HAS_KEYS: "A cross join has no keys. Remove them, or choose another kind.", "交叉连接没有连接键。请删除连接键，或改用其他连接方式。";
     TREE_TOO_DEEP: "This row has more than {limit} ancestors, or its parents go round in a circle.", "该行的上级超过 {limit} 层，或上级关系构成了环。";
+    RULE_BROKEN: "The row breaks a rule: {message}", "该行不符合规则：{message}";
 }

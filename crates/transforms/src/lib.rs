@@ -28,6 +28,7 @@ mod time_spans;
 mod union;
 mod unique;
 mod unpivot;
+mod validate;
 mod variables;
 
 use samovar_step::StepKind;
@@ -80,6 +81,7 @@ pub fn kinds() -> Vec<StepKind> {
         StepKind::of::<Ancestors>(),
         StepKind::of::<Query>(),
         StepKind::of::<Filter>(),
+        StepKind::of::<validate::Validate>(),
         StepKind::of::<Join>(),
         StepKind::of::<Union>(),
         StepKind::of::<Compare>(),

@@ -55,6 +55,7 @@ csv-output:
   header: [包含表头, 第一行是否写出字段名。]
   null-text: [NULL 标记, 表示 NULL 的文本。与之相同的值会加上引号。]
   quote-blanks: [空白文本加引号, 空文本或只有空格的文本是否加上引号。]
+  unquoted: [不加引号, 任何值都不加引号，适用于 Hive 文本表。含有分隔符或换行的值所在的行将成为错误行。]
   crlf: [Windows 换行, 使用 CRLF 作为行尾。]
   for-spreadsheet: [供 Excel 打开, "为 UTF-8 文件添加 BOM，并在会被当作公式的文本前加 `'`。"]
 parquet-output:
@@ -67,6 +68,7 @@ parquet-output:
   compression/zstd: [Zstd, 体积更小，速度相近；旧版 Hive 和 Spark 无法读取。]
   compression/gzip: [Gzip, 体积小，速度慢。]
   compression/none: &none [不压缩, 不做压缩。]
+  for-hive: [供 Hive 读取, 按 Hive 1 和 2 能读取的 INT96 格式写入时间，时区取项目的时区。]
 orc-output:
   .: [ORC 输出, 写出 ORC 文件。整个运行成功后才会替换文件。]
   path: [文件, 目标文件，所需文件夹会自动创建。]

@@ -1,16 +1,3 @@
-validate:
-  .: [数据校验, 按规则检查每一行。]
-  rules: [规则, 按顺序逐条检查。]
-  rules/field: [字段, 出错时归咎的字段。]
-  rules/condition: [条件, 结果为假即不符合规则。与 SQL 的检查约束一样，NULL 视为通过。]
-  rules/message: [说明, 问题的说明。不设置时使用条件本身。]
-  rules/code: [代码, 问题的简短名称。]
-  broken: [不符合规则的行, "如何处理这样的行。只要不作为错误行，所有行都会增加 `broken_count`、`broken_field`、`broken_code` 和 `broken_message` 字段。"]
-  broken/bad-row: [作为错误行, 按它违反的第一条规则成为错误行。]
-  broken/first: [标出第一条, 继续向后传递，并标出它违反的第一条规则。]
-  broken/each: [每条一行, 每违反一条规则就输出一行。]
-  broken/joined: [合并标出, 只输出一行，并标出它违反的所有规则。]
-  separator: [分隔符, 合并标出时，各条规则的文本之间的分隔符。]
 sub-pipeline:
   .: [子管道, 让行经过另一个管道。它属于同一次运行，并一起提交。]
   run: [管道, 管道的路径。]

@@ -13,9 +13,12 @@ use serde::Deserialize;
 
 use super::dialect::{self, Dialect, comma};
 use crate::codec::Codec;
-use crate::lines::{LineFile, Mappable, Render};
+use crate::lines::{LineFile, Mappable, Render, Unbroken};
 use crate::siblings::{Replaces, UniqueName};
 use crate::{codes, sink};
+
+/// No number or time holds one.
+const USUAL_DELIMITERS: [&str; 5] = [",", "\t", ";", "|", "\u{1}"];
 
 /// Writes CSV or other delimited text. The file is replaced only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -44,6 +47,9 @@ pub struct CsvOutput {
     /// Whether text that is empty, or only spaces, is quoted.
     #[serde(default = "yes")]
     quote_blanks: bool,
+    /// Quotes nothing, as Hive's text tables need. A value that holds the delimiter or a line break makes a bad row.
+    #[serde(default)]
+    unquoted: bool,
     /// Ends lines as Windows does.
     #[serde(default)]
     crlf: bool,
@@ -72,6 +78,7 @@ impl Step for CsvOutput {
             delimiter: String::from_utf8_lossy(&Dialect::new(&self.delimiter, "\"", "")?.delimiter).into_owned(),
             null_text: self.null_text.clone(),
             quote_blanks: self.quote_blanks,
+            quotes: !self.unquoted,
             line_end: if self.crlf { "\r\n" } else { "\n" },
             for_spreadsheet: self.for_spreadsheet,
             zone: cx.project.zone,
@@ -87,15 +94,17 @@ impl Step for CsvOutput {
             .map_err(|problems| problems.at("encoding"))?;
 
         let mut fields = input.columns();
-        for (index, (_, value)) in fields.iter_mut().enumerate().filter(|_| encoding != UTF_8) {
+        let is_odd = self.unquoted && !USUAL_DELIMITERS.contains(&encoder.delimiter.as_str());
+        for (index, (_, value)) in fields.iter_mut().enumerate().filter(|_| encoding != UTF_8 || self.unquoted) {
             let data_type = input.field(index).data_type();
-            if *data_type == DataType::Utf8 || data_type.is_nested() {
-                *value = kernel::function(Mappable(encoding)).call(vec![cx.convert(
-                    &input,
-                    index,
-                    &DataType::Utf8.into(),
-                    "encoding",
-                )?]);
+            if *data_type == DataType::Utf8 || data_type.is_nested() || is_odd {
+                *value = cx.convert(&input, index, &DataType::Utf8.into(), "encoding")?;
+                if encoding != UTF_8 {
+                    *value = kernel::function(Mappable(encoding)).call(vec![value.clone()]);
+                }
+                if self.unquoted {
+                    *value = kernel::function(Unbroken(encoder.delimiter.clone())).call(vec![value.clone()]);
+                }
             }
         }
         let render: Render = Arc::new(move |rows| encoder.rows(rows));
@@ -112,6 +121,7 @@ pub struct Encoder {
     delimiter: String,
     null_text: String,
     quote_blanks: bool,
+    quotes: bool,
     line_end: &'static str,
     for_spreadsheet: bool,
     zone: Tz,
@@ -124,6 +134,7 @@ impl Encoder {
             delimiter: comma(),
             null_text: String::new(),
             quote_blanks: true,
+            quotes: true,
             line_end: "\n",
             for_spreadsheet: false,
             zone,
@@ -153,7 +164,7 @@ impl Encoder {
     }
 
     pub fn writer<'a>(&'a self, rows: &'a RecordBatch) -> Result<text::ValueWriter<'a>> {
-        let is_never_in_numbers = [",", "\t", ";", "|", "\u{1}"].contains(&self.delimiter.as_str())
+        let is_never_in_numbers = USUAL_DELIMITERS.contains(&self.delimiter.as_str())
             && !self.null_text.contains(|c: char| c.is_ascii_digit());
         let columns = rows.columns().iter().map(|column| {
             let is_text = !column.data_type().is_primitive();
@@ -184,7 +195,7 @@ impl Encoder {
                 }
             }
             // Readers skip a line of nothing but delimiters.
-            if out.len() - line_start == self.delimiter.len() * (columns.len() - 1) {
+            if self.quotes && out.len() - line_start == self.delimiter.len() * (columns.len() - 1) {
                 out.insert_str(line_start, "\"\"");
             }
             out.push_str(self.line_end);
@@ -201,7 +212,7 @@ impl Encoder {
             .bytes()
             .fold(false, |found, byte| found | (byte == first) | (byte == b'"') | (byte == b'\n') | (byte == b'\r'));
         let is_quoted_blank = self.quote_blanks && cell.as_bytes().trim_ascii_start().is_empty();
-        if has_mark || is_quoted_blank || cell == self.null_text {
+        if self.quotes && (has_mark || is_quoted_blank || cell == self.null_text) {
             if cell.contains('"') {
                 let doubled = cell.replace('"', "\"\"");
                 out.replace_range(start.., &doubled);

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Compression, ParquetOptions, ParquetWriter};
+use crate::fit::{self, Times};
 use crate::siblings::{Replaces, UniqueName};
 use crate::sink;
 
@@ -20,20 +21,27 @@ pub struct ParquetOutput {
     /// How the pages are compressed.
     #[serde(default)]
     compression: Compression,
+    /// Writes times as INT96, the only form that Hive 1 and 2 read, by the project's zone.
+    #[serde(default, rename = "for-hive")]
+    for_hive: bool,
 }
 
 impl Step for ParquetOutput {
     const TYPE: &str = "parquet-output";
     const TITLE: &str = "Parquet output";
     const CATEGORY: Category = Category::Output;
-    const PORTS: &[&str] = &[];
     const ALIASES: &[&str] = &["Parquet file output", "Parquet文件输出"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let rows = cx.input(0)?;
+        let (mut rows, for_hive) = (cx.input(0)?, self.for_hive.then_some(cx.project.zone));
+        if let Some(zone) = for_hive {
+            let fitted = |(index, (name, value))| (name, fit::checked(value, rows.field(index), Times::In(zone)));
+            let columns = rows.columns().into_iter().enumerate().map(fitted).collect();
+            rows = rows.project(columns)?;
+        }
         let (schema, options) = (
             rows.schema().inner().clone(),
-            ParquetOptions { compression: self.compression, for_hive: None, is_for_avro: false },
+            ParquetOptions { compression: self.compression, for_hive, is_for_avro: false },
         );
         sink::plan(rows, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
             Ok(Box::new(ParquetWriter::create(to, &schema, options)?))

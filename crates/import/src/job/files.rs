@@ -158,12 +158,12 @@ pub fn compression(part: &Part, format: &str) -> Converted<&'static str> {
 
 pub fn hdfs_writer(part: &mut Part) -> Converted<()> {
     let (options, system) = (part.options, part.connections.hdfs(part.options)?);
-    options.ignore("fieldDelimiter|encoding|charsetName|maxFileSize|nextCheckRows|rowGroupSize|enableDictionary");
+    options.ignore(
+        "fieldDelimiter|encoding|charsetName|nullFormat|maxFileSize|nextCheckRows|rowGroupSize|enableDictionary",
+    );
     let (kind, columns, (path, replaces)) =
         (options.word("fileType"), Column::all(options.get("column"))?, destination(part, &system)?);
-    if kind == "text" || (kind == "parquet" && columns.iter().any(|column| column.kind == "timestamp")) {
-        return Err(Problem::new(codes::HIVE_TEXT_NEEDS_TABLE));
-    } else if !["orc", "parquet"].contains(&kind.as_str()) || columns.is_empty() {
+    if !["text", "orc", "parquet"].contains(&kind.as_str()) || columns.is_empty() {
         return Err(options.lacking(if columns.is_empty() { "column" } else { "fileType" }));
     }
     let (names, all) = (part.declare(&columns)?, options.texts("fullColumnName"));
@@ -171,7 +171,21 @@ pub fn hdfs_writer(part: &mut Part) -> Converted<()> {
         return Err(options.lacking("fullColumnName"));
     }
     options.ignore("fullColumnType");
-    let settings = json!({ "type": format!("{kind}-output"), "path": format!("{path}.{kind}"), "unique-name": replaces.is_none().then_some(true), "replaces": replaces, "compression": compression(part, &kind)? });
+    let (packed, is_chunjun) = (compression(part, &kind)?, part.dialect == Dialect::ChunJun);
+    let mut settings = if kind == "text" {
+        let suffix =
+            [("gzip", ".gz"), ("bzip2", ".bz2"), ("snappy", ".snappy")].into_iter().find(|(name, _)| *name == packed);
+        let delimiter = options::text(options.get("fieldDelimiter")).unwrap_or_else(|| "\\u0001".to_owned());
+        json!({
+            "type": "csv-output", "path": path + suffix.map_or("", |(_, suffix)| suffix), "header": false, "unquoted": true,
+            "delimiter": delimiter.replace("\\001", "\\u0001"), "encoding": options.text("encoding|charsetName"),
+            "null-text": options::text(options.get("nullFormat")).unwrap_or_else(|| if is_chunjun { "\\N" } else { "" }.to_owned()),
+        })
+    } else {
+        let has_times = kind == "parquet" && columns.iter().any(|column| column.kind == "timestamp");
+        json!({ "type": format!("{kind}-output"), "path": format!("{path}.{kind}"), "compression": packed, "for-hive": has_times.then_some(true) })
+    };
+    (settings["unique-name"], settings["replaces"]) = (json!(replaces.is_none().then_some(true)), json!(replaces));
     part.draft.then("writer", settings);
     Ok(())
 }

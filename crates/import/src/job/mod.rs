@@ -68,7 +68,7 @@ pub const PLUGINS: &[Plugin] = &[
     Plugin {
         names: &["hdfs"],
         reader: Some(("csv-input, orc-input, parquet-input", files::hdfs_reader)),
-        writer: Some(("orc-output, parquet-output", files::hdfs_writer)),
+        writer: Some(("csv-output, orc-output, parquet-output", files::hdfs_writer)),
     },
     Plugin { names: &["hive"], reader: None, writer: Some(("hive-output", hive::writer)) },
     Plugin {

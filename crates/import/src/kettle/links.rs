@@ -58,15 +58,18 @@ impl Link {
         xml.ignore("trans_object_id|job_object_id");
         let (method, folder, name) =
             (xml.word("specification_method"), xml.text("directory|directory_path"), xml.text(NAME));
-        let mut written = match method.as_str() {
-            _ if method != "rep_name" && !xml.text("filename").is_empty() => xml.text("filename").to_owned(),
-            _ if name.is_empty() => xml.needed("filename")?.to_owned(),
+        let is_file = name.is_empty() || (method != "rep_name" && !xml.text("filename").is_empty());
+        let has_suffix = |path: &str| path.rsplit(['/', '}']).next().is_some_and(|name| name.contains('.'));
+        let mut written = match is_file {
+            true => xml.needed("filename")?.to_owned(),
             _ if folder.starts_with("${Internal.") => format!("{folder}/{name}"),
             _ => format!("${{{REPOSITORY}}}/{}/{name}", folder.trim_matches('/')),
         };
         xml.ignore("filename");
         written = varying(written.trim().trim_start_matches("file://")).replace('\\', "/").replace("//", "/");
-        if !crate::is_foreign(Path::new(&written)) && !(written.ends_with('}') && name.is_empty()) {
+        if !crate::has_foreign_name(Path::new(&written))
+            && !(is_file && (written.ends_with('}') || has_suffix(&written)))
+        {
             written += if is_job { ".kjb" } else { ".ktr" };
         }
 
@@ -92,7 +95,7 @@ impl Link {
             (None, _) => is_fixed.then_some(codes::LINK_NOT_FOUND),
             (_, inside) => inside.is_none().then_some(codes::LINK_TO_ORIGINAL),
         };
-        let run = match inside.filter(|inside| crate::is_foreign(inside)) {
+        let run = match inside.filter(|inside| crate::has_foreign_name(inside)) {
             Some(inside) => {
                 inside.with_extension("").to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
                     + if is_job { workflow::SUFFIX } else { pipeline::SUFFIX }

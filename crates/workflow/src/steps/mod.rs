@@ -2,7 +2,6 @@
 
 mod run_each;
 mod sub_pipeline;
-mod validate;
 
 use samovar_step::StepKind;
 
@@ -11,7 +10,6 @@ pub use self::run_each::run;
 /// In the palette's order.
 pub fn kinds() -> Vec<StepKind> {
     vec![
-        StepKind::of::<validate::Validate>(),
         StepKind::of::<run_each::RunEach>(),
         StepKind::of::<sub_pipeline::SubPipeline>(),
         StepKind::of::<sub_pipeline::PipelineInput>(),

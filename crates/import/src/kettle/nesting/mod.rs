@@ -1,13 +1,11 @@
-//! The steps that run other documents, and the validator.
+//! The steps that run other documents.
 
 mod executors;
 mod mappings;
-mod validator;
 
 use super::{KettleStep, after, apart};
 
 pub const STEPS: &[KettleStep] = &[
-    apart(&["Validator"], "validate", validator::convert),
     apart(&["Mapping", "SimpleMapping"], "sub-pipeline", mappings::call),
     apart(&["MappingInput"], "pipeline-input", mappings::input),
     after(&["MappingOutput"], "pipeline-output", mappings::output),

@@ -9,6 +9,7 @@ mod matches;
 mod order;
 pub mod routes;
 mod shapes;
+mod validator;
 
 use super::{KettleStep, after, apart};
 
@@ -46,4 +47,5 @@ pub const STEPS: &[KettleStep] = &[
     after(&["BlockingStep", "BlockingTransform"], "sort", control::block),
     after(&["BlockUntilStepsFinish", "BlockUntilTransformsFinish"], "select", control::wait),
     after(&["Dummy"], "select", |_| Ok(())),
+    apart(&["Validator"], "validate", validator::convert),
 ];
