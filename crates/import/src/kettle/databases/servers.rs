@@ -91,12 +91,16 @@ impl<'a> Servers<'a> {
         Description::all(Xml::of(document.root_element(), &asked))
     }
 
+    /// Whether a variable's name says so, or a connection takes it as its password.
+    pub fn is_secret(&self, name: &str) -> bool {
+        secrets::is_secret(name) || self.described.iter().any(|known| variable(&known.password) == Some(name))
+    }
+
     pub fn variables(&self) -> Variables {
-        let passwords = Vec::from_iter(self.described.iter().filter_map(|known| variable(&known.password)));
         let mut all = Variables::default();
         for (name, value) in &self.variables {
             let is_hidden = value.starts_with("Encrypted ") || secrets::masked(value) != *value;
-            if is_hidden || secrets::is_secret(name) || passwords.contains(&name.as_str()) {
+            if is_hidden || self.is_secret(name) {
                 all.secret.extend(revealed(value).map(|value| (name.clone(), value)));
             } else {
                 all.plain.insert(name.clone(), varying(value));
