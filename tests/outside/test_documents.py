@@ -39,13 +39,13 @@ def test_a_sheet_is_found_below_its_title_and_typed_by_its_cells(project):
         [None, " "],
         [None, 2, 3, 12, None, date(2024, 2, 1), False],
     ]
-    workbook(project / "in.xlsx", blank=[], data=table)
+    workbook(project / "in.xlsx", blank=[], data=table, notes=[["x"]])
     project.pipeline(excel(row_field="row", sheet_field="sheet"))
     done = project.samovar("preview", "p.pipeline.yaml", "--step", "s0", "--format", "jsonl")
     first = {"n": 1, "price": 1.5, "code": "007", "day": "2024-01-31", "at": "2024-01-31T08:30:00", "ok": True, "clock": "09:05:00"}
     assert json.loads(done.stdout.splitlines()[0]) == {**first, "n_2": "a", "column10": "x", "sheet": "data", "row": 4}
     assert project.rows("s0")[1:] == [(2, 3.0, "12", None, "2024-02-01T00:00:00", False, None, None, None, "data", 6)]
-    assert "2 row(s) above the header" in done.stderr
+    assert all(warning in done.stderr for warning in ["2 row(s) above the header", "is read, and not notes", 'field code, value "007"'])
 
 
 def test_later_cells_widen_a_guess_or_are_bad_rows(project):

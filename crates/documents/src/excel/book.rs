@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use bytes::Bytes;
-use calamine::{Data, Reader, SheetType, SheetVisible, Sheets};
+use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Sheets};
 use samovar_files::paths::Named;
 use samovar_model::{Problem, Problems, Result, names};
 
@@ -30,8 +30,22 @@ impl Book {
         calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map(Self).map_err(broken)
     }
 
-    /// `*` stands for all. With none `wanted`, the first that is visible and has a row.
+    /// Those that are visible and have a row.
+    pub fn filled_sheets(&mut self) -> Result<Vec<String>> {
+        let (all, mut filled) = (self.0.sheets_metadata().to_vec(), Vec::new());
+        for Sheet { name, typ, visible } in all {
+            if (typ, visible) == (SheetType::WorkSheet, SheetVisible::Visible) && self.rows(&name)?.next().is_some() {
+                filled.push(name);
+            }
+        }
+        Ok(filled)
+    }
+
+    /// `*` stands for all. With none `wanted`, the first that is filled.
     pub fn sheets(&mut self, wanted: &[String], is_optional: bool) -> Result<Vec<String>> {
+        if wanted.is_empty() {
+            return Ok(self.filled_sheets()?.into_iter().take(1).collect());
+        }
         let mut all = self.0.sheets_metadata().to_vec();
         all.retain(|sheet| sheet.typ == SheetType::WorkSheet);
         let (names, mut found) = (all.iter().map(|sheet| sheet.name.as_str()), Vec::new());
@@ -41,11 +55,6 @@ impl Book {
                 None if name == "*" => found.extend(names.clone().map(str::to_owned)),
                 None if is_optional => {}
                 None => return Err(names::unknown(codes::UNKNOWN_SHEET, name, names).at("sheets").into()),
-            }
-        }
-        for sheet in all.iter().filter(|sheet| wanted.is_empty() && sheet.visible == SheetVisible::Visible) {
-            if self.rows(&sheet.name)?.next().is_some() {
-                return Ok(vec![sheet.name.clone()]);
             }
         }
         Ok(found)

@@ -101,6 +101,19 @@ pub fn common_type<'a>(cells: impl Iterator<Item = &'a Cell>) -> DataType {
     cells.filter_map(Cell::data_type).reduce(common).unwrap_or(DataType::Utf8)
 }
 
+/// The first text of a column that has mostly numbers or dates, be they in cells of their own kind or spelled out.
+pub fn text_among_figures<'a>(cells: impl Iterator<Item = &'a Cell> + Clone) -> Option<&'a str> {
+    let is_figure = |cell: &&Cell| match cell {
+        Cell::Text(text) => {
+            text.contains(char::is_numeric) && !text.contains(char::is_alphabetic) && !text.contains(':')
+        }
+        other => matches!(other, Cell::Number(_) | Cell::Time(_)),
+    };
+    let mut filled = cells.filter(|cell| cell.is_filled());
+    let is_mostly = filled.clone().filter(is_figure).count() * 2 > filled.clone().count();
+    filled.find_map(|cell| if let (Cell::Text(text), true) = (cell, is_mostly) { Some(text.as_str()) } else { None })
+}
+
 /// How a field's cells become the text that its type is read from. A mask describes the side that is text: the cell's
 /// for a date or a number, and else the field's.
 pub struct Spelling {

@@ -82,8 +82,7 @@ impl Step for ExcelInput {
     const ALIASES: &[&str] = &["Microsoft Excel input", "xlsx", "xls", "ods", "spreadsheet", "Excel输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        let is_typed = |name: &String| self.types.keys().any(|typed| names::same(typed, name));
-        let is_declared = !self.columns.is_empty() && self.columns.iter().all(is_typed);
+        let is_declared = !self.columns.is_empty() && self.columns.iter().all(|name| self.is_typed(name));
         let guesses = if is_declared { None } else { self.guess(cx)? }
             .unwrap_or_else(|| self.columns.iter().map(|name| (name.clone(), DataType::Utf8)).collect());
         if guesses.is_empty() {
@@ -123,6 +122,10 @@ struct Table<'a> {
 }
 
 impl ExcelInput {
+    fn is_typed(&self, name: &str) -> bool {
+        self.types.keys().any(|typed| names::same(typed, name))
+    }
+
     fn table<'a>(&self, mut rest: Rows<'a>) -> Result<Table<'a>> {
         let skipped = self.skip_rows.unwrap_or(0);
         let below = rest.by_ref().filter(|row| row.iter().all(|(number, _)| *number > skipped));
@@ -159,6 +162,13 @@ impl ExcelInput {
     fn guess(&self, cx: &PlanContext) -> Result<Option<Vec<(String, DataType)>>> {
         let of_file = |file: &Named| {
             let mut book = Book::open(file)?;
+            if self.sheets.is_empty()
+                && let [first, others @ ..] = book.filled_sheets()?.as_slice()
+                && !others.is_empty()
+            {
+                let problem = Problem::new(codes::OTHER_SHEETS_LEFT).arg("name", first);
+                cx.warn(problem.arg("known", names::list(others.iter().map(String::as_str))).at("sheets"));
+            }
             for sheet in book.sheets(&self.sheets, self.files.optional)? {
                 let Table { fields, above, has_title, sample, .. } = self.table(book.rows(&sheet)?)?;
                 if has_title {
@@ -166,10 +176,16 @@ impl ExcelInput {
                 }
                 let stops = self.empty_rows == EmptyRows::Stop;
                 let read = sample.iter().zip(above + 1..).take_while(|((number, _), next)| !stops || number == next);
-                let guess =
-                    |column: usize| cell::common_type(read.clone().filter_map(|((_, cells), _)| cells.get(column)));
+                let guess = |(name, column): (String, usize)| {
+                    let cells = read.clone().filter_map(|((_, cells), _)| cells.get(column));
+                    let kind = cell::common_type(cells.clone());
+                    if let Some(text) = cell::text_among_figures(cells).filter(|_| !self.is_typed(&name)) {
+                        cx.warn(Problem::new(codes::FIGURES_AS_TEXT).field(&name).value(text).at("types"));
+                    }
+                    (name, kind)
+                };
                 if !fields.is_empty() {
-                    return Ok(Some(fields.into_iter().map(|(name, column)| (name, guess(column))).collect()));
+                    return Ok(Some(fields.into_iter().map(guess).collect()));
                 }
             }
             Ok(None)

@@ -43,13 +43,14 @@ impl Step for YamlInput {
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let mut extractor = Extractor::new(self.rows.as_deref().or(Some("$")), &self.fields)?;
         extractor.unnests = self.unnest;
-        let reader = YamlReader { extractor, encoding: csv::encoding(&self.encoding)? };
+        let reader = YamlReader { extractor, has_rows: self.rows.is_some(), encoding: csv::encoding(&self.encoding)? };
         self.files.plan(self.text_field.as_ref(), reader, Column::all(self.fields.keys(), &self.types, cx)?, cx)
     }
 }
 
 struct YamlReader {
     extractor: Extractor,
+    has_rows: bool,
     encoding: &'static Encoding,
 }
 
@@ -72,16 +73,17 @@ impl Reader for YamlReader {
         for (before, text) in documents(&document.text(self.encoding)?) {
             let placed =
                 |problem: Problem| Problem { file: None, line: problem.line.map(|own| before + own), ..problem };
-            let (value, _) = yaml::parse(&text, "").map_err(|problems| problems.map(placed))?;
+            let (value, places) = yaml::parse(&text, "").map_err(|problems| problems.map(placed))?;
             let json = value.to_string();
-            for record in self.extractor.records(&json)? {
+            for (index, record) in self.extractor.records(&json)?.into_iter().enumerate() {
+                let item = places.locate(Problem::internal(""), &index.to_string()).line.filter(|_| !self.has_rows);
                 self.extractor.rows(record, |values| {
                     let mut values = values.to_vec();
                     if record != json && values.iter().all(Option::is_none) {
                         values[0] = Some(record);
                     }
                     let cells = values.into_iter().map(|value| value.map_or(Ok(None), extract::cell));
-                    found.row(before + 1, cells.collect::<Result<Vec<_>>>()?)
+                    found.row(before + item.unwrap_or(1), cells.collect::<Result<Vec<_>>>()?)
                 })?;
             }
         }
