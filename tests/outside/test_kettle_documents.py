@@ -56,10 +56,10 @@ def test_json_output_gives_blocks_and_a_file(project):
 
 
 def test_a_yaml_map_passes_from_one_step_to_the_next(project):
-    (project / "in.yml").write_text("day: 2024-01-31\nhome: {city: Gent, zip: 9000}\n")
+    (project / "in.yml").write_text("day: 2024-01-31\nhome: {city: \"Ge\\nnt\", zip: 9000}\n")
     outer = {"type": "YamlInput", "file": {"name": "in.yml"}, "fields": listed("path", day=("day", {"type": "Date"}), home="home")}
     inner = {"type": "YamlInput", "IsInFields": True, "YamlField": "home", "fields": listed("path", zip=("zip", {"type": "Integer"}))}
-    assert given(project, outer, inner) == [("2024-01-31T00:00:00", "{city:  Gent,zip:  9000}", 9000)]
+    assert given(project, outer, inner) == [("2024-01-31T00:00:00", "{city:  Ge\nnt,zip:  9000}", 9000)]
 
 
 def test_xml_paths_take_attributes_tokens_and_whole_nodes(project):

@@ -31,6 +31,7 @@ pub fn cell(value: &str) -> Result<Option<Cow<'_, str>>> {
 impl Extractor {
     /// A field with no path is the key of its name.
     pub fn new(rows: Option<&str>, fields: &IndexMap<String, String>) -> Result<Self> {
+        samovar_step::rows::unique(fields.keys().map(String::as_str)).map_err(|problems| problems.at("fields"))?;
         let field = |(name, path): (&String, &String)| {
             let own = format!("['{}']", name.replace('\\', "\\\\").replace('\'', "\\'"));
             Path::new(if path.is_empty() { &own } else { path }, &format!("fields/{name}"))

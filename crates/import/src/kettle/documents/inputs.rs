@@ -109,7 +109,8 @@ pub fn yaml(flow: &mut Flow) -> Converted<()> {
         if field.kind == Kind::Text {
             // Kettle writes a map as `{a:  1,b:  x}`.
             let spaced = format!("regexp_replace({value}, {}, '$1$2:  ')", literal(r#"([{,])"((?:[^"\\]|\\.)*)":"#));
-            let bare = format!("regexp_replace({spaced}, {}, '$1')", literal(r#"\\(["\\])|""#));
+            let broken = format!("regexp_replace({spaced}, {}, '$1\\n')", literal(r"([^\\](?:\\\\)*)\\n"));
+            let bare = format!("regexp_replace({broken}, {}, '$1')", literal(r#"\\(["\\])|""#));
             flow.set(field, format!("if(startswith({value}, '{{\"'), {bare}, {value})"));
         } else if field.kind.is_time() && field.mask.is_empty() {
             flow.set(field, format!("cast({value} as timestamp)"));

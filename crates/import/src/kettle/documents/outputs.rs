@@ -154,9 +154,8 @@ pub fn excel(flow: &mut Flow) -> Converted<()> {
     );
     own.ignore("template/filename|template/sheetname|template/append|template/hidden|file/password|file/protected_by|file/if_sheet_exists");
     own.ignore("file/autosizecolums|file/nullisblank|file/usetempfiles|file/tempdirectory|file/stream_data|file/filename_field");
-    own.ignore(
-        "appendLines|appendOmitHeader|appendOffset|appendEmpty|file/retain_null_values|file/extend_data_validation",
-    );
+    own.ignore("appendLines|appendOmitHeader|appendOffset|appendEmpty");
+    own.ignore("retain_null_values|extend_data_validation|file/retain_null_values|file/extend_data_validation");
     let is_appended = own.flag("appendLines");
     let odd = [
         ("startingCell", !["", "a1"].contains(&own.word("startingCell").as_str())),
