@@ -89,7 +89,10 @@
     replaceAll: (text, pattern, by) => javaString(replaceMatches(text, pattern, by)),
     split: (text, pattern, limit = 0) => {
       if (pattern instanceof RegExp) return text.split(pattern);
-      const [parts, cuts] = [[], [...text.matchAll(new RegExp(pattern, "g"))].filter((cut) => cut.index + cut[0].length > 0)];
+      const [parts, cuts] = [
+        [],
+        [...text.matchAll(new RegExp(pattern, "g"))].filter((cut) => cut.index + cut[0].length > 0),
+      ];
       let start = 0;
       for (const cut of limit > 0 ? cuts.slice(0, limit - 1) : cuts) {
         parts.push(text.slice(start, cut.index));
@@ -125,7 +128,9 @@
   const say = (...words) => native.say("", words.join(""));
   const ENTITIES = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;", "'": "&apos;" };
   const unescaped = (entity, code) =>
-    code ? String.fromCodePoint(Number(`0${code}`)) : (Object.keys(ENTITIES).find((sign) => ENTITIES[sign] === entity) ?? entity);
+    code
+      ? String.fromCodePoint(Number(`0${code}`))
+      : (Object.keys(ENTITIES).find((sign) => ENTITIES[sign] === entity) ?? entity);
   return {
     $javaString: javaString,
     CONTINUE_TRANSFORMATION: 0,
@@ -216,20 +221,27 @@
     getDigitsOnly: onText((text) => text.replace(/\D/g, "")),
     removeDigits: onText((text) => text.replace(/\d/g, "")),
     removeCRLF: onText((text) => text.replace(/[\r\n]/g, "")),
-    escapeXml: onText((text) => text.replace(/[&<>"']|\P{ASCII}/gu, (sign) => ENTITIES[sign] ?? `&#${sign.codePointAt(0)};`)),
+    escapeXml: onText((text) =>
+      text.replace(/[&<>"']|\P{ASCII}/gu, (sign) => ENTITIES[sign] ?? `&#${sign.codePointAt(0)};`),
+    ),
     unEscapeXml: onText((text) => text.replace(/&(?:#(\d+|x[\da-f]+)|\w+);/gi, unescaped)),
     protectXMLCDATA: onText((text) => (text ? `<![CDATA[${text}]]>` : text)),
     escapeSQL: onText((text) => text.replaceAll("'", "''")),
-    getOcuranceString: (text, pattern) => (isNull(text) ? 0 : [...String(text).matchAll(new RegExp(pattern, "g"))].length),
+    getOcuranceString: (text, pattern) =>
+      isNull(text) ? 0 : [...String(text).matchAll(new RegExp(pattern, "g"))].length,
     LuhnCheck: onText((text) => {
-      const weighed = [...text].reverse().map((digit, at) => (at % 2 ? 2 * digit - (digit > 4 ? 9 : 0) : Number(digit)));
+      const weighed = [...text]
+        .reverse()
+        .map((digit, at) => (at % 2 ? 2 * digit - (digit > 4 ? 9 : 0) : Number(digit)));
       return /^\d+$/.test(text) && weighed.reduce((sum, digit) => sum + digit) % 10 === 0;
     }),
     isNum: onText((text) => !isNaN(text)),
     isDate: strict((value) => value instanceof Date && !isNaN(value)),
     isEmpty: (value) => isNull(value) || (value.$text ?? value) === "",
     decode: strict((value, ...pairs) => {
-      const at = pairs.findIndex((other, place) => place % 2 === 0 && place + 1 < pairs.length && other === (value.$text ?? value));
+      const at = pairs.findIndex(
+        (other, place) => place % 2 === 0 && place + 1 < pairs.length && other === (value.$text ?? value),
+      );
       return at >= 0 ? pairs[at + 1] : pairs.length % 2 === 1 ? pairs.at(-1) : value;
     }),
     abs: strict(Math.abs),

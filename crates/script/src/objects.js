@@ -6,7 +6,9 @@
   const KINDS = ["None", "Number", "String", "Date", "Boolean", "Integer", "BigNumber", "Serializable", "Binary"];
   const marks = (point, group, currency) => `${point || "."}${group || ","}${currency ?? ""}`;
   const kindOf = (value) =>
-    value instanceof Date ? "Date" : ({ number: "Number", bigint: "Integer", boolean: "Boolean" }[typeof value] ?? "String");
+    value instanceof Date
+      ? "Date"
+      : ({ number: "Number", bigint: "Integer", boolean: "Boolean" }[typeof value] ?? "String");
 
   // As Java writes a double.
   const spelled = (number) => {
@@ -33,7 +35,9 @@
       Object.assign(this, { name, kind, raw });
     }
     $as(kind) {
-      return this.raw === null || kind === this.kind ? this.raw : (conversions[kind]?.(this.raw, this.kind) ?? this.raw);
+      return this.raw === null || kind === this.kind
+        ? this.raw
+        : (conversions[kind]?.(this.raw, this.kind) ?? this.raw);
     }
     $become(kind, raw) {
       return Object.assign(this, { kind, raw: raw ?? null });
@@ -79,7 +83,8 @@
     compare(other) {
       const given = other instanceof Value ? other : new Value("", kindOf(other), other);
       if (this.isEmpty() || given.isEmpty()) return given.isEmpty() - this.isEmpty();
-      const key = (value) => (this.kind === "String" ? value.$as("String").toLowerCase() : Number(value.$as(this.kind)));
+      const key = (value) =>
+        this.kind === "String" ? value.$as("String").toLowerCase() : Number(value.$as(this.kind));
       return (key(this) > key(given)) - (key(this) < key(given));
     }
     equals(other) {
@@ -173,7 +178,9 @@
     mod: (number, other) => number % other,
     round: (number, places = 0) => Math.round(number * 10 ** places) / 10 ** places,
     power: Math.pow,
-    ...Object.fromEntries("ceil floor sqrt exp log sin cos tan asin acos atan".split(" ").map((name) => [name, Math[name]])),
+    ...Object.fromEntries(
+      "ceil floor sqrt exp log sin cos tan asin acos atan".split(" ").map((name) => [name, Math[name]]),
+    ),
   });
   changing("Date", "String", { dat2str: (date, mask) => native.writeDate(date.getTime(), mask) });
   changing("Date", "Integer", { dat2num: (date) => date.getTime() });
@@ -188,7 +195,8 @@
   // A row of them, from the fields' names, kinds and values.
   return (fields, values) => {
     const row = values.map((value, at) => new Value(fields[at].name, fields[at].kind, value));
-    const searchValueIndex = (name) => row.findIndex((value) => value.name.toLowerCase() === String(name).toLowerCase());
+    const searchValueIndex = (name) =>
+      row.findIndex((value) => value.name.toLowerCase() === String(name).toLowerCase());
     const searchValue = (name) => row[searchValueIndex(name)] ?? null;
     return Object.assign(row, { size: () => row.length, getValue: (at) => row[at], searchValue, searchValueIndex });
   };

@@ -8,11 +8,15 @@
     getName: () => name,
     getTypeDesc: () => kind,
     isNumeric: () => ["Number", "Integer", "BigNumber"].includes(kind),
-    ...Object.fromEntries(["String", "Number", "Integer", "Date", "Boolean"].map((own) => [`is${own}`, () => kind === own])),
+    ...Object.fromEntries(
+      ["String", "Number", "Integer", "Date", "Boolean"].map((own) => [`is${own}`, () => kind === own]),
+    ),
   });
   const meta = (fields) => {
     const indexOfValue = (sought) =>
-      fields.findIndex(({ name, variable }) => variable === sought || name.toLowerCase() === String(sought).toLowerCase());
+      fields.findIndex(
+        ({ name, variable }) => variable === sought || name.toLowerCase() === String(sought).toLowerCase(),
+      );
     return {
       size: () => fields.length,
       indexOfValue,

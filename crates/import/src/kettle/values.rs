@@ -195,11 +195,6 @@ impl Field {
         }
     }
 
-    /// What it is sorted and compared by.
-    pub fn key(&self, ignores_case: bool) -> Converted<String> {
-        Ok(Self { ignores_case, ..self.clone() }.compared())
-    }
-
     /// `value`, which has its type, as its comparisons take it.
     pub fn folded(&self, value: &str) -> String {
         match self.kind {

@@ -75,9 +75,9 @@ impl LegacyMask {
             .any(|part| matches!(part, Part::Field(letter, count) if letters.contains(*letter) && *count >= least))
     }
 
-    /// Weeks are only written.
+    /// A week of a month is only written.
     pub fn can_read(&self) -> bool {
-        !self.has("YwWFu", 1)
+        !self.has("WF", 1)
     }
 
     /// `time` is on the clock of `zone`.
@@ -109,6 +109,7 @@ impl LegacyMask {
         let (mut year, mut month, mut day, mut ordinal, mut is_short) = (1970, 1, 1, None, false);
         let ([mut hour, mut minute, mut second, mut nanos], mut offset) = ([0; 4], None);
         let (mut clock_hour, mut is_afternoon, mut zone_name) = (None, false, None);
+        let (mut week, mut after_sunday) = (None, 0);
         for (index, part) in self.0.iter().enumerate() {
             let (letter, count) = match *part {
                 Part::Literal(sign) => {
@@ -127,7 +128,7 @@ impl LegacyMask {
                 text = rest;
                 match letter {
                     'M' => month = word.parse::<Month>().ok()?.number_from_month().into(),
-                    'E' => _ = word.parse::<Weekday>().ok()?,
+                    'E' => after_sunday = word.parse::<Weekday>().ok()?.num_days_from_sunday().into(),
                     'G' if is("AD") => {}
                     'a' if is("AM") || is("PM") => is_afternoon = is("PM"),
                     'z' | 'Z' if is("GMT") && text.starts_with(['+', '-']) => offset = Some(take_offset(&mut text)?),
@@ -143,7 +144,9 @@ impl LegacyMask {
             let number = i64::from(number);
             let within = |least, most| Some(number).filter(|_| reading.is_lenient || (least..=most).contains(&number));
             match letter {
-                'y' => (year, is_short) = (number, count <= 2 && digits == 2),
+                'w' => week = Some(number),
+                'u' => after_sunday = within(1, 7)? % 7,
+                'y' | 'Y' => (year, is_short) = (number, count <= 2 && digits == 2),
                 'M' => month = within(1, 12)?,
                 'd' => day = number,
                 'D' => ordinal = Some(number),
@@ -159,7 +162,13 @@ impl LegacyMask {
             }
         }
         let hour = clock_hour.map_or(hour, |hour| hour + 12 * i64::from(is_afternoon));
+        // The date, and whether it has the parts that it was given by.
         let in_year = |year: i64| {
+            if let Some(week) = week.filter(|_| !self.has("dD", 1)) {
+                let first = saturday(NaiveDate::from_ymd_opt(year.try_into().ok()?, 1, 1)?);
+                let date = first.checked_add_signed(TimeDelta::try_days((week - 1) * 7 + after_sunday - 6)?)?;
+                return Some((date, saturday(date).year() == first.year()));
+            }
             let first = NaiveDate::from_ymd_opt(year.try_into().ok()?, 1, 1)?.checked_sub_months(Months::new(1))?;
             let first = first.checked_add_months(Months::new(ordinal.map_or(month, |_| 1).try_into().ok()?))?;
             let date = first.checked_add_signed(TimeDelta::try_days(ordinal.unwrap_or(day) - 1)?)?;

@@ -1,5 +1,6 @@
 //! The calculator. Its arithmetic has the type of its first field, to which the others are converted.
 
+use super::expressions::filled;
 use crate::kettle::flow::Flow;
 use crate::kettle::values::{Field, Kind};
 use crate::kettle::xml::Xml;
@@ -9,67 +10,67 @@ const TEXT: Kind = Kind::Text;
 const WHOLE: Kind = Kind::Integer;
 const DATE: Kind = Kind::Date;
 
-/// Each with the types that it takes `{a}` and `{b}` in, that of its result, and its formula.
+/// Each with the types that it takes A and B in, that of its result, and its formula.
 #[rustfmt::skip]
 const FIXED: &[(&str, [Kind; 2], Kind, &str)] = &[
-    ("year_of_date", [DATE, DATE], WHOLE, "bigint(year({a}))"),
-    ("quarter_of_date", [DATE, DATE], WHOLE, "bigint(quarter({a}))"),
-    ("month_of_date", [DATE, DATE], WHOLE, "bigint(month({a}))"),
-    ("day_of_year", [DATE, DATE], WHOLE, "bigint(dayofyear({a}))"),
-    ("day_of_month", [DATE, DATE], WHOLE, "bigint(day({a}))"),
-    ("day_of_week", [DATE, DATE], WHOLE, "bigint(dayofweek({a}))"),
-    ("week_of_year", [DATE, DATE], WHOLE, "bigint(legacy_date_format({a}, 'w'))"),
-    ("week_of_year_iso8601", [DATE, DATE], WHOLE, "bigint(weekofyear({a}))"),
-    ("year_of_date_iso8601", [DATE, DATE], WHOLE, "bigint(year(date_add({a}, 3 - weekday({a}))))"),
-    ("hour_of_day", [DATE, DATE], WHOLE, "bigint(hour({a}))"),
-    ("minute_of_hour", [DATE, DATE], WHOLE, "bigint(minute({a}))"),
-    ("second_of_minute", [DATE, DATE], WHOLE, "bigint(second({a}))"),
-    ("remove_time_from_date", [DATE, DATE], DATE, "date_trunc('day', {a})"),
-    ("add_months", [DATE, WHOLE], DATE, "timestampadd(month, {b}, {a})"),
-    ("add_days", [DATE, WHOLE], DATE, "timestampadd(day, {b}, {a})"),
-    ("add_hours", [DATE, WHOLE], DATE, "timestamp(timestamp_millis(unix_millis({a}) + {b} * 3600000))"),
-    ("add_minutes", [DATE, WHOLE], DATE, "timestamp(timestamp_millis(unix_millis({a}) + {b} * 60000))"),
-    ("add_seconds", [DATE, WHOLE], DATE, "timestamp(timestamp_millis(unix_millis({a}) + {b} * 1000))"),
-    ("date_diff", [DATE, DATE], WHOLE, "timestampdiff(day, {b}, {a})"),
-    ("date_diff_hr", [DATE, DATE], WHOLE, "timestampdiff(hour, {b}, {a})"),
-    ("date_diff_mn", [DATE, DATE], WHOLE, "timestampdiff(minute, {b}, {a})"),
-    ("date_diff_sec", [DATE, DATE], WHOLE, "timestampdiff(second, {b}, {a})"),
-    ("date_diff_msec", [DATE, DATE], WHOLE, "timestampdiff(millisecond, {b}, {a})"),
-    ("upper_case", [TEXT, TEXT], TEXT, "upper({a})"),
-    ("lower_case", [TEXT, TEXT], TEXT, "lower({a})"),
-    ("init_cap", [TEXT, TEXT], TEXT, "capitalize({a})"),
-    ("mask_xml", [TEXT, TEXT], TEXT, "escape_xml({a})"),
-    ("use_cdata", [TEXT, TEXT], TEXT, "concat('<![CDATA[', {a}, ']]>')"),
-    ("escape_sql", [TEXT, TEXT], TEXT, "replace({a}, '\\'', '\\'\\'')"),
-    ("remove_cr", [TEXT, TEXT], TEXT, "replace({a}, '\\r')"),
-    ("remove_lf", [TEXT, TEXT], TEXT, "replace({a}, '\\n')"),
-    ("remove_crlf", [TEXT, TEXT], TEXT, "translate({a}, '\\r\\n', '')"),
-    ("remove_tab", [TEXT, TEXT], TEXT, "replace({a}, '\\t')"),
-    ("get_only_digits", [TEXT, TEXT], TEXT, "regexp_replace({a}, '\\\\D', '')"),
-    ("remove_digits", [TEXT, TEXT], TEXT, "regexp_replace({a}, '\\\\d', '')"),
-    ("string_len", [TEXT, TEXT], WHOLE, "bigint(coalesce(length({a}), 0))"),
-    ("soundex", [TEXT, TEXT], TEXT, "soundex({a})"),
-    ("levenshtein_distance", [TEXT, TEXT], WHOLE, "bigint(levenshtein({a}, {b}))"),
+    ("year_of_date", [DATE, DATE], WHOLE, "bigint(year({0}))"),
+    ("quarter_of_date", [DATE, DATE], WHOLE, "bigint(quarter({0}))"),
+    ("month_of_date", [DATE, DATE], WHOLE, "bigint(month({0}))"),
+    ("day_of_year", [DATE, DATE], WHOLE, "bigint(dayofyear({0}))"),
+    ("day_of_month", [DATE, DATE], WHOLE, "bigint(day({0}))"),
+    ("day_of_week", [DATE, DATE], WHOLE, "bigint(dayofweek({0}))"),
+    ("week_of_year", [DATE, DATE], WHOLE, "bigint(legacy_date_format({0}, 'w'))"),
+    ("week_of_year_iso8601", [DATE, DATE], WHOLE, "bigint(weekofyear({0}))"),
+    ("year_of_date_iso8601", [DATE, DATE], WHOLE, "bigint(year(date_add({0}, 3 - weekday({0}))))"),
+    ("hour_of_day", [DATE, DATE], WHOLE, "bigint(hour({0}))"),
+    ("minute_of_hour", [DATE, DATE], WHOLE, "bigint(minute({0}))"),
+    ("second_of_minute", [DATE, DATE], WHOLE, "bigint(second({0}))"),
+    ("remove_time_from_date", [DATE, DATE], DATE, "date_trunc('day', {0})"),
+    ("add_months", [DATE, WHOLE], DATE, "timestampadd(month, {1}, {0})"),
+    ("add_days", [DATE, WHOLE], DATE, "timestampadd(day, {1}, {0})"),
+    ("add_hours", [DATE, WHOLE], DATE, "timestamp(timestamp_millis(unix_millis({0}) + {1} * 3600000))"),
+    ("add_minutes", [DATE, WHOLE], DATE, "timestamp(timestamp_millis(unix_millis({0}) + {1} * 60000))"),
+    ("add_seconds", [DATE, WHOLE], DATE, "timestamp(timestamp_millis(unix_millis({0}) + {1} * 1000))"),
+    ("date_diff", [DATE, DATE], WHOLE, "timestampdiff(day, {1}, {0})"),
+    ("date_diff_hr", [DATE, DATE], WHOLE, "timestampdiff(hour, {1}, {0})"),
+    ("date_diff_mn", [DATE, DATE], WHOLE, "timestampdiff(minute, {1}, {0})"),
+    ("date_diff_sec", [DATE, DATE], WHOLE, "timestampdiff(second, {1}, {0})"),
+    ("date_diff_msec", [DATE, DATE], WHOLE, "timestampdiff(millisecond, {1}, {0})"),
+    ("upper_case", [TEXT, TEXT], TEXT, "upper({0})"),
+    ("lower_case", [TEXT, TEXT], TEXT, "lower({0})"),
+    ("init_cap", [TEXT, TEXT], TEXT, "capitalize({0})"),
+    ("mask_xml", [TEXT, TEXT], TEXT, "escape_xml({0})"),
+    ("use_cdata", [TEXT, TEXT], TEXT, "concat('<![CDATA[', {0}, ']]>')"),
+    ("escape_sql", [TEXT, TEXT], TEXT, "replace({0}, '\\'', '\\'\\'')"),
+    ("remove_cr", [TEXT, TEXT], TEXT, "replace({0}, '\\r')"),
+    ("remove_lf", [TEXT, TEXT], TEXT, "replace({0}, '\\n')"),
+    ("remove_crlf", [TEXT, TEXT], TEXT, "translate({0}, '\\r\\n', '')"),
+    ("remove_tab", [TEXT, TEXT], TEXT, "replace({0}, '\\t')"),
+    ("get_only_digits", [TEXT, TEXT], TEXT, "regexp_replace({0}, '\\\\D', '')"),
+    ("remove_digits", [TEXT, TEXT], TEXT, "regexp_replace({0}, '\\\\d', '')"),
+    ("string_len", [TEXT, TEXT], WHOLE, "bigint(coalesce(length({0}), 0))"),
+    ("soundex", [TEXT, TEXT], TEXT, "soundex({0})"),
+    ("levenshtein_distance", [TEXT, TEXT], WHOLE, "bigint(levenshtein({0}, {1}))"),
 ];
 
 /// Of numbers of one type. `{over}` divides in it.
 const ARITHMETIC: [(&str, &str); 16] = [
-    ("add", "({a} + {b})"),
-    ("add3", "({a} + {b} + {c})"),
-    ("subtract", "({a} - {b})"),
-    ("multiply", "({a} * {b})"),
-    ("divide", "({a} {over} {b})"),
-    ("remainder", "({a} % {b})"),
-    ("percent_1", "(100 * {a} {over} {b})"),
-    ("percent_2", "({a} - {a} * {b} {over} 100)"),
-    ("percent_3", "({a} + {a} * {b} {over} 100)"),
-    ("combination_1", "({a} + {b} * {c})"),
-    ("square", "({a} * {a})"),
-    ("abs", "abs({a})"),
-    ("ceil", "round_to({a}, 0, 'ceiling')"),
-    ("floor", "round_to({a}, 0, 'floor')"),
-    ("round_1", "round_to({a}, 0, 'half-ceiling')"),
-    ("round_std_1", "round_to({a}, 0, 'half-up')"),
+    ("add", "({0} + {1})"),
+    ("add3", "({0} + {1} + {2})"),
+    ("subtract", "({0} - {1})"),
+    ("multiply", "({0} * {1})"),
+    ("divide", "({0} {over} {1})"),
+    ("remainder", "({0} % {1})"),
+    ("percent_1", "(100 * {0} {over} {1})"),
+    ("percent_2", "({0} - {0} * {1} {over} 100)"),
+    ("percent_3", "({0} + {0} * {1} {over} 100)"),
+    ("combination_1", "({0} + {1} * {2})"),
+    ("square", "({0} * {0})"),
+    ("abs", "abs({0})"),
+    ("ceil", "round_to({0}, 0, 'ceiling')"),
+    ("floor", "round_to({0}, 0, 'floor')"),
+    ("round_1", "round_to({0}, 0, 'half-ceiling')"),
+    ("round_std_1", "round_to({0}, 0, 'half-up')"),
 ];
 
 struct Calculation<'a> {
@@ -79,21 +80,17 @@ struct Calculation<'a> {
     xml: Xml<'a>,
 }
 
+/// `formula`, with each operand that it names.
+fn with_operands(formula: &str, operand: impl Fn(usize) -> Converted<String>) -> Converted<String> {
+    let named = |place| if formula.contains(&format!("{{{place}}}")) { operand(place) } else { Ok(String::new()) };
+    Ok(filled(formula, &(0..3).map(named).collect::<Converted<Vec<_>>>()?))
+}
+
 impl Calculation<'_> {
     fn operand(&self, place: usize, kind: Kind) -> Converted<String> {
         let field = &self.operands[place];
         self.xml.needed(["field_a", "field_b", "field_c"][place])?;
         field.converted(&field.quoted(), kind)
-    }
-
-    /// `formula`, with each operand that it names. Their own text is not searched for more.
-    fn filled(&self, formula: &str, operand: impl Fn(usize) -> Converted<String>) -> Converted<String> {
-        let mut parts = formula.split('{');
-        let first = parts.next().unwrap_or_default().to_owned();
-        parts.try_fold(first, |filled, part| {
-            let (hole, rest) = part.split_once('}').unwrap_or_default();
-            Ok(filled + &operand("abc".find(hole).unwrap_or_default())? + rest)
-        })
     }
 
     /// If its result has the same type whatever A's is.
@@ -103,7 +100,7 @@ impl Calculation<'_> {
             Kind::Text if self.operands[place].kind != Kind::Text => self.operands[place].bare_text(),
             kind => self.operand(place, kind),
         };
-        Some(self.filled(formula, operand).map(|formula| (*kind, formula)))
+        Some(with_operands(formula, operand).map(|formula| (*kind, formula)))
     }
 
     /// Its result's type and formula, where A is of `kind`.
@@ -119,15 +116,15 @@ impl Calculation<'_> {
         };
         let arithmetic = ARITHMETIC.iter().find(|(name, _)| *name == self.function).map(|(_, formula)| *formula);
         let formula = match (self.function, kind) {
-            ("nvl", _) => "coalesce({a}, {b})".to_owned(),
-            ("add", Kind::Text) => "concat({a}, {b})".to_owned(),
-            ("add3", Kind::Text) => "concat({a}, {b}, {c})".to_owned(),
-            ("add", Kind::Boolean) => "if({a} is null or {b} is null, null, {a} or {b})".to_owned(),
+            ("nvl", _) => "coalesce({0}, {1})".to_owned(),
+            ("add", Kind::Text) => "concat({0}, {1})".to_owned(),
+            ("add3", Kind::Text) => "concat({0}, {1}, {2})".to_owned(),
+            ("add", Kind::Boolean) => "if({0} is null or {1} is null, null, {0} or {1})".to_owned(),
             ("multiply", Kind::Text) => {
                 return Ok((kind, format!("repeat({}, {})", operand(0)?, self.operand(1, WHOLE)?)));
             }
             ("subtract", Kind::Date) => {
-                return Ok((WHOLE, self.filled("(unix_millis({a}) - unix_millis({b}))", operand)?));
+                return Ok((WHOLE, with_operands("(unix_millis({0}) - unix_millis({1}))", operand)?));
             }
             ("add_time_to_date", _) => {
                 let mask = if third.name.is_empty() { "'HH:mm:ss'".to_owned() } else { third.as_text()? };
@@ -138,17 +135,19 @@ impl Calculation<'_> {
                     format!("timestamp(timestamp_millis(unix_millis({}) + {millis}))", self.operand(0, DATE)?),
                 ));
             }
-            _ if !kind.is_numeric() => return Err(first.unfit()),
+            _ if !kind.is_numeric() => {
+                return Err(arithmetic.map_or_else(|| self.xml.lacking("calc_type"), |_| first.unfit()));
+            }
             ("round_2" | "round_std_2", _) => {
                 let way = if self.function == "round_2" { "half-ceiling" } else { "half-up" };
                 return Ok((kind, format!("round_to({}, {}, '{way}')", operand(0)?, self.operand(1, WHOLE)?)));
             }
             ("square_root" | "combination_2", _) => {
-                let square = if self.function == "square_root" { "{a}" } else { "{a} * {a} + {b} * {b}" };
+                let square = if self.function == "square_root" { "{0}" } else { "{0} * {0} + {1} * {1}" };
                 return Ok((
                     kind,
                     Field::new("", Kind::Number)
-                        .converted(&format!("sqrt({})", self.filled(square, operand)?), kind)?,
+                        .converted(&format!("sqrt({})", with_operands(square, operand)?), kind)?,
                 ));
             }
             // Java's decimals have any number of places, and a product here may keep only six.
@@ -161,7 +160,7 @@ impl Calculation<'_> {
                 .ok_or_else(|| self.xml.lacking("calc_type"))?
                 .replace("{over}", if kind == WHOLE { "div" } else { "/" }),
         };
-        let formula = self.filled(&formula, operand)?;
+        let formula = with_operands(&formula, operand)?;
         let is_loose = kind == Kind::BigNumber
             || (kind == Kind::Number
                 && is_exact

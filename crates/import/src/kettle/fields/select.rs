@@ -3,7 +3,7 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use crate::kettle::flow::Flow;
+use crate::kettle::flow::{Flow, Rows};
 use crate::kettle::values::{Field, Kind};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
@@ -41,24 +41,25 @@ fn choose(flow: &mut Flow) -> Converted<()> {
     let mut others = flow.rows.fields.clone();
     others.retain(|other| keeps_others && !chosen.iter().any(|(_, field)| field.is(&other.name)));
     others.sort_by(|one, other| one.name.cmp(&other.name));
-    let listed = Vec::from_iter(chosen.iter().map(|(_, old)| escaped(&old.name)));
+    let count = chosen.len();
     chosen.extend(others.into_iter().map(|field| (field.clone(), field)));
-    let is_repeated = |(place, (new, old)): (usize, &(Field, Field))| {
-        chosen[..place].iter().any(|(other_new, other_old)| other_new.is(&new.name) || other_old.is(&old.name))
-    };
-    if chosen.iter().enumerate().any(is_repeated) {
-        if keeps_others {
-            flow.rows.all()?;
+    let (mut rows, mut sources) = (Rows::default(), Vec::<String>::new());
+    for (new, old) in chosen {
+        // A field that is chosen again is copied first.
+        let is_again = sources.iter().any(|name| old.is(name));
+        sources.push(if is_again { flow.rows.free("_copy") } else { old.name.clone() });
+        if is_again {
+            flow.append(old.named("_copy"), old.quoted());
         }
-        flow.project(chosen.into_iter().map(|(new, old)| (new, old.quoted())).collect());
-        return Ok(());
+        rows.set(new.named(&rows.free(&new.name)));
     }
-    let rename = renames(chosen.iter().map(|(new, old)| (&old.name, &new.name)));
+    let listed = Vec::from_iter(sources[..count].iter().map(|name| escaped(name)));
+    let rename = renames(sources.iter().zip(rows.fields.iter().map(|field| &field.name)));
     flow.add(
         json!({ "type": "select", "fields": listed, "others-sorted": keeps_others.then_some(true), "rename": rename }),
     );
     flow.rows.is_known |= !keeps_others;
-    flow.rows.fields = chosen.into_iter().map(|(new, _)| new).collect();
+    flow.rows.fields = rows.fields;
     Ok(())
 }
 
