@@ -90,7 +90,16 @@ impl Calculation<'_> {
     fn operand(&self, place: usize, kind: Kind) -> Converted<String> {
         let field = &self.operands[place];
         self.xml.needed(["field_a", "field_b", "field_c"][place])?;
-        field.converted(&field.quoted(), kind)
+        let (name, is_bare) =
+            (field.quoted(), field.kind == Kind::Unknown && field.mask.is_empty() && field.point.is_empty());
+        // These are shorter than a conversion, and a time in their place is refused when the pipeline is checked.
+        match kind {
+            Kind::Number if is_bare => Ok(format!("double({})", field.value())),
+            Kind::Integer if is_bare => {
+                Ok(format!("bigint(if_number({name}, round_to({name}, 0, 'half-ceiling'), {}))", field.value()))
+            }
+            _ => field.converted(&name, kind),
+        }
     }
 
     /// If its result has the same type whatever A's is.

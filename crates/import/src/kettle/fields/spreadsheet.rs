@@ -137,6 +137,9 @@ impl Sheet<'_> {
         let sql = match operand.term.kind {
             Kind::Text => self.argument(operand, 't'),
             Kind::Integer | Kind::Number => self.argument(operand, 'n'),
+            Kind::Unknown if self.has_blanks && operand.is_cell => {
+                format!("if_number({0}, coalesce({0}, 0), {0})", operand.term.sql)
+            }
             _ => operand.term.sql.clone(),
         };
         Term { kind: operand.term.kind, sql }

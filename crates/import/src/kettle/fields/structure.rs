@@ -46,7 +46,8 @@ pub fn convert(flow: &mut Flow) -> Converted<()> {
     for (word, usual, kind) in COLUMNS {
         let tag = if word == "Fieldname" { "field".to_owned() } else { word.to_lowercase() } + "Fieldname";
         let (name, switch) = (xml.text(&tag), format!("include{word}Field"));
-        if if xml.all(&switch).is_empty() { word != "Mask" } else { xml.flag(&switch) } {
+        // Kettle has no switches, and no column for the mask.
+        if xml.flag(&switch) || (xml.all(&switch).is_empty() && word != "Mask") {
             columns.push((Field::new(if name.is_empty() { usual } else { name }, kind), format!("f.`{word}`")));
         }
     }

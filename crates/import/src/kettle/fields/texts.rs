@@ -43,7 +43,8 @@ pub fn replace(flow: &mut Flow) -> Converted<()> {
             (xml.text("replace_by_string"), xml.text("replace_field_by_string"), field.as_text()?);
         // Here classes are only ASCII's and letter case is Unicode's. In Java one option decides both.
         let has_cases = sought.chars().any(|sign| !sign.is_ascii() && (sign.is_lowercase() || sign.is_uppercase()));
-        if if xml.flag("is_unicode") { is_pattern && sought.contains('\\') } else { has_cases && !has_case } {
+        let differs = if xml.flag("is_unicode") { is_pattern && sought.contains('\\') } else { has_cases && !has_case };
+        if differs {
             return Err(xml.lacking("replace_string"));
         }
         let source = Some(flow.rows.field(source)).filter(|_| !xml.flag("set_empty_string") && !source.is_empty());
