@@ -231,6 +231,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         received: &cx.received,
         being_read,
         comments: &Default::default(),
+        spark: None,
         runner: &links::runner(cx, last.is_some()),
     };
     let graph = Graph::new(entries, &mut problems);
@@ -261,7 +262,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
                 || writable.unwrap_or(Ok(())).and_then(|()| kind.plan(entry.settings.clone().into(), &plan_cx));
             let plan = pinned.or_else(|| found.keep(guarded(planned)));
             let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), slots(&plan, plan_cx.hops()), plan));
-            let Notes { warnings, as_text, proposals, mapping } = plan_cx.into_notes();
+            let Notes { warnings, as_text, proposals, mapping, .. } = plan_cx.into_notes();
             mappings.extend((!mapping.is_empty()).then(|| (entry.name.clone(), mapping)));
             let inputs = inputs.cloned().unwrap_or_default();
             steps[index] = plan.map(|(ports, slots, plan)| Planned { plan, inputs, as_text, proposals, slots, ports });

@@ -62,6 +62,8 @@ samovar_model::codes! {
         "同行映射时，{fields} 个字段无法对应 {columns} 列。请先用选择字段步骤调整，或改用同名映射。";
     WIDENED: "A later value did not fit the type guessed from the first rows, so the run started again with {type}. Declare the type to save that time.",
         "后面的值超出了按前几行推断的类型，已改用 {type} 重新运行。声明字段类型可避免重跑。";
+    SPARK_LACKS: "Spark has nothing that means the same as `{name}`.", "Spark 中没有与 `{name}` 含义相同的写法。";
+    NOT_ON_CLUSTER: "The cluster cannot reach {name}.", "集群无法访问 {name}。";
 }
 
 pub fn stopped() -> Problems {

@@ -14,6 +14,7 @@ pub mod rows;
 pub mod runner;
 pub mod sink;
 pub mod source;
+pub mod spark;
 pub mod target;
 pub mod turns;
 pub mod types;

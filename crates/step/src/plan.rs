@@ -25,6 +25,7 @@ use crate::operator::Operator;
 use crate::runner::Runner;
 use crate::sink::Sink;
 use crate::source::Source;
+use crate::spark::{Remote, Spark};
 use crate::types::{self, Cast};
 
 pub enum Plan {
@@ -77,6 +78,8 @@ pub struct Setting<'a> {
     /// The comments of the columns that earlier steps read, by name in lower case, for a table that is created.
     pub comments: &'a Mutex<HashMap<String, String>>,
     pub runner: &'a Runner,
+    /// Set for a run on Spark.
+    pub spark: Option<&'a Spark>,
 }
 
 pub struct PlanContext<'a> {
@@ -89,6 +92,7 @@ pub struct PlanContext<'a> {
     pub comments: &'a Mutex<HashMap<String, String>>,
     pub runner: &'a Runner,
     pub sql: Sql,
+    spark: Option<&'a Spark>,
     hops: Option<Vec<Hop>>,
     widened: Option<&'a HashMap<String, DataType>>,
     notes: RefCell<Notes>,
@@ -104,12 +108,14 @@ pub struct Notes {
     pub proposals: IndexMap<String, String>,
     /// Of an output, even one whose mapping is wrong.
     pub mapping: Vec<Mapped>,
+    /// How Spark does the work of an input or an output, or why it cannot.
+    pub remote: Option<Result<Remote>>,
 }
 
 impl<'a> PlanContext<'a> {
     /// `hops` is `None` where a problem upstream leaves their fields unknown.
     pub fn new(
-        Setting { project, parameters, controls, now, received, being_read, comments, runner }: Setting<'a>,
+        Setting { project, parameters, controls, now, received, being_read, comments, runner, spark }: Setting<'a>,
         step: &'a str,
         hops: Option<Vec<Hop>>,
         widened: Option<&'a HashMap<String, DataType>>,
@@ -124,6 +130,7 @@ impl<'a> PlanContext<'a> {
             being_read,
             comments,
             runner,
+            spark,
             sql,
             hops,
             widened,
@@ -198,6 +205,14 @@ impl<'a> PlanContext<'a> {
 
     pub fn warn(&self, problem: Problem) {
         self.notes.borrow_mut().warnings.push(problem.warning());
+    }
+
+    /// For a run on Spark, `describe` gets the cluster and a word that no other step gets. Its problem keeps the step on
+    /// this machine.
+    pub fn for_spark(&self, describe: impl FnOnce(&Spark, &str) -> Result<Remote>) {
+        let word = || format!("source_{:08x}", crc32fast::hash(self.step.as_bytes()));
+        let remote = self.spark.map(|spark| describe(spark, &word()));
+        self.notes.borrow_mut().remote = remote;
     }
 
     pub fn propose(&self, at: &str, text: &str) {
