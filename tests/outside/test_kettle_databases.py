@@ -101,6 +101,11 @@ def test_variables_in_a_connection(project, server, monkeypatch):
     imported(project)
     assert not [file for file in (project / "new").glob("*.yaml") if "s3cret" in file.read_text() or HIDDEN[10:] in file.read_text()]
     (project / "kettle.properties").unlink()
+    info["parameters"]["parameter"].append({"name": "PW", "default_value": servers.PASSWORD})
+    project.samovar("import", transformation(project, ONE, connection=connection, info=info), "--to", "declared")
+    assert "s3cret" not in (project / "declared/t.pipeline.yaml").read_text()
+    info["parameters"]["parameter"].pop()
+    transformation(project, ONE, connection=connection, info=info)
     monkeypatch.setenv("PW", servers.PASSWORD)
     assert rows(project, "out", *port) == [(1,)]
 
@@ -188,8 +193,8 @@ def test_an_error_hop_takes_the_rows_that_a_table_refuses(project, server):
     more = {"step_error_handling": {"error": hop}, "hops": [("in", "to t"), ("to t", "to u")]}
     assert run(project, server, source, *outputs, **more) == [(1, "a")] and server.execute("select * from u") == [(1, "b")]
     more["hops"].append(("to t", "out"))
-    assert given(project, server, source, *outputs, {"type": "Dummy"}, **more) == [(1, "a")]
-    assert run(project, server, source, *outputs, {"type": "Dummy"}, **more) == [(1, "a")] and server.execute("select * from u") == [(1, "b")]
+    assert run(project, server, source, *outputs, {"type": "TableOutput", "table": "u"}, **more) == [(1, "a")]
+    assert server.execute("select * from u order by v") == [(1, "a"), (1, "b")]
 
 
 @on("sqlite")
@@ -230,7 +235,9 @@ def test_updates_and_deletes(project, server):
     update = by_key("Update", key("id"), [value("v")])
     assert run(project, server, source, update, status=1)[0] == (1, "a")
     assert run(project, server, source, {**update, "error_ignored": True}) == [(1, "x"), (2, None), (3, "c")]
-    assert [row[3] for row in given(project, server, source, {**update, "error_ignored": True, "ignore_flag_field": "found"})] == [True, False, False]
+    server.execute("create table u (id int, found boolean)")
+    run(project, server, source, {**update, "error_ignored": True, "ignore_flag_field": "found"}, {"type": "TableOutput", "table": "u"})
+    assert set(server.execute("select * from u")) == {(1, True), (7, False), (None, False)}
     assert run(project, server, source, by_key("Update", key("id"), [value("id", "new")], error_ignored=True)) == [(2, None), (3, "c"), (10, "x")]
     assert run(project, server, source, by_key("InsertUpdate", key("v", "= ~NULL"), [value("id", "new"), value("v")])) == [(0, "z"), (3, "c"), (10, "x"), (70, None)]
     assert run(project, server, source, by_key("Delete", key("id", "BETWEEN", "id", "new"))) == [(0, "z")]

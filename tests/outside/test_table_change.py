@@ -36,10 +36,10 @@ def test_a_dimension_ends_as_it_would_row_by_row(project, server):
     step = dimension(server, versioned={"a": "a"}, overwritten={"b": "b"}, punched_through={"c": "c"}, history=HISTORY)
     source = typed({"id": "int", "a": "string", "b": "double", "c": "string", "day": "date"}, *given)
     project.pipeline(source, step, {"type": "csv-output", "path": "keys.csv"})
-    project.rows("s1")
-    assert server.execute("select * from t") == []
+    assert {row[-1] for row in project.rows("s1")} == {None}
     project.run()
     assert [row[-1] for row in saved(project, "keys.csv")] == keys
+    assert project.rows("s1")[-1][-1] == keys[-1]
     stored = server.execute("select * from t order by tk")
     assert [(*row[:3], str(row[3]), str(row[4]), row[5], row[6] and float(row[6]), row[7]) for row in stored] == [tuple(row.values()) for row in expected]
 
@@ -61,6 +61,7 @@ def test_bad_rows_leave_a_dimension_whole(project, server):
 def test_keys_from_a_sequence(project, server):
     server.execute("drop sequence if exists keys_of_t", "create sequence keys_of_t start with 100", "create table t (tk bigint, id int, made date)")
     project.pipeline(typed({"id": "int"}, [5], [6], [5]), dimension(server, sequence="keys_of_t", inserted_at="made"))
+    project.rows("s1")
     project.run()
     assert server.execute("drop sequence keys_of_t", "select tk, id from t where made is not null order by 1") == [(100, 5), (101, 6)]
 

@@ -135,6 +135,10 @@ impl Session {
 
     /// All of `work`, or if it fails none.
     pub fn atomically<T>(&mut self, work: impl FnOnce(&mut Self) -> Outcome<T>) -> Outcome<T> {
+        // There each query is a transaction of its own.
+        if self.dialect == Dialect::MySql && self.access == Access::Read {
+            return work(self);
+        }
         let [set, undo, free] = self.dialect.savepoint();
         let execute = |session: &mut Self, sql: Option<&str>| {
             let done = sql.map_or(Ok(()), |sql| call!(session.execute(sql)));

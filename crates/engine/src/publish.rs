@@ -100,6 +100,7 @@ impl Run {
             part: claim.part(cx),
             cursors: claim.cursors(checked),
             job: claim.job(),
+            may_write: true,
             has_checkpoints: claim.has_checkpoints(),
             is_trickling: throttle.is_some(),
             throttle,

@@ -198,6 +198,7 @@ impl Run {
             cursors: Default::default(),
             remotes: Arc::default(),
             job: None,
+            may_write: false,
             has_checkpoints: false,
             is_stream: checked.controls.is_stream(),
             turns: Turns::new(self.cx.project.state_folder().join("locks"), stop.clone()).into(),

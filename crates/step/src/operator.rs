@@ -49,6 +49,8 @@ pub struct WorkContext {
     /// Whether the commit has checkpoints, which speak for all the rows of a target.
     pub has_checkpoints: bool,
     pub is_stream: bool,
+    /// False in a preview and a rehearsal, where an operator without a target must change nothing either.
+    pub may_write: bool,
     pub bytes: Arc<AtomicU64>,
     pub busy_nanos: Arc<AtomicU64>,
     /// What the run passes on to its workflow.

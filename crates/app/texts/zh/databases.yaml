@@ -55,7 +55,7 @@ table-exists:
   column: [列, 给出列名的字段或公式。]
   field: [结果字段, 新字段，取值为 true 或 false。]
 table-change:
-  .: [逐行修改表, "在本次运行的事务中逐行修改表，并继续输出各行。每一行可以自行选择表和操作。`table-output` 要快得多。预览所做的修改会被回滚。"]
+  .: [逐行修改表, "在本次运行的事务中逐行修改表，并继续输出各行。每一行可以自行选择表和操作。`table-output` 要快得多。预览不做任何修改，新增字段为 NULL。"]
   connection: *connection
   table: &table [表, "写成 `表名` 或 `模式.表名`。"]
   table-from: [表名来源, 改用字段或公式给出每一行的表名。表不存在时该行成为错误行。]
@@ -89,7 +89,7 @@ table-change:
   empty-as-null: &empty [空文本视为 NULL, 把空文本当作 NULL。]
   round: &round [允许舍入, 允许把数值和时间舍入到列的精度；否则这样的值会产生错误行。]
 dimension:
-  .: [维度更新, 在维度表中查找每一行，在本次运行的事务中新增或更新，并为该行添加代理键。预览所做的修改会被回滚。]
+  .: [维度更新, 在维度表中查找每一行，在本次运行的事务中新增或更新，并为该行添加代理键。预览不做任何修改，尚不存在的键为 NULL。]
   connection: *connection
   table: *table
   keys: [自然键, 自然键的各列及其字段。NULL 与 NULL 匹配；保留历史时 NULL 会产生错误行。]

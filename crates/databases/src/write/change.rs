@@ -28,7 +28,7 @@ use crate::{blame, codes};
 /// How many tables are kept in mind where rows name their own.
 const KEPT_TABLES: usize = 1000;
 
-/// Changes a table one row after another, in the run's transaction, and passes the rows on. Each row may choose its table and what it does there. `table-output` is much faster. A preview rolls its changes back.
+/// Changes a table one row after another, in the run's transaction, and passes the rows on. Each row may choose its table and what it does there. `table-output` is much faster. A preview changes nothing, and gives NULL in the added fields.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct TableChange {
@@ -190,7 +190,7 @@ struct Change {
 
 struct Changing {
     change: Arc<Change>,
-    passing: Passing,
+    passing: Option<Passing>,
     tables: Mutex<HashMap<String, Result<Table>>>,
 }
 
@@ -213,21 +213,27 @@ impl Operator for Change {
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
         let passing = self.destination.open(&self.table, cx)?;
-        passing.load.add_scripts(self.emptying.as_slice(), &[]);
+        passing.iter().for_each(|passing| passing.load.add_scripts(self.emptying.as_slice(), &[]));
         Ok(Arc::new(Changing { change: self, passing, tables: Mutex::default() }))
     }
 }
 
 impl Worker for Changing {
     fn waits_for_input(&self) -> bool {
-        self.passing.waits
+        self.passing.as_ref().is_some_and(|passing| passing.waits)
     }
 
     fn work(self: Arc<Self>, arguments: RecordBatch) -> Result<Work> {
         Ok(Box::new(move |outlet| {
-            let (rows, results) = self.passing.load.with(|session| {
-                passing::each(&arguments, session, outlet, |session, row| self.one(&arguments.slice(row, 1), session))
-            })?;
+            let count = arguments.num_rows();
+            let (rows, results) = match &self.passing {
+                Some(passing) => passing.load.with(|session| {
+                    passing::each(&arguments, session, outlet, |session, row| {
+                        self.one(&arguments.slice(row, 1), session)
+                    })
+                })?,
+                None => ((0..count as u32).collect(), vec![(None, None); count]),
+            };
             let (found, keys): (Vec<_>, Vec<_>) = results.into_iter().unzip();
             let values: [ArrayRef; 2] = [Arc::new(BooleanArray::from(found)), Arc::new(Int64Array::from(keys))];
             let wanted = values.into_iter().zip(&self.change.added).filter(|(_, field)| field.is_some());
@@ -236,7 +242,7 @@ impl Worker for Changing {
     }
 
     fn finish(&self, _: &mut dyn Outlet) -> Result<()> {
-        self.passing.finish();
+        self.passing.iter().for_each(Passing::finish);
         Ok(())
     }
 }

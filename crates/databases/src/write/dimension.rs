@@ -11,7 +11,7 @@ use super::passing::Destination;
 use crate::codes;
 use crate::settings::ColumnName;
 
-/// Finds each row in a dimension table, adds or updates it there in the run's transaction, and gives the row its technical key. A preview rolls its changes back.
+/// Finds each row in a dimension table, adds or updates it there in the run's transaction, and gives the row its technical key. A preview changes nothing, and gives NULL where the key would be new.
 #[derive(Clone, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Dimension {

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use arrow::array::{Array, ArrayRef, AsArray, BooleanArray, Int64Array, RecordBatch, StringArray};
 use arrow::datatypes::{DataType, Field, Fields, TimestampMicrosecondType};
+use parking_lot::Mutex;
 use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Result};
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
@@ -17,7 +18,7 @@ use super::single::{Attempt, Cell, Setback, Single, Test, integer};
 use crate::catalog::{Holds, Table};
 use crate::conditions::Comparison;
 use crate::dialect::Dialect;
-use crate::drivers::Failure;
+use crate::drivers::{Access, Failure};
 use crate::session::Session;
 use crate::settings::ColumnName;
 use crate::{bound, codes};
@@ -44,9 +45,14 @@ struct Times<'a> {
     latest: &'a ArrayRef,
 }
 
+enum Way {
+    Writes(Passing),
+    Previews(Mutex<Session>),
+}
+
 struct Keeping {
     members: Arc<Members>,
-    passing: Passing,
+    way: Way,
     has_begun: AtomicBool,
 }
 
@@ -76,22 +82,25 @@ impl Operator for Members {
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
-        let passing = self.destination.open(&self.table.name, cx)?;
-        Ok(Arc::new(Keeping { members: self, passing, has_begun: false.into() }))
+        let way = match self.destination.open(&self.table.name, cx)? {
+            Some(passing) => Way::Writes(passing),
+            None => Way::Previews(Session::open(&self.destination.address, Access::Read, &cx.stop)?.into()),
+        };
+        Ok(Arc::new(Keeping { members: self, way, has_begun: false.into() }))
     }
 }
 
 impl Worker for Keeping {
     fn waits_for_input(&self) -> bool {
-        self.passing.waits
+        matches!(&self.way, Way::Writes(passing) if passing.waits)
     }
 
     fn work(self: Arc<Self>, arguments: RecordBatch) -> Result<Work> {
         let spelled = bound::comparable(arguments.columns())?;
         Ok(Box::new(move |outlet| {
-            let (members, mut known) = (&*self.members, Known::default());
-            let (rows, keys) = self.passing.load.with(|session| {
-                if !self.has_begun.swap(true, Ordering::Relaxed) {
+            let (members, writes, mut known) = (&*self.members, matches!(self.way, Way::Writes(_)), Known::default());
+            let mut keep = |session: &mut Session| {
+                if writes && !self.has_begun.swap(true, Ordering::Relaxed) {
                     members.add_unknown(members.single(session)).map_err(|setback| match setback {
                         Setback::Row(problem) => problem.into(),
                         Setback::Server(failure) => session.problem(failure).at("unknown-key"),
@@ -100,23 +109,29 @@ impl Worker for Keeping {
                 passing::each(&arguments, session, outlet, |session, row| {
                     let whole = spelled.row(row).data();
                     if let Some(key) = known.keys.get(whole) {
-                        return Ok(*key);
+                        return Ok(Some(*key));
                     }
-                    let done = members.keep(&arguments.slice(row, 1), members.single(session), &mut known);
+                    let done = members.keep(&arguments.slice(row, 1), members.single(session), writes, &mut known);
                     match done {
-                        Ok(key) => _ = known.keys.insert(whole, key),
+                        Ok(key) => known.keys.extend(key.map(|key| (whole, key))),
                         Err(Setback::Server(_)) => known = Known::default(),
                         Err(Setback::Row(_)) => {}
                     }
                     done
                 })
-            })?;
+            };
+            let (rows, keys) = match &self.way {
+                Way::Writes(passing) => passing.load.with(keep)?,
+                Way::Previews(session) => keep(&mut session.lock())?,
+            };
             outlet.emit(&rows, vec![Arc::new(Int64Array::from(keys))]).map(drop)
         }))
     }
 
     fn finish(&self, _: &mut dyn Outlet) -> Result<()> {
-        self.passing.finish();
+        if let Way::Writes(passing) = &self.way {
+            passing.finish();
+        }
         Ok(())
     }
 }
@@ -166,8 +181,8 @@ impl Members {
         Ok(())
     }
 
-    /// Gives the row's technical key.
-    fn keep(&self, row: &RecordBatch, mut single: Single, known: &mut Known) -> Attempt<i64> {
+    /// Gives the row's technical key, unless it would be new and nothing may be written.
+    fn keep(&self, row: &RecordBatch, mut single: Single, writes: bool, known: &mut Known) -> Attempt<Option<i64>> {
         let settings = &self.settings;
         let [given @ .., now, at, starts, earliest, latest] = row.columns() else {
             return Err(Setback::Row(Problem::internal("a dimension lacks its times")));
@@ -187,16 +202,17 @@ impl Members {
         let found = self.find(&natural, attributes, at, &mut single)?;
         let Some(Found { key, version, changes }) = found else {
             let new = self.new_cells(&cells, 1, &times, &single)?;
-            return self.insert(new, &mut single, known);
+            return writes.then(|| self.insert(new, &mut single, known)).transpose();
         };
-        if changes.is_empty() {
-            return Ok(key);
+        let is_versioned = changes.contains(&OnChange::Version);
+        if changes.is_empty() || !writes {
+            return Ok((!is_versioned).then_some(key));
         }
 
         known.keys.clear();
         let own = [single.test(&settings.technical_key.0, Comparison::Equal, &number(key))?];
         let (updated, mut key) = (stamps(&settings.updated_at, now, &single)?, key);
-        if let Some(history) = settings.history.as_ref().filter(|_| changes.contains(&OnChange::Version)) {
+        if let Some(history) = settings.history.as_ref().filter(|_| is_versioned) {
             let later = (stamp(&history.valid_from, at, &single)?, Comparison::Greater);
             if single.has(&[&natural[..], &[later]].concat())? {
                 return Err(Setback::Row(Problem::new(codes::LATE_CHANGE).arg("table", &self.table.name)));
@@ -215,7 +231,7 @@ impl Members {
                 attributes.iter().zip(&self.attributes).filter(|(_, (_, way))| *way == OnChange::PunchThrough);
             single.update(&Vec::from_iter(punched.map(|(cell, _)| cell.clone()).chain(updated)), &natural)?;
         }
-        Ok(key)
+        Ok(Some(key))
     }
 
     fn find(

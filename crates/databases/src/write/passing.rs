@@ -37,14 +37,17 @@ impl Destination {
         Ok((session.writable(name).flatten().map_err(|problems| problems.at("table"))?, session.dialect))
     }
 
-    /// A preview and a rehearsal never commit, so what they do is rolled back.
-    pub fn open(&self, table: &str, cx: &WorkContext) -> Result<Passing> {
+    /// None in a preview or a rehearsal.
+    pub fn open(&self, table: &str, cx: &WorkContext) -> Result<Option<Passing>> {
+        if !cx.may_write {
+            return Ok(None);
+        }
         let load = Load::share(&self.address, None, cx)?;
         // It waits for no parent, since that may get its rows from here.
         let turn = Arc::new(Turn { table: bare(table), parents: Vec::new(), deletes: false, is_over: false.into() });
         load.turns.add(turn.clone());
         let is_file = self.address.dialect == Dialect::Sqlite;
-        Ok(Passing { load, turn, waits: is_file && self.being_read.lock().contains(&self.address.identity()) })
+        Ok(Some(Passing { load, turn, waits: is_file && self.being_read.lock().contains(&self.address.identity()) }))
     }
 }
 

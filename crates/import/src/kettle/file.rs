@@ -7,7 +7,7 @@ use samovar_model::document::Document;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::template::escaped;
 use samovar_model::workflow::Workflow;
-use samovar_model::{Language, Problem, Result, names, secrets};
+use samovar_model::{Language, Problem, Result, names};
 use serde_json::{Map, Value, json};
 
 use super::databases::servers::{Servers, Variables};
@@ -124,10 +124,10 @@ fn built_in(root: Xml, text: &str, is_job: bool, origin: &Origin) -> Map<String,
     all
 }
 
-fn declared(root: Xml) -> impl Iterator<Item = (String, Value)> {
+fn declared(root: Xml, servers: &Servers) -> impl Iterator<Item = (String, Value)> {
     let named = root.all("info/parameters/parameter|parameters/parameter").into_iter();
     named.filter(|parameter| !parameter.text("name").is_empty()).map(|parameter| {
-        let default = (!secrets::is_secret(parameter.text("name"))).then(|| varying(parameter.text("default_value")));
+        let default = (!servers.is_secret(parameter.text("name"))).then(|| varying(parameter.text("default_value")));
         let description = Some(parameter.text("description")).filter(|text| !text.is_empty());
         (parameter.text("name").to_owned(), json!({ "default": default, "description": description }))
     })
@@ -158,7 +158,7 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
         note["text"] = pad.text("note").into();
         note
     };
-    let mut parameters = Map::from_iter(declared(root));
+    let mut parameters = Map::from_iter(declared(root, &servers));
     let used = json!([entries, parameters]).to_string();
     parameters.extend(built_in(root, &used, is_job, &origin));
     whole.extend(
@@ -174,7 +174,7 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
     for (name, value) in given {
         let known = parameters.keys().find(|known| names::same(known, name)).unwrap_or(name).clone();
         let parameter = parameters.entry(known).or_insert(json!({}));
-        if !secrets::is_secret(name) {
+        if !servers.is_secret(name) {
             parameter["default"] = escaped(value).into();
         }
     }
