@@ -153,3 +153,13 @@ def test_a_check_and_a_preview_post_nothing(project, web):
     project.samovar("check", "p.pipeline.yaml")
     assert "only a run sends them" in project.samovar("preview", "p.pipeline.yaml", "--step", "s1", status=1).stderr
     assert seen == []
+
+
+def test_a_run_posts_bodies_and_forms_and_a_rehearsal_does_not(project, web):
+    url, seen = web
+    put = {"type": "http-request", "url": url, "method_field": "method", "body": "text", "status_field": "status"}
+    project.pipeline(typed({"method": "string", "text": "string"}, ["put", "a=中"]), put, {"type": "http-request", "url": url, "form": {"t": "text", "s": "status"}})
+    project.run("--dry-run", status=1)
+    assert seen == []
+    project.run()
+    assert [(one["method"], one["body"]) for one in seen] == [("PUT", "a=中"), ("POST", "t=a%3D%E4%B8%AD&s=200")]

@@ -130,3 +130,13 @@ def test_a_lookup_goes_on_after_any_status_and_keeps_its_password_out(project, w
 def test_what_would_differ_is_a_placeholder(project, step):
     transformation(project, PEOPLE, step)
     assert "no counterpart" in project.samovar("run", "t.ktr", status=2).stderr
+
+
+def test_rest_posts_a_block_and_its_answer_goes_on(project, web):  # noqa: F811
+    url, seen = web
+    block = {"type": "JsonOutput", "operation_type": "outputvalue", "outputValue": "json", "jsonBloc": "data", "fields": fields({"name": "n", "element": "n"})}
+    rest = {"type": "Rest", "applicationType": "JSON", "method": "POST", "url": url + "/status/500", "bodyField": "json", "result": {"code": "code"}}
+    post = {"type": "HTTPPOST", "url": url, "lookup": {"arg": [{"name": "code", "parameter": "c"}, {"name": "code", "parameter": "X-Code", "header": True}]}}
+    project.samovar("run", transformation(project, PEOPLE, block, rest, post))
+    assert (json.loads(seen[0]["body"]), seen[0]["headers"]["Content-Type"]) == ({"data": [{"n": 1200}, {"n": None}, {"n": 3}]}, "application/json")
+    assert (seen[1]["method"], seen[1]["body"], seen[1]["headers"]["X-Code"]) == ("POST", "c=500", "500")

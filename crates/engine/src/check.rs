@@ -232,7 +232,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         being_read,
         comments: &Default::default(),
         spark: None,
-        runner: &links::runner(cx, last.is_some()),
+        runner: &links::runner(cx),
     };
     let graph = Graph::new(entries, &mut problems);
     let wanted = last.map_or_else(|| vec![true; entries.len()], |last| graph.leading_to(last));

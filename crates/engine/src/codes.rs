@@ -71,7 +71,6 @@ samovar_model::codes! {
         "另一个步骤以同一个消费者组读取同一个主题，两者的偏移量会混淆。请从一个步骤连出两条线，或为它们设置不同的 `group`。";
     COMMIT_GIVEN_UP: "A target lacks the rows after {before} up to {position}, since it gave up the last commit, and other targets may have them. Set the watermark to the first to load them again, or to the second to go on without them.",
         "某个目标放弃了上一次提交，因此缺少 {before} 之后到 {position} 的数据，而其他目标可能已有这些数据。把水位线设为前者可重新写入，设为后者则跳过它们继续。";
-    RUNS_ONLY_FOR_REAL: "This step runs another document, which may write, so only a real run goes past it.", "此步骤会运行另一个文档，可能写入数据，因此只有正式运行才能经过它。";
     CALLS_TOO_DEEP: "Steps may call documents {limit} deep. Does one call itself?", "步骤对文档的调用不能超过 {limit} 层。是否有文档调用了自己？";
     NOT_A_PIPELINE: "{path} is no pipeline.", "{path} 不是管道。";
     OTHER_INPUT_COUNT: "The sub-pipeline takes {count} inputs, one for each of its `pipeline-input` steps.", "该子管道需要 {count} 个输入，每个 `pipeline-input` 步骤对应一个。";

@@ -12,7 +12,7 @@ use samovar_model::yaml::Places;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::runner::Runner;
 
-use crate::{Context, Mode, codes};
+use crate::{Context, codes};
 
 pub(crate) const MAX_DEPTH: usize = 32;
 
@@ -40,10 +40,9 @@ impl Linked {
     }
 }
 
-pub(crate) fn runner(cx: &Context, is_preview: bool) -> Runner {
+pub(crate) fn runner(cx: &Context) -> Runner {
     let inner = Context { depth: cx.depth + 1, ..cx.clone() };
     Arc::new(move |errand| match inner.depth {
-        _ if is_preview || inner.mode == Mode::Rehearsal => Err(Problem::new(codes::RUNS_ONLY_FOR_REAL).into()),
         0..=MAX_DEPTH => (inner.run)(errand, &inner),
         _ => Err(Problem::new(codes::CALLS_TOO_DEEP).arg("limit", MAX_DEPTH).into()),
     })

@@ -37,8 +37,6 @@ samovar_model::codes! {
     TYPE_UNKNOWN: "What this step does depends on the type of `{name}`, which the file does not tell.", "此步骤的行为取决于 `{name}` 的类型，而文件中没有给出。";
     TYPE_LACKING: "Samovar has no counterpart of this step for `{name}`, which is a {type}.", "`{name}` 的类型是 {type}，Samovar 不支持对它使用此步骤。";
     FIELDS_UNKNOWN: "This step needs the list of all incoming fields, which the file does not tell.", "此步骤需要全部输入字段的列表，而文件中没有给出。";
-    CONNECTION_NOT_DESCRIBED: "The file does not describe the connection `{name}`. Add one of that name to the project, and import again.", "文件中没有连接 `{name}` 的信息。请在项目中添加同名连接后重新导入。";
     STEP_WITHOUT_HOPS: "`{name}` has no enabled hop and did nothing, so it is left out.", "`{name}` 没有启用的连线，不起作用，因此没有导入。";
-    EMPTY_TEXT_STAYS: "`{step}` writes empty text as it is, where Kettle writes NULL.", "`{step}` 会原样写入空文本，而 Kettle 写入的是 NULL。";
     FIGURES_UNKNOWN: "`{step}` gives each run's time and result. Its counts of lines and its log are NULL.", "`{step}` 会给出每次运行的耗时和结果，各项行数和日志为 NULL。";
 }

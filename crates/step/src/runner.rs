@@ -18,5 +18,5 @@ pub struct Errand {
     pub stop: CancellationToken,
 }
 
-/// Blocks. It refuses in a preview and in a rehearsal, which write nothing.
+/// Blocks.
 pub type Runner = Arc<dyn Fn(Errand) -> Result<Report> + Send + Sync>;

@@ -69,4 +69,5 @@ samovar_model::codes! {
     NOT_ONE_FILE_OUTPUT: "`{name}` must run a pipeline that has one CSV, JSON, Parquet or ORC output. Without `upstream`, the result rows are loaded.",
         "`{name}` 运行的管道必须恰好有一个 CSV、JSON、Parquet 或 ORC 输出。不设置 `upstream` 时加载结果行。";
     NO_RESULT_ROWS: "There is nothing to load: no action has passed on result rows. Set `upstream` or `path`.", "没有可加载的数据：之前的动作没有传递结果行。请设置 `upstream` 或 `path`。";
+    RUNS_ONLY_FOR_REAL: "This step runs another document, which may write, so only a real run goes past it.", "此步骤会运行另一个文档，可能写入数据，因此只有正式运行才能经过它。";
 }

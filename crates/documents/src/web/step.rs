@@ -157,8 +157,6 @@ struct Caller {
 struct Calling {
     caller: Arc<Caller>,
     authorization: Option<String>,
-    /// Only if it is known that this is no preview or rehearsal.
-    may_write: bool,
     cx: WorkContext,
 }
 
@@ -198,7 +196,7 @@ impl Operator for Caller {
             }
             (None, header) => header,
         };
-        Ok(Arc::new(Calling { caller: self, authorization, may_write: false, cx: cx.clone() }))
+        Ok(Arc::new(Calling { caller: self, authorization, cx: cx.clone() }))
     }
 }
 
@@ -274,7 +272,7 @@ impl Worker for Calling {
                 let method = request.as_ref().map(Request::method).unwrap_or_default();
                 if self.cx.stop.is_cancelled() {
                     return Err(stopped());
-                } else if !self.may_write && !["", "GET", "HEAD", "OPTIONS"].contains(&method.as_str()) {
+                } else if !self.cx.may_write && !["", "GET", "HEAD", "OPTIONS"].contains(&method.as_str()) {
                     return Err(Problem::new(codes::NOT_SENT).arg("method", method).into());
                 }
                 let caller = self.caller.clone();

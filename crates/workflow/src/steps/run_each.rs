@@ -23,7 +23,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use tokio_util::sync::CancellationToken;
 
-use crate::{Job, Launch};
+use crate::{Job, Launch, codes};
 
 /// Runs a pipeline or a workflow for each row or group of rows, which it gets as result rows. Each run commits by itself.
 /// Gives the result rows of each run, or else one row, with `run_succeeded`, `run_ms` and `run_row`, which counts them from 1.
@@ -115,6 +115,9 @@ impl Operator for Executor {
     }
 
     fn open(self: Arc<Self>, cx: &WorkContext) -> Result<Arc<dyn Worker>> {
+        if !cx.may_write {
+            return Err(Problem::new(codes::RUNS_ONLY_FOR_REAL).into());
+        }
         Ok(Arc::new(Executing { executor: self, group: Mutex::default(), stop: cx.stop.clone() }))
     }
 }
