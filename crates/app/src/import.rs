@@ -137,13 +137,14 @@ impl Import {
         let name = name.unwrap_or(source).with_extension("").to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
         let document = name.clone() + content.suffix();
         if let Some(cron) = cron {
-            let (time_zone, parameters, environment, missed, overlap) = Default::default();
+            let (time_zone, parameters, environment, engine, missed, overlap) = Default::default();
             let schedule = Schedule {
                 run: document.clone(),
                 cron,
                 time_zone,
                 parameters,
                 environment,
+                engine,
                 missed,
                 overlap,
                 enabled: false,

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use samovar_model::controls::Engine;
 use samovar_model::document::Document;
 use samovar_model::project::Project;
 use samovar_model::schedule::{self, Missed, Overlap};
@@ -23,16 +24,20 @@ pub struct Schedule {
     pub parameters: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub environment: Option<String>,
+    #[serde(default, skip_serializing_if = "Engine::is_local")]
+    pub engine: Engine,
     pub missed: Missed,
     pub overlap: Overlap,
     pub enabled: bool,
 }
 
 pub fn list(project: &Project) -> Vec<Schedule> {
-    let view =
-        |(name, schedule::Schedule { run, cron, time_zone, parameters, environment, missed, overlap, enabled })| {
-            Schedule { name, run, cron, time_zone, parameters, environment, missed, overlap, enabled }
-        };
+    let view = |(
+        name,
+        schedule::Schedule { run, cron, time_zone, parameters, environment, engine, missed, overlap, enabled },
+    )| {
+        Schedule { name, run, cron, time_zone, parameters, environment, engine, missed, overlap, enabled }
+    };
     project.schedules.clone().into_iter().map(view).collect()
 }
 
@@ -44,7 +49,7 @@ pub fn next_times(cron: &str, zone: Option<&str>, project: &Project) -> Result<V
 }
 
 pub fn save(schedule: Schedule, replaces: Option<&str>, mut project: Project) -> Result<()> {
-    let Schedule { name, run, cron, time_zone, parameters, environment, missed, overlap, enabled } = schedule;
+    let Schedule { name, run, cron, time_zone, parameters, environment, engine, missed, overlap, enabled } = schedule;
     next_times(&cron, time_zone.as_deref(), &project)?;
     Document::read(&crate::documents::data_file(&run, &project)?).map_err(|problems| problems.at("run"))?;
     project.clone().within(environment.as_deref()).map_err(|problems| problems.at("environment"))?;
@@ -54,7 +59,7 @@ pub fn save(schedule: Schedule, replaces: Option<&str>, mut project: Project) ->
     if project.schedules.keys().any(|other| names::same(other, &name) && Some(other.as_str()) != replaces) {
         return Err(Problem::new(codes::SCHEDULE_EXISTS).arg("name", name).at("name").into());
     }
-    let stored = schedule::Schedule { run, cron, time_zone, parameters, environment, missed, overlap, enabled };
+    let stored = schedule::Schedule { run, cron, time_zone, parameters, environment, engine, missed, overlap, enabled };
     project_file::put(&mut project.schedules, &name, replaces, stored)?;
     project_file::write(&project)
 }

@@ -52,6 +52,7 @@ const CODES: &[&[&Code]] = &[
     samovar_geo::codes::ALL,
     samovar_import::codes::ALL,
     samovar_storage::codes::ALL,
+    samovar_spark::codes::ALL,
     samovar_script::codes::ALL,
     samovar_workflow::codes::ALL,
     crate::codes::ALL,

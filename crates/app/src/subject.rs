@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use samovar_engine::{Context, Mode};
 use samovar_model::Result;
+use samovar_model::controls::Engine;
 use samovar_model::document::Document;
 use samovar_model::pipeline::{self, Pipeline};
 use samovar_model::project::Project;
@@ -24,6 +25,7 @@ pub struct Subject {
     pub path: Option<String>,
     pub parameters: Option<BTreeMap<String, String>>,
     pub environment: Option<String>,
+    pub engine: Option<Engine>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -34,17 +36,24 @@ pub struct WorkflowSubject {
     pub path: Option<String>,
     pub parameters: Option<BTreeMap<String, String>>,
     pub environment: Option<String>,
+    pub engine: Option<Engine>,
 }
 
 impl Subject {
     pub fn resolve(self, project: Project) -> Result<(Pipeline, Context)> {
-        Ok((self.pipeline, resolve(self.path, pipeline::SUFFIX, self.parameters, self.environment, project)?))
+        Ok((
+            self.pipeline,
+            resolve(self.path, pipeline::SUFFIX, self.parameters, (self.environment, self.engine), project)?,
+        ))
     }
 }
 
 impl WorkflowSubject {
     pub fn resolve(self, project: Project) -> Result<(Workflow, Context)> {
-        Ok((self.workflow, resolve(self.path, workflow::SUFFIX, self.parameters, self.environment, project)?))
+        Ok((
+            self.workflow,
+            resolve(self.path, workflow::SUFFIX, self.parameters, (self.environment, self.engine), project)?,
+        ))
     }
 }
 
@@ -52,7 +61,7 @@ fn resolve(
     path: Option<String>,
     ending: &str,
     given: Option<BTreeMap<String, String>>,
-    environment: Option<String>,
+    (environment, engine): (Option<String>, Option<Engine>),
     project: Project,
 ) -> Result<Context> {
     let document = path
@@ -60,6 +69,7 @@ fn resolve(
         .transpose()?;
     Ok(Context {
         document: document.unwrap_or_default(),
+        engine: engine.unwrap_or_default(),
         ..context(project.within(environment.as_deref())?, given.unwrap_or_default())
     })
 }
@@ -92,6 +102,8 @@ pub fn context(project: Project, given: BTreeMap<String, String>) -> Context {
         now,
         document: String::new(),
         mode: Mode::Plain,
+        engine: Engine::Local,
+        cluster: samovar_spark::cluster,
         send_metrics,
         read: crate::import::read,
         run: samovar_workflow::steps::run,

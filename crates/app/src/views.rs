@@ -104,6 +104,8 @@ pub struct Outline {
     pub off: Vec<String>,
     /// The input steps whose pinned rows are in use.
     pub pinned: Vec<String>,
+    /// For a run on Spark, where each step runs.
+    pub placements: IndexMap<String, samovar_engine::Placement>,
 }
 
 impl Outline {
@@ -119,6 +121,7 @@ impl Outline {
             lists: lists.iter().map(|schema| fields(schema)).collect(),
             proposals: outline.proposals,
             mappings: outline.mappings,
+            placements: outline.placements,
             off: outline.off,
             pinned: cx.pins.keys().cloned().collect(),
         })

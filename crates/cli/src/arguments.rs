@@ -25,6 +25,29 @@ pub struct Arguments {
     /// Use the variables and connections of this environment of samovar.yaml
     #[arg(long, global = true, env = "SAMOVAR_ENV", value_name = "NAME")]
     pub env: Option<String>,
+    /// What runs, previews or checks a pipeline's steps
+    #[arg(long, global = true, env = "SAMOVAR_ENGINE", default_value = "local")]
+    pub engine: Engine,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Engine {
+    Local,
+    /// The Spark of one of the project's Hive connections
+    Spark,
+}
+
+/// What a document is run in.
+#[derive(Clone, Copy)]
+pub struct Surroundings<'a> {
+    pub environment: Option<&'a str>,
+    pub engine: samovar_model::controls::Engine,
+}
+
+impl From<Engine> for samovar_model::controls::Engine {
+    fn from(engine: Engine) -> Self {
+        if matches!(engine, Engine::Spark) { Self::Spark } else { Self::Local }
+    }
 }
 
 #[derive(Subcommand)]

@@ -11,7 +11,7 @@ use samovar_model::report::Status;
 use samovar_model::yaml::Places;
 use samovar_model::{Language, Problem, Result};
 
-use crate::arguments::{Format, Memory};
+use crate::arguments::{Format, Memory, Surroundings};
 use crate::{FAILED, exit_status, print, tell};
 
 pub struct Document {
@@ -22,7 +22,11 @@ pub struct Document {
 }
 
 impl Document {
-    pub fn read(file: &Path, given: BTreeMap<String, String>, environment: Option<&str>) -> Result<Self> {
+    pub fn read(
+        file: &Path,
+        given: BTreeMap<String, String>,
+        Surroundings { environment, engine }: Surroundings,
+    ) -> Result<Self> {
         let own = (!samovar_import::is_foreign(file)).then(|| Content::read(file)).transpose()?;
         let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
         let mut project = Project::around(folder)?.within(environment)?;
@@ -34,7 +38,7 @@ impl Document {
             .canonicalize()
             .map_err(|cause| Problem::cannot_read(folder, cause))?
             .join(file.file_name().unwrap_or_default());
-        let cx = Context { document: project.shown(&full), ..samovar_app::context(project, given) };
+        let cx = Context { document: project.shown(&full), engine, ..samovar_app::context(project, given) };
         Ok(Self { content, places: Some(places), cx })
     }
 

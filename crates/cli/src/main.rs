@@ -22,31 +22,33 @@ use samovar_model::report::{Report, Status};
 use samovar_model::{Language, Problem, Problems, Result};
 use samovar_workflow::Rerun;
 
-use self::arguments::{Arguments, Command, Memory};
+use self::arguments::{Arguments, Command, Memory, Surroundings};
 use self::document::Document;
 
 const FAILED: u8 = 1;
 const INVALID: u8 = 2;
 
 fn main() {
-    let Arguments { command, language, verbose, env } = Arguments::parse();
+    let Arguments { command, language, verbose, env, engine } = Arguments::parse();
     samovar_app::set_up_process(verbose);
-    let status = perform(command, env.as_deref(), language.into()).unwrap_or_else(|problems| {
-        tell(&problems.problems, language.into());
-        INVALID
-    });
+    let status = perform(command, Surroundings { environment: env.as_deref(), engine: engine.into() }, language.into())
+        .unwrap_or_else(|problems| {
+            tell(&problems.problems, language.into());
+            INVALID
+        });
     // Without waiting for threads that a stopped run has left in a library call.
     std::process::exit(status.into())
 }
 
-fn perform(command: Command, environment: Option<&str>, language: Language) -> Result<u8> {
+fn perform(command: Command, within: Surroundings, language: Language) -> Result<u8> {
+    let environment = within.environment;
     let project = |folder: &Path| Project::around(folder)?.within(environment);
     match command {
-        Command::Run(arguments) => run::run(arguments, environment, language),
+        Command::Run(arguments) => run::run(arguments, within, language),
         Command::Import(arguments) => import::import(arguments, language),
-        Command::Check { file, given, json } => check(Document::read(&file, given.into(), environment), json, language),
+        Command::Check { file, given, json } => check(Document::read(&file, given.into(), within), json, language),
         Command::Preview { file, step, rows, format, given, memory } => {
-            Document::read(&file, given.into(), environment)?.print(&step, rows.0, format, memory, language)
+            Document::read(&file, given.into(), within)?.print(&step, rows.0, format, memory, language)
         }
         Command::Sql { query, file, connection, rows, format, project: folder, memory } => {
             let read = |file: std::path::PathBuf| {
@@ -66,7 +68,7 @@ fn perform(command: Command, environment: Option<&str>, language: Language) -> R
             viewer.print(QUERY_STEP, rows.0, format, Memory { memory: None }, language)
         }
         Command::Watermark { file, given, step, set, reset } => {
-            let document = Document::read(&file, given.into(), environment)?;
+            let document = Document::read(&file, given.into(), within)?;
             let (pipeline, cx) = (document.pipeline()?, &document.cx);
             if reset || set.is_some() {
                 samovar_engine::set_watermark(pipeline, cx, step.as_deref(), set.as_deref())?;
@@ -147,7 +149,24 @@ fn check(document: Result<Document>, json: bool, language: Language) -> Result<u
     let outline = outline.unwrap_or_else(|Problems { problems }| Outline { problems, ..Outline::default() });
     if json {
         print::text(&format!("{:#}\n", outline.spelled_out()))?;
-    } else if outline.problems.is_empty() {
+        return Ok(if outline.problems.iter().any(Problem::is_error) { INVALID } else { 0 });
+    }
+    for (step, placement) in &outline.placements {
+        let place = match &placement.reason {
+            Some(reason) => {
+                format!("{}{}", language.pick("on this machine. ", "在本机运行。"), reason.reason(language))
+            }
+            None => format!(
+                "{}\n{};",
+                language.pick("on the cluster", "在集群上运行"),
+                placement.sql.as_deref().unwrap_or_default()
+            ),
+        };
+        print::text(&String::from_iter(
+            format!("-- {step}: {place}\n\n").lines().map(|line| print::harmless(line) + "\n"),
+        ))?;
+    }
+    if outline.problems.is_empty() {
         let _ = writeln!(std::io::stderr(), "{}", language.pick("No problems.", "没有发现问题。"));
     } else {
         tell(&outline.problems, language);

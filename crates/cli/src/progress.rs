@@ -63,7 +63,7 @@ fn table(report: &Report, language: Language) -> String {
             StepState::Stopped => language.pick("stopped", "已停止"),
         };
         let counts = [step.rows_in, step.rows_out, step.rows_filtered, step.rows_bad, step.rows_per_second]
-            .map(|count| HumanCount(count).to_string());
+            .map(|count| if step.is_uncounted { "-".to_owned() } else { HumanCount(count).to_string() });
         let spilled = if step.spilled_bytes > 0 { HumanBytes(step.spilled_bytes).to_string() } else { "-".to_owned() };
         table.add_row(
             [step.name.clone(), state.to_owned()].into_iter().chain(counts).chain([seconds(step.busy_ms), spilled]),

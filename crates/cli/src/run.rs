@@ -14,7 +14,7 @@ use samovar_model::{Language, Problem, Result};
 use samovar_storage::Place;
 use samovar_workflow::{Job, Launch};
 
-use crate::arguments::{Memory, RunArguments};
+use crate::arguments::{Memory, RunArguments, Surroundings};
 use crate::document::Document;
 use crate::{exit_status, print, progress, tell};
 
@@ -35,10 +35,10 @@ fn conclude(report: &Report, workflow: Option<&str>, language: Language) {
     let _ = writeln!(std::io::stderr(), "{}", progress::verdict(report, workflow, language));
 }
 
-pub fn run(arguments: RunArguments, environment: Option<&str>, language: Language) -> Result<u8> {
+pub fn run(arguments: RunArguments, within: Surroundings, language: Language) -> Result<u8> {
     // Opened first, so that a wrong path is found before the run commits.
     let opened = arguments.report.clone().map(|path| create(&path).map(|file| (path, file))).transpose()?;
-    let report = runs(arguments, environment, language).unwrap_or_else(|problems| {
+    let report = runs(arguments, within, language).unwrap_or_else(|problems| {
         let report = Report::empty(Status::Invalid, problems.problems);
         conclude(&report, None, language);
         report
@@ -52,8 +52,8 @@ pub fn run(arguments: RunArguments, environment: Option<&str>, language: Languag
 }
 
 /// One run, or one for each file to replay until one fails. Gives the last report.
-fn runs(arguments: RunArguments, environment: Option<&str>, language: Language) -> Result<Report> {
-    let document = Document::read(&arguments.file, arguments.given.into(), environment)?;
+fn runs(arguments: RunArguments, within: Surroundings, language: Language) -> Result<Report> {
+    let document = Document::read(&arguments.file, arguments.given.into(), within)?;
     if arguments.dry_run {
         return rehearse(&document, arguments.memory, language);
     }

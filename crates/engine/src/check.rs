@@ -8,7 +8,7 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use chrono::{DateTime, Utc};
 use datafusion::logical_expr::Expr;
 use indexmap::IndexMap;
-use samovar_model::controls::{Controls, Dirty, Metrics};
+use samovar_model::controls::{Controls, Dirty, Engine, Metrics, SparkControls};
 use samovar_model::document::Document;
 use samovar_model::graph::{ERRORS, Graph, MAIN, Port};
 use samovar_model::handover::ResultRows;
@@ -23,16 +23,20 @@ use samovar_step::jobs::guarded;
 use samovar_step::mapping::Mapped;
 use samovar_step::plan::{Hop, Notes, Setting};
 use samovar_step::runner::Errand;
+use samovar_step::spark::Remote;
 use samovar_step::{Category, Plan, PlanContext, Rows, StepKind};
 use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
+use crate::cluster::{Cluster, Placement, Wanted};
 use crate::log::{Pattern, RunLog};
 use crate::operate::Slot;
 use crate::pins::Pins;
 use crate::{bad_rows, codes, lineage, links, nesting, progress, rowwise, threads};
 
 pub(crate) const MAX_STEPS: usize = 2000;
+
+type FindCluster = fn(&SparkControls, &Parameters, &Context) -> Result<Arc<dyn Cluster>>;
 
 /// What a pipeline is checked and run against.
 #[derive(Clone)]
@@ -45,6 +49,9 @@ pub struct Context {
     /// The document's path from the project's folder. Its progress is kept under that.
     pub document: String,
     pub mode: Mode,
+    pub engine: Engine,
+    /// The one for a run that is not local.
+    pub cluster: FindCluster,
     pub send_metrics: fn(&Metrics, &Report, &Context) -> Result<()>,
     /// Reads a document that another names. It may be another tool's, which adds its connections to the project.
     pub read: fn(&Path, &mut Project) -> Result<(Document, Places)>,
@@ -115,10 +122,14 @@ pub struct Planned {
     pub slots: Vec<Slot>,
     /// For an output step, `main` is what it writes.
     pub ports: IndexMap<&'static str, SchemaRef>,
+    pub remote: Option<Result<Remote>>,
 }
 
 pub struct Checked {
     pub graph: Graph,
+    pub names: Vec<String>,
+    /// Until it has taken its steps.
+    pub(crate) cluster: Option<Arc<dyn Cluster>>,
     /// `None` for a step that has an error, follows one, or was not asked for.
     pub steps: Vec<Option<Planned>>,
     /// For each step, whether no enabled hop leads to it.
@@ -149,12 +160,14 @@ pub struct Outline {
     pub masks: IndexMap<String, IndexMap<String, String>>,
     pub mappings: IndexMap<String, Vec<Mapped>>,
     pub off: Vec<String>,
+    /// Empty for a local run.
+    pub placements: IndexMap<String, Placement>,
 }
 
 pub fn outline(pipeline: &Pipeline, cx: &Context) -> Result<Outline> {
     threads::apart(|| {
         let (whole, cx) = nesting::expanded(pipeline.clone(), cx.clone());
-        let checked = check(&whole, &cx, None, &Widened::new())?;
+        let mut checked = check(&whole, &cx, None, &Widened::new())?;
         let planned = || {
             pipeline
                 .steps
@@ -174,7 +187,8 @@ pub fn outline(pipeline: &Pipeline, cx: &Context) -> Result<Outline> {
         let off =
             pipeline.steps.iter().zip(&checked.off).filter(|(_, is_off)| **is_off).map(|(step, _)| step.name.clone());
         let (off, proposals) = (off.collect(), proposals.collect());
-        Ok(Outline { steps, masks, proposals, off, mappings: checked.mappings, problems: checked.problems })
+        let placements = checked.place(&Wanted::Run)?;
+        Ok(Outline { steps, masks, proposals, off, placements, mappings: checked.mappings, problems: checked.problems })
     })
 }
 
@@ -222,7 +236,9 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     for connection in controls.metrics.iter().flat_map(|metrics| &metrics.connection) {
         problems.keep(cx.project.refuse_read_only(connection).map_err(|problems| problems.at("metrics/connection")));
     }
-    let being_read = &Arc::default();
+    let cluster = (cx.engine == Engine::Spark)
+        .then(|| (cx.cluster)(&controls.spark.clone().unwrap_or_default(), &parameters, cx));
+    let (cluster, being_read) = (problems.keep(cluster.transpose()).flatten(), &Arc::default());
     let setting = Setting {
         project: &cx.project,
         parameters: &parameters,
@@ -231,7 +247,7 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
         received: &cx.received,
         being_read,
         comments: &Default::default(),
-        spark: None,
+        spark: cluster.as_ref().map(|cluster| cluster.spark()),
         runner: &links::runner(cx),
     };
     let graph = Graph::new(entries, &mut problems);
@@ -262,10 +278,11 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
                 || writable.unwrap_or(Ok(())).and_then(|()| kind.plan(entry.settings.clone().into(), &plan_cx));
             let plan = pinned.or_else(|| found.keep(guarded(planned)));
             let plan = plan.map(|plan| (ports(&plan, kind, plan_cx.hops()), slots(&plan, plan_cx.hops()), plan));
-            let Notes { warnings, as_text, proposals, mapping, .. } = plan_cx.into_notes();
+            let Notes { warnings, as_text, proposals, mapping, remote } = plan_cx.into_notes();
             mappings.extend((!mapping.is_empty()).then(|| (entry.name.clone(), mapping)));
             let inputs = inputs.cloned().unwrap_or_default();
-            steps[index] = plan.map(|(ports, slots, plan)| Planned { plan, inputs, as_text, proposals, slots, ports });
+            steps[index] =
+                plan.map(|(ports, slots, plan)| Planned { plan, inputs, as_text, proposals, slots, ports, remote });
             found.add(warnings);
         }
         if let Some((path, caller)) = entry.nested.document.as_ref().zip(nesting::caller(&entry.name))
@@ -283,7 +300,8 @@ fn plan_steps(pipeline: &Pipeline, cx: &Context, last: Option<usize>, widened: &
     streams.for_each(|seconds| controls.make_stream(seconds));
     problems.add(shared_targets(entries, &steps, cx));
     problems.problems.sort_by_key(index_of);
-    Ok(Checked { graph, steps, off, mappings, problems, controls })
+    let names = entries.iter().map(|entry| entry.name.clone()).collect();
+    Ok(Checked { graph, names, cluster, steps, off, mappings, problems, controls })
 }
 
 fn refuse_read_only(output: &StepEntry, Setting { project, parameters, .. }: Setting) -> Result<()> {

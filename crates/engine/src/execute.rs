@@ -266,6 +266,9 @@ impl Attempt {
                 meters::add(&meter.rows_out, count);
             }
             changes = writer.prepare()?;
+            [&meter.rows_in, &meter.rows_out]
+                .iter()
+                .for_each(|rows| meters::add(rows, output.sink.rows_from_elsewhere() as usize));
         } else if let Some((project, intents)) = &self.rehearsal {
             let count = |rows: &RecordBatch| meters::add(&meter.rows_out, rows.num_rows());
             let mut counted = batches.by_ref().map(|rows| rows.inspect(count));

@@ -2,6 +2,7 @@
 
 mod bad_rows;
 mod check;
+mod cluster;
 pub mod codes;
 mod commit;
 mod dirty;
@@ -30,12 +31,14 @@ mod throttle;
 mod trace;
 mod wiring;
 
-pub use check::{Context, Mode, Outline, outline};
+pub use check::{Checked, Context, Mode, Outline, Planned, outline};
+pub use cluster::{Cluster, Placement, Wanted};
 pub use commit::recover;
 pub use log::{Logs, RunLog};
 pub use pins::{Pin, Pins};
 pub use preview::Previewed;
 pub use progress::{Interrupted, Progress, Watermark, forget, move_watermark, progress, set_watermark};
+pub use rowwise::is_rowwise;
 pub use run::{Options, Run};
 pub use state::{make_state_folder, open_lock};
 pub use threads::{apart, sleep};

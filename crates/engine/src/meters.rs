@@ -124,6 +124,7 @@ impl StepMeter {
             wait_output_ms: self.wait_output_nanos.load(Relaxed) / 1_000_000,
             spilled_bytes: self.spilled_bytes.load(Relaxed) + spilled as u64,
             lag: self.gauge.get().and_then(|gauge| gauge.lag()),
+            is_uncounted: false,
             state: if is_done && otherwise != StepState::Failed { StepState::Done } else { otherwise },
         }
     }

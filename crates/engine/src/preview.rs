@@ -11,6 +11,7 @@ use samovar_step::Plan;
 use samovar_step::source::{self, Source};
 
 use crate::check::{Planned, unknown_port};
+use crate::cluster::Wanted;
 use crate::execute::Attempt;
 use crate::meters::StepMeter;
 use crate::run::{Failure, Run};
@@ -64,7 +65,7 @@ impl Run {
         let (mut found, mut source, mut batches) = (None, None, Vec::new());
         let mut gather = || {
             let port = Port::find(reference, &self.pipeline.steps).map_err(Failure::Invalid)?;
-            self.widening(&self.cx, Some(port.step), &mut Default::default(), |checked| {
+            self.widening(&self.cx, &Wanted::Preview(port.clone(), limit), &mut Default::default(), |checked| {
                 let ports = checked.steps[port.step].iter().flat_map(|step| &step.ports);
                 let Some((_, schema)) = ports.clone().find(|(name, _)| **name == port.name) else {
                     let step = &self.pipeline.steps[port.step].name;

@@ -16,6 +16,7 @@ use samovar_step::sink::{Change, Prepared};
 
 use crate::bad_rows::ErrorLimit;
 use crate::check::{Checked, Context, Mode, Widened, check};
+use crate::cluster::Wanted;
 use crate::commit::{self, Commit, Transaction};
 use crate::dirty::Saver;
 use crate::execute::Attempt;
@@ -60,7 +61,8 @@ impl Run {
         let (mut series, mut widened) = (Series { resumed, ..Series::default() }, Widened::new());
         let mut told = None::<Instant>;
         loop {
-            let warnings = self.widening(&cx, None, &mut widened, |checked| self.epoch(checked, &cx, &mut series))?;
+            let warnings =
+                self.widening(&cx, &Wanted::Run, &mut widened, |checked| self.epoch(checked, &cx, &mut series))?;
             let Some(wait) = series.next.take() else { return Ok(warnings) };
             let before = std::mem::replace(&mut self.tally.lock().standing, warnings.clone());
             warnings
@@ -230,7 +232,10 @@ impl Run {
     fn yielded(&self, checked: &Checked, attempt: &Attempt) -> Yield {
         let tally = self.tally.lock();
         let rows = |is_counted: fn(&Plan) -> bool| {
-            let counted = checked.plans().zip(&tally.steps).filter(|((_, plan), _)| is_counted(plan));
+            let counted = checked
+                .plans()
+                .zip(&tally.steps)
+                .filter(|((step, plan), _)| *step < self.pipeline.steps.len() && is_counted(plan));
             counted.map(|(_, meter)| meter.rows_out.load(Relaxed)).reduce(|sum, rows| sum + rows)
         };
         let written = rows(|plan| {

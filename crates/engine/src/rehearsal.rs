@@ -5,6 +5,7 @@ use std::sync::Arc;
 use samovar_model::report::{Intent, Report};
 use samovar_step::Plan;
 
+use crate::cluster::Wanted;
 use crate::execute::Attempt;
 use crate::run::Run;
 use crate::wiring::Purpose;
@@ -13,7 +14,7 @@ use crate::{progress, threads};
 impl Run {
     pub(crate) fn rehearse(&self) -> Report {
         let rehearse = || {
-            self.widening(&self.cx, None, &mut Default::default(), |checked| {
+            self.widening(&self.cx, &Wanted::Rehearsal, &mut Default::default(), |checked| {
                 let attempt = Arc::new(Attempt {
                     cursors: progress::marks(&self.pipeline, checked, &self.cx)?,
                     rehearsal: Some((self.cx.project.clone(), Default::default())),

@@ -19,6 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::bad_rows::ErrorLimit;
 use crate::check::{Checked, Context, Mode, Widened, check};
+use crate::cluster::Wanted;
 use crate::execute::Attempt;
 use crate::log::{Logs, RunLog};
 use crate::meters::StepMeter;
@@ -150,18 +151,23 @@ impl Run {
         self.logs.lock().write(level, step, message);
     }
 
-    /// Checks the steps up to `last`, or all, and does `work`; again whenever a source finds that an inferred type must
+    /// Checks the steps that are `wanted`, and does `work`; again whenever a source finds that an inferred type must
     /// be wider. Gives the warnings of both.
     pub(crate) fn widening(
         &self,
         cx: &Context,
-        last: Option<usize>,
+        wanted: &Wanted,
         widened: &mut Widened,
         mut work: impl FnMut(&Checked) -> Result<Vec<Problem>, Failure>,
     ) -> Result<Vec<Problem>, Failure> {
+        let last = if let Wanted::Preview(port, _) = wanted { Some(port.step) } else { None };
         loop {
-            let checked = check(&self.pipeline, cx, last, widened).map_err(Failure::Invalid)?;
-            if last.is_none() && cx.mode != Mode::Rehearsal && self.controls.set(checked.controls.clone()).is_ok() {
+            let mut checked = check(&self.pipeline, cx, last, widened).map_err(Failure::Invalid)?;
+            let placed =
+                checked.place(wanted).map_err(Failure::Invalid)?.into_iter().filter(|(_, placed)| placed.sql.is_some());
+            let is_gone = |name: &String| !checked.plans().any(|(step, _)| checked.names[step] == *name);
+            self.tally.lock().uncounted = placed.map(|(name, _)| name).filter(is_gone).collect();
+            if *wanted == Wanted::Run && self.controls.set(checked.controls.clone()).is_ok() {
                 let log = checked.controls.log.as_ref().map(|log| RunLog::open(log, cx)).transpose();
                 self.logs.lock().files.extend(log.map_err(Failure::Invalid)?.map(Arc::new));
             }
@@ -214,9 +220,8 @@ impl Run {
     }
 
     pub(crate) fn wire(&self, checked: &Checked, attempt: &Attempt, purpose: Purpose) -> Result<Wired> {
-        let steps: Vec<_> = self.pipeline.steps.iter().map(|step| Arc::new(StepMeter::new(&step.name))).collect();
-        let wired = Wiring::new(&self.pipeline.steps, checked, &steps, &attempt.resources, self.cx.project.zone)
-            .wire(purpose)?;
+        let steps: Vec<_> = checked.names.iter().map(|name| Arc::new(StepMeter::new(name))).collect();
+        let wired = Wiring::new(checked, &steps, &attempt.resources, self.cx.project.zone).wire(purpose)?;
         let mut tally = self.tally.lock();
         tally.steps = checked.plans().map(|(step, _)| steps[step].clone()).collect();
         (tally.hops, tally.resources) = (wired.hops.clone(), Arc::downgrade(&attempt.resources));

@@ -28,6 +28,8 @@ pub struct Tally {
     pub bad_row_files: Vec<String>,
     pub rehearsal: Option<Vec<Intent>>,
     pub yielded: Yield,
+    /// The steps that a cluster runs without a word of their rows.
+    pub uncounted: Vec<String>,
 }
 
 impl Tally {
@@ -91,6 +93,14 @@ impl Tally {
                 step.state = StepState::Running;
             }
         }
+        let state = |step: &str| if status == Status::Done { StepState::Done } else { state(step) };
+        let uncounted = |name: &String| StepMetrics {
+            name: name.clone(),
+            is_uncounted: true,
+            state: state(name),
+            ..StepMetrics::default()
+        };
+        steps.extend(self.uncounted.iter().filter(|_| status != Status::Invalid).map(uncounted));
         let standing = self.standing.iter().filter(|_| matches!(status, Status::Running | Status::Cancelled));
         Report {
             status,

@@ -8,7 +8,6 @@ use arrow::datatypes::{DataType, Field, Schema, SchemaRef};
 use chrono_tz::Tz;
 use datafusion::logical_expr::{Expr, LogicalPlan};
 use samovar_model::graph::{ERRORS, MAIN, Port};
-use samovar_model::pipeline::StepEntry;
 use samovar_model::{Problem, Result};
 use samovar_step::operator::Operator;
 use samovar_step::rows::InputTable;
@@ -61,7 +60,6 @@ pub enum Purpose<'a> {
 }
 
 pub struct Wiring<'a> {
-    entries: &'a [StepEntry],
     checked: &'a Checked,
     meters: &'a [Arc<StepMeter>],
     resources: &'a Arc<Resources>,
@@ -109,14 +107,8 @@ struct Demand {
 }
 
 impl<'a> Wiring<'a> {
-    pub fn new(
-        entries: &'a [StepEntry],
-        checked: &'a Checked,
-        meters: &'a [Arc<StepMeter>],
-        resources: &'a Arc<Resources>,
-        zone: Tz,
-    ) -> Self {
-        Self { entries, checked, meters, resources, zone, taps: HashMap::new(), wired: Wired::default() }
+    pub fn new(checked: &'a Checked, meters: &'a [Arc<StepMeter>], resources: &'a Arc<Resources>, zone: Tz) -> Self {
+        Self { checked, meters, resources, zone, taps: HashMap::new(), wired: Wired::default() }
     }
 
     pub fn wire(mut self, purpose: Purpose) -> Result<Wired> {
@@ -125,7 +117,7 @@ impl<'a> Wiring<'a> {
         }
         for &step in self.checked.graph.order.iter().rev() {
             if let Some(planned) = &self.checked.steps[step] {
-                self.step(step, planned, purpose).map_err(|problems| problems.step(&self.entries[step].name))?;
+                self.step(step, planned, purpose).map_err(|problems| problems.step(&self.checked.names[step]))?;
             }
         }
         let mut producers = Vec::new();
@@ -136,7 +128,7 @@ impl<'a> Wiring<'a> {
                 }
             });
         }
-        self.resources.queues.connect(producers.into_iter(), 2 * self.entries.len());
+        self.resources.queues.connect(producers.into_iter(), 2 * self.checked.names.len());
         self.wired.hops.reverse();
         Ok(self.wired)
     }
@@ -183,7 +175,7 @@ impl<'a> Wiring<'a> {
             }
             Plan::Split { input, condition, .. } => (input.clone(), Some(condition)),
             Plan::Sink { rows, clustered_by, sink } if !is_preview => {
-                let node = self.entries.len() + step;
+                let node = self.checked.names.len() + step;
                 let queue = self.resources.queues.add(node, meter.clone());
                 self.wired.outputs.push(Output { node, sink: sink.clone(), queue, meter: meter.clone() });
                 main.push(tap(schema, all(schema), Reader::Queue(queue))?);
@@ -296,7 +288,7 @@ impl<'a> Wiring<'a> {
     fn read(&mut self, step: usize, planned: &Planned, table: &InputTable, mut tap: Tap) {
         let port = &planned.inputs[table.index];
         tap.numbered = table.numbered && tap.columns.pop_if(|last| *last + 1 == table.schema.fields().len()).is_some();
-        let (from, to) = (self.entries[port.step].name.clone(), self.entries[step].name.clone());
+        let (from, to) = (self.checked.names[port.step].clone(), self.checked.names[step].clone());
         if !self.wired.hops.iter().any(|hop| hop.from == from && hop.port == port.name && hop.to == to) {
             let queue = if let Reader::Queue(queue) = tap.reader { Some(queue) } else { None };
             let hop = Arc::new(HopMeter { from, port: port.name.clone(), to, rows: 0.into(), queue });

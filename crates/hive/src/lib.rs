@@ -13,4 +13,4 @@ pub mod wire;
 
 pub use cluster::{Cluster, Engine};
 pub use metastore::Metastore;
-pub use server::{ResultColumn, Results, Session};
+pub use server::{Operation, ResultColumn, Results, Session};

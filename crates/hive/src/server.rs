@@ -46,6 +46,9 @@ pub struct Session {
     stop: CancellationToken,
 }
 
+/// A statement whose rows can be fetched while others run. It ends with its session.
+pub struct Operation(Option<Struct>);
+
 pub struct ResultColumn {
     pub name: String,
     /// A field type's name.
@@ -148,7 +151,16 @@ impl Session {
 
     /// The next rows of the last statement, or `None` at their end. The server's own word on that is always no.
     pub fn fetch(&mut self) -> Result<Option<Results>> {
-        let Some(operation) = self.operation.clone() else { return Ok(None) };
+        self.fetch_from(&Operation(self.operation.clone()))
+    }
+
+    /// Of the last statement.
+    pub fn detach(&mut self) -> Operation {
+        Operation(self.operation.take())
+    }
+
+    pub fn fetch_from(&mut self, Operation(operation): &Operation) -> Result<Option<Results>> {
+        let Some(operation) = operation.clone() else { return Ok(None) };
         let results = Results(self.call("FetchResults", Struct::of(operation).with(2, 0).with(3, FETCH_ROWS))?);
         Ok((results.rows() > 0).then_some(results))
     }

@@ -1,7 +1,7 @@
 //! The run controls: the keys of a pipeline that say how it runs, not what it computes.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::parameters::Parameters;
 use crate::pipeline::Pipeline;
@@ -23,6 +23,37 @@ pub struct Controls {
     pub log: Option<Log>,
     /// Sends each run's counts, and its start and end locations, to Prometheus or a table.
     pub metrics: Option<Metrics>,
+    /// What holds when it is run on Spark.
+    pub spark: Option<SparkControls>,
+}
+
+/// What runs a pipeline's steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+#[schemars(rename = "RunEngine")]
+pub enum Engine {
+    #[default]
+    Local,
+    Spark,
+}
+
+impl Engine {
+    pub fn is_local(&self) -> bool {
+        *self == Self::Local
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct SparkControls {
+    /// A Hive connection that has a Spark address. If unset, the project's only one.
+    #[schemars(extend("format" = "hive-connection"))]
+    pub connection: Option<String>,
+    /// Spark's own, for the run's session, such as `spark.sql.shuffle.partitions`.
+    #[serde(default)]
+    pub settings: indexmap::IndexMap<String, String>,
+    /// The folder on the cluster where this machine's rows wait. If unset, that of the connection's database.
+    pub staging: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]

@@ -16,7 +16,7 @@ use crate::{Problem, Result, codes, settings};
 
 pub const VERSION: u64 = 1;
 pub const SUFFIX: &str = ".pipeline.yaml";
-const CONTROLS: [&str; 6] = ["speed", "error-limit", "dirty", "restore", "log", "metrics"];
+const CONTROLS: [&str; 7] = ["speed", "error-limit", "dirty", "restore", "log", "metrics", "spark"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields, rename_all = "kebab-case")]
@@ -38,6 +38,8 @@ pub struct Pipeline {
     pub log: Option<Map<String, Value>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub metrics: Option<Map<String, Value>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub spark: Option<Map<String, Value>>,
     pub steps: Vec<StepEntry>,
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub layout: IndexMap<String, Point>,
@@ -179,7 +181,8 @@ impl Pipeline {
 
     /// The keys that [`crate::controls::Controls`] reads.
     pub fn controls(&self) -> Map<String, Value> {
-        let values = [&self.speed, &self.error_limit, &self.dirty, &self.restore, &self.log, &self.metrics];
+        let values =
+            [&self.speed, &self.error_limit, &self.dirty, &self.restore, &self.log, &self.metrics, &self.spark];
         CONTROLS.iter().zip(values).filter_map(|(key, value)| Some((key.to_string(), value.clone()?.into()))).collect()
     }
 

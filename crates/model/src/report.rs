@@ -130,6 +130,9 @@ pub struct StepMetrics {
     /// Of a Kafka input, how many messages it has yet to read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lag: Option<u64>,
+    /// Whether it runs on a cluster, which gives no figures of it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_uncounted: bool,
     pub state: StepState,
 }
 

@@ -40,7 +40,7 @@ impl TableSource for InputTable {
 pub struct Rows(pub LogicalPlan);
 
 impl Rows {
-    pub(crate) fn scan(index: usize, hop: &Hop, numbered: bool) -> Result<Self> {
+    pub fn scan(index: usize, hop: &Hop, numbered: bool) -> Result<Self> {
         let number = numbered.then(|| Arc::new(Field::new(format!("{ROW_NUMBER}{index}"), DataType::Int64, true)));
         let schema = Arc::new(Schema::new(hop.schema.fields().iter().cloned().chain(number).collect::<Vec<_>>()));
         let table = TableReference::bare(format!("input{index}"));

@@ -41,6 +41,11 @@ pub trait Sink: Send + Sync {
 
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>>;
 
+    /// Once its writer has prepared, the rows that did not come through that.
+    fn rows_from_elsewhere(&self) -> u64 {
+        0
+    }
+
     /// What it would do with `rows`. It changes nothing.
     fn rehearse(&self, _rows: Batches, project: &Project) -> Result<Vec<Intent>> {
         let target = self.target();

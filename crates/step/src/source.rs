@@ -32,6 +32,11 @@ pub trait Source: Send + Sync {
         false
     }
 
+    /// All its rows, if it has them already.
+    fn at_hand(&self) -> Option<&RecordBatch> {
+        None
+    }
+
     fn tracked(&self) -> Option<Tracked> {
         None
     }
@@ -234,6 +239,10 @@ pub struct InMemory(pub RecordBatch);
 impl Source for InMemory {
     fn schema(&self) -> SchemaRef {
         self.0.schema()
+    }
+
+    fn at_hand(&self) -> Option<&RecordBatch> {
+        Some(&self.0)
     }
 
     fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {

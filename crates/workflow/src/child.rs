@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use indexmap::IndexMap;
 use samovar_engine::links::Linked;
 use samovar_engine::{Context, Mode, Run};
+use samovar_model::controls::Engine;
 use samovar_model::document::Document;
 use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::Pipeline;
@@ -36,6 +37,8 @@ pub struct Child {
     pub linked: Linked,
     /// Whether its parameters' defaults go before the caller's variables.
     pub own_defaults: bool,
+    /// Whether the action has written it. It then runs on this machine.
+    pub is_built: bool,
 }
 
 /// The values that an action gives a document.
@@ -53,14 +56,14 @@ pub fn values(templates: &IndexMap<String, Template>, parameters: &Parameters) -
 
 impl Child {
     pub fn read(path: &str, cx: &Context) -> Result<Self> {
-        Ok(Self { linked: Linked::read(path, cx)?, own_defaults: false })
+        Ok(Self { linked: Linked::read(path, cx)?, own_defaults: false, is_built: false })
     }
 
     /// A pipeline that the action has written. Its progress is filed under the workflow and the action.
     pub fn built(pipeline: Pipeline, cx: &ActionContext) -> Self {
         let (path, project) = (format!("{}#{}", cx.scope.cx.document, cx.entry.action), cx.project().clone());
         let (document, places, mentions) = (Document::Pipeline(pipeline), Default::default(), Default::default());
-        Self { linked: Linked { document, places, path, project, mentions }, own_defaults: false }
+        Self { linked: Linked { document, places, path, project, mentions }, own_defaults: false, is_built: true }
     }
 
     /// The action's variables and `given`.
@@ -72,7 +75,8 @@ impl Child {
 
     fn context(&self, cx: &ActionContext) -> Context {
         let (document, project) = (self.linked.path.clone(), self.linked.project.clone());
-        Context { document, project, given: BTreeMap::new(), ..context(cx) }
+        let engine = if self.is_built { Engine::Local } else { cx.scope.cx.engine };
+        Context { document, project, engine, given: BTreeMap::new(), ..context(cx) }
     }
 
     /// Its `pipeline` as a run with `given` has it.
@@ -132,7 +136,15 @@ impl Child {
 /// For a pipeline that an action runs, with all its variables.
 pub fn context(cx: &ActionContext) -> Context {
     let (received, stop, now) = (cx.received.clone(), cx.stop.clone(), chrono::Utc::now());
-    Context { given: cx.variables.clone(), mode: Mode::Plain, received, stop, now, ..cx.scope.cx.clone() }
+    Context {
+        given: cx.variables.clone(),
+        mode: Mode::Plain,
+        engine: Engine::Local,
+        received,
+        stop,
+        now,
+        ..cx.scope.cx.clone()
+    }
 }
 
 pub fn outcome(report: Report) -> Result<Outcome> {

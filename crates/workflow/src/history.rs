@@ -8,6 +8,7 @@ use std::path::PathBuf;
 
 use chrono::{DateTime, TimeDelta, Utc};
 use samovar_engine::Context;
+use samovar_model::controls::Engine;
 use samovar_model::project::Project;
 use samovar_model::report::{Status, StepMetrics};
 use samovar_model::{Problem, Result, secrets};
@@ -36,6 +37,8 @@ pub struct RunRecord {
     pub parameters: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub environment: Option<String>,
+    #[serde(default, skip_serializing_if = "Engine::is_local")]
+    pub engine: Engine,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub schedule: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -206,6 +209,7 @@ pub(crate) fn begin(cx: &Context, is_workflow: bool) -> Result<(Folder, File, Ru
         elapsed_ms: 0,
         parameters: secrets::masked_values(&cx.given),
         environment: cx.project.environment.clone(),
+        engine: cx.engine,
         schedule: None,
         scheduled: None,
         problems: Vec::new(),

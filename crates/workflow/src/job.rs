@@ -106,6 +106,7 @@ impl Job {
             now: record.started,
             document: record.document.clone(),
             mode: Mode::Resume,
+            engine: record.engine,
             ..cx
         };
         Self::open(

@@ -217,6 +217,7 @@ impl Timer {
             project,
             given,
             now: Utc::now(),
+            engine: self.schedule.engine,
             ..self.cx.clone()
         };
         match unfinished {

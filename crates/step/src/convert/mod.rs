@@ -60,7 +60,7 @@ enum Mask {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Conversion {
     pub to: DataType,
-    rules: Rules,
+    pub rules: Rules,
     zone: Tz,
     mask: Option<(String, Mask)>,
 }

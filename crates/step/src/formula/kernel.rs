@@ -35,6 +35,11 @@ pub fn function(kernel: impl Kernel) -> ScalarUDF {
     ScalarUDF::new_from_impl(Adapter { identity: hasher.finish(), kernel, signature })
 }
 
+/// The kernel that `function` is, if it is one of that type.
+pub fn of<K: Kernel>(function: &ScalarUDF) -> Option<&K> {
+    function.inner().downcast_ref::<Adapter<K>>().map(|adapter| &adapter.kernel)
+}
+
 #[derive(Debug, PartialEq, Eq, Hash)]
 struct Adapter<K> {
     kernel: K,

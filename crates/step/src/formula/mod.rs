@@ -52,6 +52,7 @@ use self::expand::Expand;
 use self::lower::Lower;
 pub use self::planner::OPTIONS;
 use self::planner::Planner;
+pub use self::rounding::Rounding;
 use crate::plan::Hop;
 use crate::rows::InputTable;
 use crate::{Rows, codes, types};
