@@ -14,6 +14,15 @@ a formula for every field comes first, and new fields stand where they are told:
       s string | p int | q string | n int | two words string
       x_ | 4 | x_ | 7 | __
 
+an added field gets a number if its name is taken:
+  steps:
+    - { name: a, type: rows, fields: { n: int, n_1: int }, rows: [[1, 2]] }
+    - { name: b, type: formula, from: a, fields: { n: n_1, m: n }, added: [n, m] }
+    - { name: c, type: script, from: a, code: n += 4, fields: { n: int }, added: [n] }
+  rows:
+    b: "n int | n_1 int | n_2 int | m int\n1 | 2 | 2 | 1"
+    c: "n int | n_1 int | n_2 int\n1 | 2 | 5"
+
 a formula for every field names the one that it does not fit:
   steps:
     - { name: a, type: rows, fields: { n: int, day: date }, rows: [[1, "2024-01-31"]] }

@@ -82,6 +82,23 @@ def test_a_job_that_is_run_directly_leaves_its_password_nowhere(project, filled)
     assert [file.name for file in project.folder.rglob("*") if file.is_file() and b"s3cret" in file.read_bytes()] == [name]
 
 
+def test_dataxs_text_writer_gives_times_their_mask(project, filled):
+    reader = database(filled, "reader", None, sql="select cast('2024-02-29' as date) as day, 7 as n")
+    project.samovar("run", job(project, reader, to_text(dateFormat="yyyy/MM/dd HH")))
+    assert written(project) == ["2024/02/29 00,7"]
+
+
+@on("mariadb")
+def test_a_writers_session_holds_for_its_rows(project, filled):
+    filled.execute("drop table u", "create table u (id int auto_increment primary key, name varchar(20))")
+    reader = database(filled, "reader", None, sql="select 0, 'zero'")
+    writer = database(filled, "writer", "u", column=["id", "name"], session=["set session sql_mode='ANSI,NO_AUTO_VALUE_ON_ZERO'"])
+    project.samovar("run", job(project, reader, writer))
+    assert filled.execute("select * from u") == [(0, "zero")]
+    writer["parameter"]["session"] = ["set names gbk"]
+    assert "`session`" in project.samovar("run", job(project, reader, writer), status=2).stderr
+
+
 @on_servers
 def test_chunjuns_incremental_upsert(project, filled):
     columns = [{"name": "id", "type": "int"}, {"name": "name", "type": "string"}, {"name": "from", "type": "string", "value": "it's \\n"}]

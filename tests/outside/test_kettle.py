@@ -58,10 +58,51 @@ def test_a_variable_replaces_text_as_it_is(project):
 
 def test_a_step_with_no_hop_counts_and_one_with_disabled_hops_does_not(project):
     transformation(project, PEOPLE, DUMMY, {"name": "alone", "type": "ExecSQL"}, hops=[("in", "step 1")])
-    assert "ExecSQL" in project.samovar("run", "t.ktr", status=2).stderr
+    assert "step alone: `connection`" in project.samovar("run", "t.ktr", status=2).stderr
     file = project / transformation(project, PEOPLE, DUMMY, {"type": "ExecSQL"})
     file.write_text(file.read_text().replace("<to>out</to><enabled>Y", "<to>out</to><enabled>N"))
     assert len(rows(project, "step 1")) == 4
+
+
+def test_a_dummy_with_no_input_gives_no_row(project):
+    assert given(project, DUMMY) == given(project, DUMMY, DUMMY) == []
+
+
+def test_copies_that_share_their_rows_are_one_step(project):
+    (project / "in.csv").write_text("<a>1</a>\n<a>2</a>\n")
+    source = {"type": "CsvInput", "filename": "in.csv", "separator": ";", "copies": 2, "parallel": True, "fields": fields({"name": "text", "type": "String"})}
+    reader = {"type": "getXMLData", "copies": 3, "IsInFields": True, "XmlField": "text", "loopxpath": "/a", "limit": 0, "fields": fields({"name": "n", "xpath": ".", "type": "Integer"})}
+    assert [n for _, n in given(project, source, reader)] == [1, 2]
+    for steps in [({**source, "parallel": False}, reader), (source, {**reader, "rownum": True, "rownum_field": "row"})]:
+        assert "`copies`" in project.samovar("run", transformation(project, *steps), status=2).stderr
+
+
+def test_inputs_may_differ_only_at_their_ends(project):
+    hops = [("in", "out"), ("other", "out")]
+    assert given(project, PEOPLE, grid({"name": "String"}, ["z"], name="other"), DUMMY, hops=hops) == [("b",), (None,), ("B",), ("a",), ("z",)]
+    transformation(project, PEOPLE, grid({"n": "Integer"}, [1], name="other"), DUMMY, hops=hops)
+    assert "different fields" in project.samovar("run", "t.ktr", status=2).stderr
+
+
+def test_characters_by_their_codes_and_a_reference_that_is_not_closed(project):
+    replace = {"type": "ReplaceString", "fields": fields({"in_stream_name": "s", "replace_string": "$[09]", "replace_by_string": "$[0D,0A]"})}
+    variable = {"type": "GetVariable", "fields": fields({"name": "v", "variable": "${day)"})}
+    assert given(project, grid({"s": "String"}, ["a\tb"]), replace, variable) == [("a\r\nb", "${day)")]
+
+
+@pytest.mark.parametrize("declared, encoding", [("GBK", "gbk"), ("gb2312", "gbk"), ("UTF-8", "utf-8-sig"), ("UTF-16", "utf-16")])
+def test_a_file_is_read_in_the_encoding_that_it_declares(project, declared, encoding):
+    file = project / transformation(project, grid({"名": "String"}, ["张三"]), DUMMY)
+    text = file.read_text()
+    file.write_bytes(f'<?xml version="1.0" encoding="{declared}"?>{text}'.encode(encoding))
+    assert rows(project) == [("张三",)]
+    file.write_bytes(text.encode("gbk"))
+    assert "encoding" in project.samovar("run", "t.ktr", status=2).stderr
+
+
+def test_an_empty_password_is_no_option(project):
+    step = {"type": "ExcelInput", "file": {"name": "in.xlsx"}, "password": "Encrypted ", "fields": fields({"name": "a", "type": "String"})}
+    assert json.loads(project.samovar("import", transformation(project, step, DUMMY), "--to", ".", "--json").stdout)["files"][0]["unsupported"] == []
 
 
 def test_a_switch(project):
@@ -205,7 +246,9 @@ def test_tables_with_a_hidden_password(project, server):
 @pytest.mark.parametrize(
     "step, more, words",
     [
-        ({"type": "Rest", "url": "u", "httpPassword": "s3cret"}, {}, "`Rest`"),
+        ({"type": "SFTPPut", "password": "s3cret"}, {}, "`SFTPPut`"),
+        ({"type": "GroupBy", "copies": 2}, {}, "`copies`"),
+        ({"type": "SampleRows", "linesrange": "1..2", "copies": 2}, {}, "`copies`"),
         ({"type": "SortRows", "fields": fields({"name": "name", "collator_enabled": True})}, {}, "`collator_enabled`"),
     ],
 )

@@ -108,6 +108,21 @@ def test_conditions_take_the_type_of_their_left_side(source, left, function, tex
     assert [row[1] for row in source({"type": "FilterRows", "compare": {"condition": condition}})] == [7]
 
 
+@pytest.mark.parametrize(
+    "step, added",
+    [
+        ({"type": "Constant", "fields": fields({"name": "n", "type": "Integer", "nullif": 1})}, 1),
+        ({"type": "Sequence", "valuename": "n", "start_at": 5}, 5),
+        ({"type": "Calculator", "calculation": {"field_name": "n", "calc_type": "ADD", "field_a": "n", "field_b": "n", "value_type": "Integer"}}, 14),
+        ({"type": "ValueMapper", "field_to_use": "n", "target_field": "n", "fields": fields({"source_value": 7, "target_value": "seven"})}, "seven"),
+        ({"type": "ScriptValueMod", "compatible": False, "jsScripts": {"jsScript": {"jsScript_type": 0, "jsScript_script": "n = n + 1"}}, "fields": fields({"name": "n", "type": "Integer"})}, 8),
+    ],
+    ids=lambda value: value["type"] if isinstance(value, dict) else "",
+)
+def test_a_new_field_whose_name_is_taken_gets_a_number(source, step, added):
+    assert source(step, {"type": "SelectValues", "fields": fields({"name": "n"}, {"name": "n_1"})})[0] == (7, added)
+
+
 def test_spreadsheet_formulas(source):
     texts = ['IF([n] > 2^2; UPPER(MID([s]; 3; 1)) & [x]; "small")', "ROUND(-[x]; 0) + MOD(-[n]; 4)", "YEAR([day] + 366)", "ISBLANK([s])", 'DATEDIF([day]; DATE(2024; 14; 1); "m")']
     assert [row[4:] for row in source(formulas("Formula", *texts))] == [("B2.5", -2, 2025, False, 12), (None, None, None, True, None)]

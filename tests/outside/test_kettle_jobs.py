@@ -155,6 +155,62 @@ def test_chores_with_files_and_a_database(project):
     assert marks(project) == ["end"]
 
 
+def test_a_job_without_a_start_keeps_its_entries_behind_a_placeholder(project):
+    file = project / job(project, {"a": mark("a"), "b": mark("b")}, "a b")
+    file.write_text(file.read_text().replace("<start>Y</start>", "<dummy>Y</dummy>"))
+    [report] = json.loads(project.samovar("import", "j.kjb", "--to", ".", "--json").stdout)["files"]
+    assert ["no Start" in part["reason"] for part in report["unsupported"]] == [True]
+    assert all(f"echo {word}" in (project / "j.workflow.yaml").read_text() for word in "ab")
+    project.samovar("run", "j.workflow.yaml", status=2)
+    assert marks(project) == []
+
+
+def text_output(name):
+    return {"type": "TextFileOutput", "separator": ";", "header": False, "file": {"name": name, "extention": "txt"}}
+
+
+def test_arguments_reach_a_transformation_and_a_missing_one_is_null(project, run):
+    asked = fields(*({"name": f"a{number}", "type": f"command line argument {number}"} for number in [2, 3]))
+    transformation(project, {"type": "SystemInfo", "fields": asked}, text_output("out"))
+    job(project, {"t": call("TRANS", "t.ktr", argument0="unread", argument1="${day}")}, "start t U")
+    run("-p", "day=31")
+    assert (project / "out.txt").read_text() == "31;\n"
+
+
+def test_result_rows_need_no_list_of_fields(project, run):
+    (project / transformation(project, grid({"s": "String", "n": "Integer"}, ["a", 7]), {"type": "RowsToResult"})).rename(project / "first.ktr")
+    twice = {"type": "Calculator", "calculation": {"field_name": "twice", "calc_type": "ADD", "field_a": "n", "field_b": "n", "value_type": "Integer"}}
+    transformation(project, {"type": "RowsFromResult", "fields": None}, twice, text_output("out"))
+    job(project, {"a": call("TRANS", "first.ktr"), "b": call("TRANS", "t.ktr")}, "start a U", "a b")
+    run()
+    assert (project / "out.txt").read_text() == "a;7;14\n"
+
+
+@pytest.mark.parametrize("entry", [{"type": "CREATE_FOLDER", "foldername": "new", "fail_of_folder_exists": True}, {"type": "DELETE_FILE", "filename": "old", "fail_if_file_not_exists": True}])
+def test_an_entry_may_fail_if_its_work_is_done_already(project, entry):
+    (project / "old").touch()
+    job(project, {"entry": entry}, "start entry U")
+    project.samovar("run", "j.kjb")
+    assert (project / "new").is_dir() or not (project / "old").exists()
+    project.samovar("run", "j.kjb", status=1)
+
+
+@pytest.mark.parametrize("entry, left", [({"type": "COPY_FILES", "overwrite_files": False}, "ab"), ({"type": "MOVE_FILES", "iffileexists": "do_nothing"}, "a")])
+def test_files_that_exist_are_passed_over(project, entry, left):
+    for name, text in {"in/a": "new", "in/b": "new", "out/a": "old"}.items():
+        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).write_text(text)
+    job(project, {"entry": {**entry, "fields": fields({"source_filefolder": "in", "destination_filefolder": "out", "wildcard": ".*"})}}, "start entry U")
+    project.samovar("run", "j.kjb")
+    assert [(project / "out" / name).read_text() for name in "ab"] == ["old", "new"]
+    assert sorted(file.name for file in (project / "in").iterdir()) == list(left)
+
+
+def test_a_stored_row_list_has_a_length_of_either_language(project):
+    code = 'parent_job.setVariable("v", "[[a]]"); var v = parent_job.getVariable("v"); v.length() === 5 && v.length - 1 === 4'
+    project.samovar("run", job(project, {"ask": {"type": "EVAL", "script": code}}, "start ask U"))
+
+
 def test_an_import_keeps_times_and_variables_but_no_password(project):
     (project / ".kettle").mkdir()
     (project / ".kettle/kettle.properties").write_text("region=north\napi_password=hunter22\nKETTLE_LOG_SIZE=5\n")

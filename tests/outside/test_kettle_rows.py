@@ -149,6 +149,13 @@ def test_a_field_is_split_into_rows(project, more, result):
     assert [row[1:] for row in given(project, grid({"s": "String"}, ["a| b|"], [None]), step)] == result
 
 
+def test_a_list_of_no_values_is_empty_text_for_a_script(project):
+    group = {"type": "GroupBy", "fields": fields({"aggregate": "list", "subject": "s", "type": "CONCAT_COMMA"})}
+    script = {"type": "ScriptValueMod", "compatible": False, "script": "var size = list.length", "fields": fields({"name": "size", "type": "Integer"})}
+    transformation(project, grid({"s": "String"}, [None]), group, script)
+    assert rows(project) == [("", 0)]
+
+
 def test_clones_follow_their_original(project):
     source, step = grid({"n": "Integer"}, [1], [-1]), {"type": "CloneRow", "addcloneflag": True, "cloneflagfield": "f", "addclonenum": True, "clonenumfield": "c"}
     assert given(project, source, {**step, "nrcloneinfield": True, "nrclonefield": "n"}) == [(1, False, 0), (1, True, 1), (-1, False, 0)]

@@ -4,6 +4,8 @@ samovar_model::codes! {
     NOT_IMPORTABLE: "Only the transformations and jobs of Kettle, the pipelines and workflows of Hop, and the JSON jobs of ChunJun, DataX and Addax can be imported.",
         "只能导入 Kettle 的转换和作业、Hop 的管道和工作流，以及 ChunJun、DataX 和 Addax 的 JSON 任务。";
     JOB_TOO_LARGE: "A job's file may have {limit} MB.", "任务文件不能超过 {limit} MB。";
+    JOB_IN_OTHER_ENCODING: "The file is not in the encoding that it declares, or in UTF-8 if it declares none. Save it as UTF-8.",
+        "文件的编码与其声明的不符（未声明时应为 UTF-8）。请另存为 UTF-8。";
     BAD_JOB_JSON: "This is not JSON: {cause}. A parameter outside quotes needs its value (-p NAME=VALUE).", "不是有效的 JSON：{cause}。引号之外的参数需要传入取值（-p 名称=值）。";
     NOT_A_JOB: "This is no job: it has no `job.content` with a `reader` and a `writer`.", "这不是任务文件：缺少含 `reader` 和 `writer` 的 `job.content`。";
     PLUGIN_LACKING: "Samovar has no counterpart of `{name}`.", "Samovar 没有与 `{name}` 对应的步骤。";
@@ -26,6 +28,11 @@ samovar_model::codes! {
     TOO_MANY_KETTLE_STEPS: "It may have {limit} steps.", "步骤不能超过 {limit} 个。";
     HOPS_IN_A_CIRCLE: "The hops that lead to `{name}` go round in a circle.", "通向 `{name}` 的连线构成了环。";
     INPUTS_LACKING: "Samovar has no counterpart of this step with {count} such inputs.", "Samovar 不支持此步骤有 {count} 个这类输入的用法。";
+    INPUTS_DIFFER: "Its inputs have different fields, so Kettle's result depends on which row comes first. Give them the same fields.",
+        "各输入的字段不同，Kettle 的结果取决于哪一行先到。请让各输入的字段一致。";
+    INPUTS_CUT: "Only some inputs of `{step}` have `{name}`, so that field is left out.", "`{step}` 只有部分输入含有 `{name}`，因此去掉了该字段。";
+    MAY_REPLACE_A_FIELD: "`{step}` adds `{name}`. If its input has such a field, it is replaced, where Kettle adds `{name}_1`.",
+        "`{step}` 会新增 `{name}`。如果输入中已有同名字段，它将被替换，而 Kettle 会新增 `{name}_1`。";
     ERROR_HOP_LACKING: "The bad rows of the steps that this one becomes would lack some of its incoming fields, so its error hop is not imported.",
         "此步骤转换而成的各步骤，其错误行会缺少部分输入字段，因此无法导入它的错误处理连线。";
     ERROR_ROWS_AS_TEXT: "The error rows of `{step}` have each value as the text that was read.", "`{step}` 的错误行中，每个值都是读到的原始文本。";

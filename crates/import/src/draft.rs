@@ -37,6 +37,16 @@ pub fn tidied(step: Value) -> Value {
     settings.into_iter().map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
+/// For a setting that is left out where it is off.
+pub fn on(is_on: bool) -> Option<bool> {
+    is_on.then_some(true)
+}
+
+/// Gives `settings` each of `more`.
+pub fn extend(settings: &mut Value, more: &Value) {
+    more.as_object().into_iter().flatten().for_each(|(key, value)| settings[key] = value.clone());
+}
+
 pub fn placeholder(kind: &str, reason: &str, settings: &str) -> Value {
     let [kind, reason, settings] = [kind, reason, settings].map(escaped);
     json!({ "type": samovar_model::placeholder::TYPE, "original": kind, "reason": reason, "settings": settings })

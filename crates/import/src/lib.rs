@@ -97,12 +97,13 @@ fn text(file: &Path) -> Result<String> {
     if bytes > MAX_MEGABYTES << 20 {
         return Err(Problem::new(codes::JOB_TOO_LARGE).arg("limit", MAX_MEGABYTES).into());
     }
-    Ok(std::fs::read_to_string(file).map_err(|cause| Problem::cannot_read(file, cause))?)
+    let bytes = std::fs::read(file).map_err(|cause| Problem::cannot_read(file, cause))?;
+    Ok(kettle::decoded(&bytes).ok_or_else(|| Problem::new(codes::JOB_IN_OTHER_ENCODING))?)
 }
 
 pub fn read(file: &Path, request: Request) -> Result<Imported> {
     let imported = match extension(file).as_str() {
-        "json" => text(file).and_then(|text| job::convert(text.trim_start_matches('\u{feff}'), request)),
+        "json" => text(file).and_then(|text| job::convert(&text, request)),
         _ if is_foreign(file) => text(file).and_then(|text| kettle::convert(&text, file, request)),
         _ => Err(Problem::new(codes::NOT_IMPORTABLE).into()),
     };

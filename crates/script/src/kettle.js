@@ -80,7 +80,6 @@
     toString: (text) => text,
     valueOf: (text) => text,
     toJSON: (text) => text,
-    length: (text) => text.length,
     isEmpty: (text) => text === "",
     matches: (text, pattern) => whole(pattern, text) !== null,
     compareTo: (text, other) => (text > String(other)) - (text < String(other)),
@@ -113,6 +112,13 @@
     };
     Object.defineProperty(javaPrototype, name, { value });
   }
+  // `length()` is Java's. Without the call it still counts as a number, as JavaScript's does.
+  Object.defineProperty(javaPrototype, "length", {
+    get() {
+      const size = this.$text.length;
+      return Object.assign(() => size, { [Symbol.toPrimitive]: () => size });
+    },
+  });
   const javaString = (text) => Object.create(javaPrototype, { $text: { value: text } });
   const replaceMatches = (text, pattern, by) => {
     const inJavaScript = (mark, escaped) => (escaped === undefined ? "$&" : escaped === "$" ? "$$" : escaped);

@@ -36,6 +36,9 @@ pub struct Script {
     /// The variables that become fields, and their types. One with the name of an incoming field replaces it.
     #[serde(default)]
     fields: IndexMap<String, Cast>,
+    /// Those of `fields` that never replace an incoming field. If the name is taken, they get a number, as in `name_1`.
+    #[serde(default)]
+    added: Vec<String>,
     /// For a field whose variable has another name, that name.
     #[serde(default)]
     variables: IndexMap<String, String>,
@@ -76,15 +79,19 @@ impl Script {
             if !mentioned.contains(&own) && !mentioned.contains("putRow") && !mentioned.contains("eval") {
                 return Err(names::unknown(codes::NEVER_SET, &own, mentioned.iter().map(String::as_str)).at(at).into());
             }
-            let field = input.find(name).map_or(name, |replaced| input.field(replaced).name());
+            let field = match input.find(name) {
+                Ok(_) if self.added.contains(name) => &samovar_transforms::free_name(name, input.names()),
+                Ok(replaced) => input.field(replaced).name(),
+                Err(_) => name,
+            };
             let conversion = cx.conversion_from_text(cast).map_err(|problems| problems.at(&at))?;
             Ok(Given { field: Named::new(field, own, &conversion.to), conversion, place: None })
         };
         let outputs = Problems::gather(self.fields.iter().map(output))?;
-        if let Some(name) = self.variables.keys().find(|name| !self.fields.contains_key(*name)) {
-            return Err(names::unknown(UNKNOWN_FIELD, name, self.fields.keys().map(String::as_str))
-                .at("variables")
-                .into());
+        let mut named =
+            self.variables.keys().map(|name| (name, "variables")).chain(self.added.iter().map(|name| (name, "added")));
+        if let Some((name, at)) = named.find(|(name, _)| !self.fields.contains_key(*name)) {
+            return Err(names::unknown(UNKNOWN_FIELD, name, self.fields.keys().map(String::as_str)).at(at).into());
         } else if !outputs.is_empty() {
             samovar_step::rows::unique(outputs.iter().map(|output| output.field.name.as_str()))
                 .map_err(|problems| problems.at("fields"))?;

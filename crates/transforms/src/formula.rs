@@ -12,6 +12,9 @@ pub struct Formulas {
     /// Each field and its formula, computed in order, so one may use those above it. A name that exists replaces that field.
     #[serde(default)]
     fields: IndexMap<String, Formula>,
+    /// Those of `fields` that never replace an incoming field. If the name is taken, they get a number, as in `name_1`.
+    #[serde(default)]
+    added: Vec<String>,
     /// A formula that first replaces every incoming field, for which `_` stands, such as `if_text(_, trim(_), _)`.
     every_field: Option<Formula>,
     /// The field after which the new ones stand. If unset, they come last.
@@ -57,8 +60,14 @@ impl Step for Formulas {
         let (width, after) = (rows.names().count(), self.after.as_ref().map(|name| rows.find(&name.0)));
         let after = after.transpose().map_err(|problems| problems.at("after"))?;
         let (mut problems, mut broken) = (Problems::default(), Vec::<&str>::new());
+        for (place, name) in self.added.iter().enumerate() {
+            let known = self.fields.keys().map(String::as_str);
+            names::find(name, known, UNKNOWN_FIELD).map_err(|problems| problems.at(&format!("added/{place}")))?;
+        }
         for (name, formula) in &self.fields {
-            match with_field(&rows, name, formula, cx) {
+            let is_added = self.added.iter().any(|added| names::same(added, name));
+            let given = if is_added { free_name(name, rows.names()) } else { name.clone() };
+            match with_field(&rows, &given, formula, cx) {
                 Ok(more) => rows = more,
                 Err(mut found) => {
                     // That a broken formula's field is missing from later ones is no news.
@@ -77,6 +86,12 @@ impl Step for Formulas {
         fields[after + 1..].rotate_left(width - after - 1);
         rows.project(fields).map(Plan::Rows)
     }
+}
+
+/// `name`, or else the first of `name_1`, `name_2`… that is not `taken`.
+pub fn free_name<'a>(name: &str, taken: impl Iterator<Item = &'a str> + Clone) -> String {
+    let mut all = std::iter::once(name.to_owned()).chain((1..u32::MAX).map(|number| format!("{name}_{number}")));
+    all.find(|name| !taken.clone().any(|taken| names::same(taken, name))).unwrap_or_default()
 }
 
 fn with_every_field(rows: Rows, Formula(formula): &Formula, cx: &PlanContext) -> Result<Rows> {

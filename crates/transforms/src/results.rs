@@ -18,7 +18,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::codes;
-use crate::rows::in_memory;
+use crate::rows::{in_memory, no_rows};
 
 const MAX_MEGABYTES: usize = 64;
 
@@ -29,7 +29,8 @@ const CELL_BYTES: usize = 32;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ResultInput {
-    /// The fields to take, and their types.
+    /// The fields to take, and their types. If unset, all of them, which are then known only when the workflow runs.
+    #[serde(default)]
     fields: IndexMap<String, Cast>,
 }
 
@@ -42,19 +43,20 @@ impl Step for ResultInput {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let ResultRows { fields, rows } = cx.received;
-        let place = |name: &String| match rows.is_empty() {
-            true => Ok(0),
-            false => names::find(name, fields.keys().map(String::as_str), UNKNOWN_FIELD)
-                .map_err(|problems| problems.at(&format!("fields/{name}"))),
+        let own = |(name, kind): (&String, &String)| {
+            (name.clone(), kind.parse().map_or(DataType::Utf8, |FieldType(kind)| kind).into())
         };
-        let places = Problems::gather(self.fields.keys().map(place))?;
-        in_memory(
-            &self.fields,
-            rows.len(),
-            |row, field| rows[row][places[field]].clone(),
-            |_, _| "fields".to_owned(),
-            cx,
-        )
+        let all = IndexMap::from_iter(fields.iter().map(own));
+        let taken = if self.fields.is_empty() { &all } else { &self.fields };
+        if rows.is_empty() {
+            return no_rows(taken, cx);
+        }
+        let place = |name: &String| {
+            names::find(name, fields.keys().map(String::as_str), UNKNOWN_FIELD)
+                .map_err(|problems| problems.at(&format!("fields/{name}")))
+        };
+        let places = Problems::gather(taken.keys().map(place))?;
+        in_memory(taken, rows.len(), |row, field| rows[row][places[field]].clone(), |_, _| "fields".to_owned(), cx)
     }
 }
 

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use arrow::array::StringArray;
-use arrow::datatypes::{Field, Schema};
+use arrow::datatypes::{DataType, Field, Schema};
 use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::convert::Cells;
@@ -13,6 +13,9 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use crate::codes;
+
+/// A row needs a field, so rows that would have none have this one.
+pub const SEED: &str = "_empty";
 
 /// How many faulty cells of one field are reported.
 const REPORTED: usize = 10;
@@ -75,6 +78,12 @@ pub fn in_memory(
     let columns = Problems::gather(fields.iter().enumerate().map(column))?;
     let fields: Vec<_> = fields.iter().map(|(name, cast)| Field::new(name, cast.to.0.clone(), true)).collect();
     Ok(Plan::Source(Arc::new(InMemory(source::batch(Arc::new(Schema::new(fields)), columns, count)?))))
+}
+
+/// A source that only has fields.
+pub fn no_rows(fields: &IndexMap<String, Cast>, cx: &PlanContext) -> Result<Plan> {
+    let seed = IndexMap::from([(SEED.to_owned(), DataType::Int64.into())]);
+    in_memory(if fields.is_empty() { &seed } else { fields }, 0, |_, _| None, |_, _| "fields".into(), cx)
 }
 
 fn text(cell: &Value) -> Option<String> {

@@ -25,6 +25,7 @@ samovar_model::codes! {
         "此项此前已提交，但它传出的内容含有密码，因此未被保存。请改用不写入数据的管道来获取这些内容。";
     FAILED_BEFORE: "This failed before, and was not run again.", "此项此前已失败，本次未重新运行。";
     NO_FILE: "No file matches {path}.", "没有与 {path} 匹配的文件。";
+    FOLDER_EXISTS: "{path} exists already, and `strict` is set.", "{path} 已存在，而且设置了 `strict`。";
     FILE_EXISTS: "{path} exists already. Set `overwrite` to replace it.", "{path} 已存在。如需替换，请设置 `overwrite`。";
     IS_A_FOLDER: "{path} is a folder. Set `folders` to take it with all that it holds.", "{path} 是文件夹。如需连同其中的内容一起处理，请设置 `folders`。";
     SEVERAL_TO_ONE: "Several files would become {path}. End `to` in `/` to name a folder, and give the files different names.",

@@ -184,7 +184,9 @@ fn keys(options: &Options) -> Converted<Vec<String>> {
 pub fn writer(part: &mut Part) -> Converted<()> {
     let (options, servers) = (part.options, servers(part)?);
     options.ignore("insertSqlMode|fieldDelim|nullDelim|fullColumn");
-    let [Server { connection, tables, .. }] = servers.as_slice() else { return Err(options.lacking("connection")) };
+    let [Server { connection, scheme, tables, .. }] = servers.as_slice() else {
+        return Err(options.lacking("connection"));
+    };
     let [name] = tables.as_slice() else { return Err(options.lacking("connection")) };
     let own = |column: Column| {
         column.name.as_deref().and_then(plain).filter(|_| column.constant.is_none() && column.mask.is_none())
@@ -201,8 +203,16 @@ pub fn writer(part: &mut Part) -> Converted<()> {
         _ => return Err(options.lacking("writeMode|mode")),
     };
     (word == "replace").then(|| part.draft.note(Problem::new(codes::REPLACE_IS_UPSERT)));
-    let [before, after] = ["preSql", "postSql"]
+    let [session, before, after] = ["session", "preSql", "postSql"]
         .map(|key| Vec::from_iter(options.texts(key).iter().map(|sql| raw(&sql.replace("@table", name)))));
+    // Only these get DataX's statements. A writer here relies on its own encoding, zone and transaction.
+    let has_sessions = part.dialect == Dialect::DataX && ["mysql", "mariadb", "oracle"].contains(scheme);
+    let is_ours =
+        |sql: &String| ["names", "character", "zone", "commit"].iter().any(|word| sql.to_lowercase().contains(word));
+    if session.iter().any(|sql| !has_sessions || is_ours(sql)) {
+        return Err(options.lacking("session"));
+    }
+    let before = [session, before].concat();
     part.rename(&names);
     let mapping = names.is_empty().then_some("by-position");
     let settings = json!({

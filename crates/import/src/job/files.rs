@@ -1,13 +1,14 @@
 //! Text files, and files on HDFS.
 
 use samovar_model::Problem;
+use samovar_step::convert::legacy_mask::LegacyMask;
 use serde_json::{Value, json};
 
 use super::columns::Column;
 use super::{Dialect, Part};
-use crate::codes;
-use crate::formulas::field;
+use crate::formulas::{field, literal};
 use crate::options::{self, Converted};
+use crate::{codes, draft};
 
 /// A path whose last name has no suffix and no wildcard is taken for a folder, which is read with all that is below it.
 fn pattern(path: &str) -> String {
@@ -27,7 +28,7 @@ fn read_text(part: &mut Part, paths: Vec<String>, columns: &[Column], mut settin
         "type": "csv-input", "encoding": options.text("encoding|charset"), "header": false, "skip-lines": u8::from(options.flag("skipHeader")), "infer": false,
         "null-text": options::text(options.get("nullFormat")).unwrap_or_else(|| "\\N".to_owned()), "keep-empty-rows": true,
     });
-    own.as_object().into_iter().flatten().for_each(|(key, value)| settings[key] = value.clone());
+    draft::extend(&mut settings, &own);
     for path in paths {
         settings["path"] = pattern(&path).into();
         part.draft.input(settings.clone());
@@ -125,8 +126,10 @@ fn destination(part: &Part, system: &str) -> Converted<(String, Option<String>)>
 pub fn text_writer(part: &mut Part) -> Converted<()> {
     let (options, (path, replaces)) = (part.options, destination(part, "")?);
     options.ignore("fileFormat");
-    if options.text("dateFormat|format").is_some_and(|mask| mask != "yyyy-MM-dd HH:mm:ss") {
-        return Err(options.lacking("dateFormat|format"));
+    if let Some(mask) = options.text("dateFormat|format") {
+        LegacyMask::new(&mask).map_err(|_| options.lacking("dateFormat|format"))?;
+        let formula = format!("if_time(_, legacy_date_format(_, {}), _)", literal(&mask));
+        part.draft.then("dates", json!({ "type": "formula", "every-field": formula }));
     }
     let packed =
         [("", ""), ("gzip", ".gz"), ("bzip2", ".bz2")].into_iter().find(|(name, _)| *name == options.word("compress"));

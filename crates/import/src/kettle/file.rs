@@ -11,6 +11,7 @@ use samovar_model::{Language, Problem, Result, names};
 use serde_json::{Map, Value, json};
 
 use super::databases::servers::{Servers, Variables};
+use super::fields::system;
 use super::flow::Rows;
 use super::values::varying;
 use super::xml::{self, Asked, Xml};
@@ -116,6 +117,11 @@ fn built_in(root: Xml, text: &str, is_job: bool, origin: &Origin) -> Map<String,
     for kind in own {
         add(&format!("Internal.{kind}.Name"), Some(root.text("info/name|name").to_owned()), true);
         add(&format!("Internal.{kind}.Filename.Name"), origin.file.file_name().map(|name| shown(name.as_ref())), true);
+    }
+    // An argument that is not given is NULL.
+    let asked = root.texts("step/fields/field/type|transform/fields/field/type");
+    for (_, parameter) in system::arguments().filter(|(kind, _)| asked.contains(&kind.as_str())) {
+        add(&parameter, Some(String::new()), false);
     }
     add(links::REPOSITORY, Some(shown(&links::repository(root, origin))), false);
     add(links::PROJECT, links::project(origin).map(shown), false);

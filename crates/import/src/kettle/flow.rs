@@ -3,6 +3,7 @@
 use samovar_model::Problem;
 use samovar_model::names::Unique;
 use samovar_model::template::escaped;
+use samovar_transforms::{SEED, free_name};
 use serde_json::{Map, Value, json};
 
 use super::databases::servers::Servers;
@@ -38,8 +39,7 @@ impl Rows {
 
     /// Kettle numbers a name that is taken.
     pub fn free(&self, name: &str) -> String {
-        let numbered = (1..=self.fields.len()).map(|number| format!("{name}_{number}"));
-        std::iter::once(name.to_owned()).chain(numbered).find(|name| self.find(name).is_none()).unwrap_or_default()
+        free_name(name, self.fields.iter().map(|field| field.name.as_str()))
     }
 
     pub fn set(&mut self, field: Field) {
@@ -95,6 +95,28 @@ impl Flow<'_, '_> {
         Ok(())
     }
 
+    /// `count` rows that have no field in Kettle.
+    pub fn start_seeded(&mut self, count: Value) -> Converted<()> {
+        self.start(
+            json!({ "type": "generate-rows", "count": count, "field": SEED }),
+            Some(vec![Field::new(SEED, Kind::Integer)]),
+        )
+    }
+
+    /// Once the rows have another field.
+    pub fn drop_seed(&mut self) {
+        if self.rows.fields.len() > 1 && self.rows.find(SEED).is_some() {
+            self.drop(&[SEED]);
+        }
+    }
+
+    /// Notes this step as the origin of the fields that it has made.
+    pub fn mark_origins(&mut self) {
+        let all =
+            self.branches.iter_mut().map(|(_, rows)| rows).chain([&mut self.rows]).flat_map(|rows| &mut rows.fields);
+        all.filter(|field| field.origin.is_empty()).for_each(|field| field.origin = self.xml.text("name").to_owned());
+    }
+
     /// The input that the setting at `path` names.
     pub fn take(&mut self, path: &str) -> Converted<Rows> {
         let place = self.inputs.iter().position(|(name, _)| name == self.xml.text(path));
@@ -103,13 +125,31 @@ impl Flow<'_, '_> {
 
     /// Goes on with all the inputs that are left, one after another.
     pub fn merge(&mut self) -> Converted<()> {
-        let inputs = std::mem::take(&mut self.inputs);
+        let mut inputs = std::mem::take(&mut self.inputs);
+        self.even_out(&mut inputs)?;
         self.rows = inputs.first().ok_or_else(|| Problem::new(codes::INPUTS_LACKING).arg("count", 0))?.1.clone();
         if inputs.len() > 1 {
             self.add_after(
                 &Vec::from_iter(inputs.into_iter().map(|(_, rows)| rows.port)),
                 json!({ "type": "union", "mapping": "by-position" }),
             );
+        }
+        Ok(())
+    }
+
+    /// Kettle lets some inputs have further fields at their ends, on which no later step can rely.
+    fn even_out(&mut self, inputs: &mut [(String, Rows)]) -> Converted<()> {
+        let known = inputs.iter().map(|(_, rows)| rows).filter(|rows| rows.is_known);
+        let common = known.min_by_key(|rows| rows.fields.len()).map(|rows| rows.fields.clone()).unwrap_or_default();
+        for (_, rows) in inputs.iter_mut().filter(|(_, rows)| rows.is_known && rows.fields.len() > common.len()) {
+            if !rows.fields.iter().zip(&common).all(|(own, other)| own.is(&other.name)) {
+                return Err(Problem::new(codes::INPUTS_DIFFER));
+            }
+            let further = Vec::from_iter(rows.fields[common.len()..].iter().map(|field| field.name.clone()));
+            self.notes.extend(further.iter().map(|name| Problem::new(codes::INPUTS_CUT).arg("name", name)));
+            self.rows = rows.clone();
+            self.drop(&further);
+            *rows = self.rows.clone();
         }
         Ok(())
     }
@@ -138,8 +178,36 @@ impl Flow<'_, '_> {
         self.rows.set(field);
     }
 
+    /// Adds the field, under a name that is free.
     pub fn append(&mut self, field: Field, formula: String) {
-        self.set(field.named(&self.rows.free(&field.name)), formula);
+        let name = self.rows.free(&field.name);
+        self.set(field.named(&name), formula);
+        self.keep_apart(&name);
+    }
+
+    /// Has the last step, a formula or a script, number its new field if the input turns out to have that name.
+    pub fn keep_apart(&mut self, name: &str) {
+        // The names of the import's own fields start so.
+        if let Some(step) = self.steps.last_mut().filter(|_| !self.rows.is_known && !name.starts_with('_')) {
+            let before = step["added"].as_array().cloned().unwrap_or_default();
+            step["added"] = before.into_iter().chain([escaped(name).into()]).collect();
+        }
+    }
+
+    /// Notes a field that a reader or a request adds, under a name that is free.
+    pub fn claim(&mut self, field: Field) -> Field {
+        let field = field.named(&self.rows.free(&field.name));
+        if !self.rows.is_known {
+            self.notes.push(Problem::new(codes::MAY_REPLACE_A_FIELD).arg("name", &field.name));
+        }
+        self.rows.set(field.clone());
+        field
+    }
+
+    /// Keeps just the fields that the rows are noted to have, in that order.
+    pub fn arrange(&mut self) {
+        let names = Vec::from_iter(self.rows.fields.iter().map(|field| escaped(&field.name)));
+        self.add(json!({ "type": "select", "fields": names }));
     }
 
     /// A new field if `name` is given, or else in place of `field`.

@@ -8,33 +8,13 @@ use serde_json::json;
 
 use super::databases::servers::Servers;
 use super::error_hops::ErrorHop;
-use super::fields::sources;
 use super::file::{Canvas, MAX_STEPS, Origin, identifier};
 use super::flow::{Flow, Rows};
 use super::rows::routes;
 use super::xml::Xml;
-use super::{KettleStep, kettle_steps};
+use super::{KettleStep, copies};
 use crate::codes;
-use crate::options::{self, Converted};
-
-/// The steps that give the same rows whether one copy of them gets all, or several get some each.
-const SHARING: [&str; 15] = [
-    "formula",
-    "select",
-    "filter",
-    "sort",
-    "sequence",
-    "script",
-    "validate",
-    "log-rows",
-    "split-rows",
-    "http",
-    "sub-pipeline",
-    "table-output",
-    "table-lookup",
-    "table-join",
-    "execute-sql",
-];
+use crate::options::Converted;
 
 struct Node<'a> {
     xml: Xml<'a>,
@@ -70,37 +50,12 @@ fn nodes(root: Xml) -> Result<Vec<Node>> {
     Ok(nodes)
 }
 
-fn known(xml: Xml) -> Converted<&'static KettleStep> {
-    let kind = xml.text("type");
-    let known = kettle_steps().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(kind)));
-    known.ok_or_else(|| Problem::new(codes::PLUGIN_LACKING).arg("name", kind))
-}
-
-/// Whether the copies of the step at `place`, if it has several, share its rows out among them.
-fn shares_rows(nodes: &[Node], place: usize) -> bool {
-    let (own, copies) = (nodes[place].xml, nodes[place].xml.word("copies"));
-    let deals = |node: &Node| {
-        // An input that the step names is one that each copy looks values up in.
-        own.settings().contains(&format!(": {}\n", node.name))
-            || node.xml.word("copies") == copies
-            || (node.targets.len() == 1 && node.xml.word("distribute") != "n")
-    };
-    let feeding = Vec::from_iter(nodes.iter().filter(|node| node.targets.contains(&place)));
-    ["", "1"].contains(&copies.as_str())
-        || (known(own).is_ok_and(|known| SHARING.contains(&known.becomes))
-            && !feeding.is_empty()
-            && feeding.into_iter().all(deals))
-}
-
 /// Gives the rows of each of `targets`.
-fn convert_step(flow: &mut Flow, targets: &[&str], shares_rows: bool) -> Converted<Vec<Rows>> {
-    let (xml, known) = (flow.xml, known(flow.xml)?);
+fn convert_step(flow: &mut Flow, targets: &[&str], acts_as_one: bool) -> Converted<Vec<Rows>> {
+    let (xml, known) = (flow.xml, KettleStep::of(flow.xml)?);
     xml.ignore("name|description|GUI|attributes|distribute|copies");
-    if !shares_rows {
+    if !acts_as_one {
         return Err(xml.lacking("copies"));
-    } else if known.becomes == "formula" && xml.settings().contains("$[") {
-        // Characters by their codes.
-        return Err(options::lacking("$[", &xml.text("type").into()));
     } else if known.merges {
         flow.merge()?;
     }
@@ -108,7 +63,8 @@ fn convert_step(flow: &mut Flow, targets: &[&str], shares_rows: bool) -> Convert
     if !flow.inputs.is_empty() {
         return Err(Problem::new(codes::INPUTS_LACKING).arg("count", flow.inputs.len()));
     }
-    sources::drop_seed(flow);
+    flow.mark_origins();
+    flow.drop_seed();
     if flow.steps.is_empty() {
         flow.add(json!({ "type": "select" }));
     }
@@ -130,9 +86,10 @@ fn convert_step(flow: &mut Flow, targets: &[&str], shares_rows: bool) -> Convert
 pub fn convert<'a>(root: Xml<'a>, servers: &mut Servers, origin: &Origin) -> Result<(Canvas, HashMap<&'a str, Rows>)> {
     let mut nodes = nodes(root)?;
     // Kettle runs a step that has no hop, but not one whose hops are all disabled.
-    let (ends, takes_rows) = (HashSet::<_>::from_iter(root.texts("order/hop/from|order/hop/to")), |xml: Xml| {
-        known(xml).is_ok_and(|known| known.merges)
-    });
+    let (ends, is_alone) = (HashSet::<_>::from_iter(root.texts("order/hop/from|order/hop/to")), nodes.len() == 1);
+    // A pipeline needs a step, so one that does nothing keeps its dummy.
+    let takes_rows =
+        |xml: Xml| KettleStep::of(xml).is_ok_and(|known| known.merges) || (xml.word("type") == "dummy" && !is_alone);
     let is_used = |node: &Node| {
         !node.targets.is_empty()
             || !(ends.contains(node.name) || takes_rows(node.xml) || node.xml.word("GUI/draw") == "n")
@@ -162,13 +119,16 @@ pub fn convert<'a>(root: Xml<'a>, servers: &mut Servers, origin: &Origin) -> Res
             name: &name,
             names: &mut names,
         };
-        let outputs = convert_step(&mut flow, &target_names, shares_rows(&nodes, next)).unwrap_or_else(|reason| {
-            *flow.names = taken;
-            (flow.steps, flow.notes, flow.rows) = Default::default();
-            flow.add_after(&ports, origin.placeholder(xml, &reason));
-            canvas.refuse(&flow.rows.port, xml, reason);
-            vec![flow.rows.clone(); targets.len()]
-        });
+        let feeding = nodes.iter().filter(|node| node.targets.contains(&next));
+        let feeding = Vec::from_iter(feeding.map(|node| (node.xml, node.targets.len())));
+        let outputs =
+            convert_step(&mut flow, &target_names, copies::act_as_one(xml, &feeding)).unwrap_or_else(|reason| {
+                *flow.names = taken;
+                (flow.steps, flow.notes, flow.rows) = Default::default();
+                flow.add_after(&ports, origin.placeholder(xml, &reason));
+                canvas.refuse(&flow.rows.port, xml, reason);
+                vec![flow.rows.clone(); targets.len()]
+            });
         canvas.draw(xml, flow.steps, 0);
         canvas.note(xml, flow.notes);
         leaving.insert(label, flow.rows);

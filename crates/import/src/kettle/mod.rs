@@ -1,6 +1,7 @@
 //! Kettle's transformations and jobs, and Hop's pipelines and workflows, whose XML differs mostly in names.
 
 mod conditions;
+mod copies;
 mod databases;
 mod documents;
 mod error_hops;
@@ -16,11 +17,13 @@ mod rows;
 mod values;
 mod xml;
 
-use samovar_model::Code;
+use samovar_model::{Code, Problem};
 
 pub use self::file::convert;
 use self::flow::Flow;
 pub use self::jobs::JOB_ENTRIES;
+use self::xml::Xml;
+pub use self::xml::decoded;
 use crate::options::Converted;
 
 pub struct KettleStep {
@@ -52,6 +55,14 @@ const fn apart(
 
 pub fn kettle_steps() -> impl Iterator<Item = &'static KettleStep> {
     [databases::STEPS, files::STEPS, documents::STEPS, fields::STEPS, rows::STEPS, nesting::STEPS].into_iter().flatten()
+}
+
+impl KettleStep {
+    fn of(xml: Xml) -> Converted<&'static Self> {
+        let kind = xml.text("type");
+        let known = kettle_steps().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(kind)));
+        known.ok_or_else(|| Problem::new(crate::codes::PLUGIN_LACKING).arg("name", kind))
+    }
 }
 
 pub const CODES: &[&[&Code]] = &[

@@ -53,17 +53,25 @@ pub struct Field {
 
 /// Text in which Kettle fills in `${name}` and `%%name%%`.
 pub fn varying(text: &str) -> String {
+    // A reference that is never closed is plain text there.
+    let (closed, open) = text.split_at(text.rfind('}').map_or(0, |last| last + 1));
+    let text = closed.to_owned() + &escaped(open);
     let parts = Vec::from_iter(text.split("%%"));
     let is_name =
         |part: &str| !part.is_empty() && part.chars().all(|sign| sign.is_alphanumeric() || "._".contains(sign));
     if parts.len() % 2 == 0 || !parts.iter().skip(1).step_by(2).all(|part| is_name(part)) {
-        return text.to_owned();
+        return text;
     }
     parts
         .iter()
         .enumerate()
         .map(|(place, part)| if place % 2 == 1 { format!("${{{part}}}") } else { (*part).to_owned() })
         .collect()
+}
+
+/// The setting at `path` with its variables, unless it is empty.
+pub fn given(xml: Xml, path: &str) -> Option<String> {
+    Some(varying(xml.text(path))).filter(|text| !text.is_empty())
 }
 
 pub fn quoted(name: &str) -> String {

@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
+use encoding_rs::{Encoding, UTF_8};
 use quick_xml::events::Event;
 use roxmltree::{Document, Node, NodeId};
 use samovar_model::{Problem, Result, secrets};
@@ -12,8 +13,8 @@ use crate::options::{self, Converted};
 
 const MAX_DEPTH: usize = 100;
 
-/// How the tools write that an option is not in use.
-const OFF: [&str; 8] = ["", "n", "no", "false", "none", "-1", "-2", "-"];
+/// How the tools write that an option is not in use. The last is an empty password.
+const OFF: [&str; 9] = ["", "n", "no", "false", "none", "-1", "-2", "-", "encrypted"];
 
 pub type Asked = RefCell<HashSet<NodeId>>;
 
@@ -21,6 +22,17 @@ pub type Asked = RefCell<HashSet<NodeId>>;
 pub struct Xml<'a> {
     node: Node<'a, 'a>,
     asked: &'a Asked,
+}
+
+/// In the encoding that a byte order mark or the XML declaration names, or else in UTF-8. None if it is not in that.
+pub fn decoded(bytes: &[u8]) -> Option<String> {
+    let declared = match quick_xml::Reader::from_reader(bytes).read_event() {
+        Ok(Event::Decl(declaration)) => declaration.encoding().and_then(|label| Encoding::for_label(&label.ok()?)),
+        _ => None,
+    };
+    // A declaration that can be read byte by byte is not in UTF-16, whatever it says.
+    let (text, _, is_malformed) = declared.map_or(UTF_8, Encoding::output_encoding).decode(bytes);
+    (!is_malformed).then(|| text.into_owned())
 }
 
 /// A DTD, and so any entity, is refused.
@@ -72,6 +84,10 @@ impl<'a> Xml<'a> {
     pub fn own_text(self) -> &'a str {
         self.asked.borrow_mut().insert(self.node.id());
         self.node.text().unwrap_or_default()
+    }
+
+    pub fn attribute(self, name: &str) -> Option<&'a str> {
+        self.node.attribute(name)
     }
 
     /// That of the first which has any.

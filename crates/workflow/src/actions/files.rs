@@ -1,4 +1,4 @@
-//! The actions that look for files, and that change them.
+//! The action that changes files.
 
 use std::collections::HashSet;
 use std::io::{self, Write};
@@ -11,7 +11,7 @@ use samovar_storage::{Entry, NewFile, Place};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::action::{Action, ActionCategory, ActionContext, Outcome, seconds};
+use crate::action::{Action, ActionCategory, ActionContext, Outcome};
 use crate::codes;
 
 /// The files and folders that a path or a pattern names, in order. A wildcard finds no hidden ones.
@@ -19,64 +19,9 @@ pub fn matching(pattern: &str, project: &Project) -> Result<Vec<Entry>> {
     Ok(samovar_storage::matching(pattern, project)?.0)
 }
 
-/// True if a file or a folder exists.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub struct FileExists {
-    /// A path, or a pattern such as `in/*.csv`.
-    #[schemars(extend("format" = "path"))]
-    path: String,
-}
-
-impl Action for FileExists {
-    const TYPE: &str = "file-exists";
-    const TITLE: &str = "File exists";
-    const CATEGORY: ActionCategory = ActionCategory::Condition;
-    const ALIASES: &[&str] = &["检查文件是否存在"];
-
-    fn run(&self, cx: &ActionContext) -> Result<Outcome> {
-        Ok(Outcome::answer(!matching(&self.path, cx.project()).map_err(|problems| problems.at("path"))?.is_empty()))
-    }
-}
-
-/// Waits until a file exists and has stopped changing. Set `timeout-seconds` to give up.
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields, rename_all = "kebab-case")]
-pub struct WaitForFile {
-    /// A path, or a pattern such as `in/*.csv`.
-    #[schemars(extend("format" = "path"))]
-    path: String,
-    /// How long it waits between two looks. A file has stopped changing when two find it the same.
-    #[serde(default = "poll_seconds")]
-    poll_seconds: f64,
-}
-
-fn poll_seconds() -> f64 {
-    2.0
-}
-
-impl Action for WaitForFile {
-    const TYPE: &str = "wait-for-file";
-    const TITLE: &str = "Wait for file";
-    const CATEGORY: ActionCategory = ActionCategory::Control;
-    const ALIASES: &[&str] = &["等待文件"];
-
-    fn run(&self, cx: &ActionContext) -> Result<Outcome> {
-        let mut before = Vec::new();
-        loop {
-            let now = matching(&self.path, cx.project()).map_err(|problems| problems.at("path"))?;
-            if !now.is_empty() && now == before {
-                return Ok(Outcome::default());
-            }
-            before = now;
-            samovar_engine::sleep(seconds(self.poll_seconds.max(0.01)), &cx.stop)?;
-        }
-    }
-}
-
 /// Copies, moves, deletes or makes files.
 #[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
 pub struct Files {
     /// What it does.
     operation: Operation,
@@ -93,6 +38,12 @@ pub struct Files {
     /// Replaces a file that exists.
     #[serde(default)]
     overwrite: bool,
+    /// Lets a copy or a move pass over each file whose target exists.
+    #[serde(default)]
+    skip_existing: bool,
+    /// Fails if the folder to make exists, or if there is nothing to delete.
+    #[serde(default)]
+    strict: bool,
     /// Also moves or deletes folders, with all that they hold.
     #[serde(default)]
     folders: bool,
@@ -164,6 +115,9 @@ impl Action for Files {
         let written = filled(&self.path, &cx.parameters, str::to_owned).map_err(at_path)?;
         let path = Place::of(&written, project).map_err(at_path)?;
         let found = match (self.operation, path.stat().map_err(|cause| path.cannot_read(cause))?) {
+            (Operation::MakeFolder, Some(_)) if self.strict => {
+                return Err(problem(codes::FOLDER_EXISTS, &path, project));
+            }
             (Operation::MakeFolder, _) => {
                 return path
                     .make_folder()
@@ -219,7 +173,7 @@ impl Files {
             });
         }
         found.retain(|entry| takes_folders || !is_folder(entry));
-        if found.is_empty() && self.operation != Operation::Delete {
+        if found.is_empty() && (self.strict || self.operation != Operation::Delete) {
             return Err(problem(codes::NO_FILE, written, project).at("path"));
         }
         let stat = |place: &Place| place.stat().map_err(|cause| place.cannot_read(cause));
@@ -236,16 +190,17 @@ impl Files {
             if self.operation != Operation::Copy && (holds_all || real_from.starts_with(project.state_folder())) {
                 return Err(problem(codes::PATH_PROTECTED, &from, project));
             }
-            let Some((is_into, to)) = &to else { return Ok((from, None)) };
+            let Some((is_into, to)) = &to else { return Ok(Some((from, None))) };
             let to = if *is_into { to.join(&from.name()) } else { to.clone() };
             match stat(&to)? {
                 _ if !targets.insert(to.clone()) => Err(problem(codes::SEVERAL_TO_ONE, &to, project)),
                 Some(_) if real(&to) == real_from => Err(problem(codes::PATH_PROTECTED, &to, project)),
+                Some(_) if self.skip_existing => Ok(None),
                 Some(_) if !self.overwrite => Err(problem(codes::FILE_EXISTS, &to, project)),
-                _ => Ok((from, Some(to))),
+                _ => Ok(Some((from, Some(to)))),
             }
         };
-        found.into_iter().map(step).collect()
+        found.into_iter().map(step).filter_map(Result::transpose).collect()
     }
 
     fn apply(&self, from: &Place, to: Option<&Place>) -> io::Result<()> {

@@ -5,13 +5,14 @@ use lettre::message::{Attachment, Mailboxes, MultiPart, SinglePart};
 use lettre::transport::smtp::authentication::Credentials;
 use lettre::transport::smtp::client::{Tls, TlsParameters};
 use lettre::{Message, SmtpTransport, Transport};
+use samovar_documents::web::abandonable;
 use samovar_model::parameters::Parameters;
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{abandonable, files, from_environment};
+use super::{files, from_environment};
 use crate::action::{Action, ActionCategory, ActionContext, Outcome};
 use crate::codes;
 

@@ -3,6 +3,7 @@
 pub mod built_in;
 mod conditions;
 mod control;
+mod file_checks;
 mod files;
 mod http;
 mod mail;
@@ -13,12 +14,8 @@ mod shell;
 mod sql;
 
 use std::sync::LazyLock;
-use std::sync::mpsc::{RecvTimeoutError, sync_channel};
-use std::time::Duration;
 
 use samovar_model::{Problem, Result};
-use samovar_step::codes::stopped;
-use tokio_util::sync::CancellationToken;
 
 use crate::action::ActionKind;
 
@@ -33,14 +30,14 @@ static KINDS: LazyLock<Vec<ActionKind>> = LazyLock::new(|| {
         ActionKind::of::<script::Script>(),
         ActionKind::of::<control::SetVariables>(),
         ActionKind::of::<control::Wait>(),
-        ActionKind::of::<files::WaitForFile>(),
+        ActionKind::of::<file_checks::WaitForFile>(),
         ActionKind::of::<control::Success>(),
         ActionKind::of::<control::Abort>(),
         ActionKind::of::<control::Placeholder>(),
         ActionKind::of::<conditions::Condition>(),
         ActionKind::of::<conditions::TableExists>(),
         ActionKind::of::<conditions::TableCondition>(),
-        ActionKind::of::<files::FileExists>(),
+        ActionKind::of::<file_checks::FileExists>(),
         ActionKind::of::<sql::RunSql>(),
         ActionKind::of::<files::Files>(),
         ActionKind::of::<shell::Shell>(),
@@ -59,23 +56,6 @@ static KINDS: LazyLock<Vec<ActionKind>> = LazyLock::new(|| {
 
 pub fn kinds() -> &'static [ActionKind] {
     &KINDS
-}
-
-/// Waits for a call that cannot be interrupted, but not past a stop.
-fn abandonable<T: Send + 'static>(
-    stop: &CancellationToken,
-    call: impl FnOnce() -> Result<T> + Send + 'static,
-) -> Result<T> {
-    let (sender, answer) = sync_channel(1);
-    std::thread::Builder::new().spawn(move || drop(sender.send(call()))).map_err(Problem::internal)?;
-    loop {
-        match answer.recv_timeout(Duration::from_millis(20)) {
-            Ok(answer) => return answer,
-            Err(RecvTimeoutError::Timeout) if !stop.is_cancelled() => {}
-            Err(RecvTimeoutError::Timeout) => return Err(stopped()),
-            Err(lost) => return Err(Problem::internal(lost).into()),
-        }
-    }
 }
 
 fn from_environment(variable: &str) -> Result<String> {

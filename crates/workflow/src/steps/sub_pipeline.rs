@@ -5,20 +5,9 @@ use samovar_engine::nesting::{self, Call};
 use samovar_model::{Problems, Result, names};
 use samovar_step::types::Cast;
 use samovar_step::{Category, Inputs, Plan, PlanContext, Step};
+use samovar_transforms::no_rows;
 use schemars::JsonSchema;
 use serde::Deserialize;
-
-fn no_rows(fields: &IndexMap<String, Cast>, cx: &PlanContext) -> Result<Plan> {
-    // A row needs a field.
-    let some = IndexMap::from([("_empty".to_owned(), arrow::datatypes::DataType::Int64.into())]);
-    samovar_transforms::in_memory(
-        if fields.is_empty() { &some } else { fields },
-        0,
-        |_, _| None,
-        |_, _| "fields".into(),
-        cx,
-    )
-}
 
 /// Sends its rows through another pipeline, as part of the same run and the same commit.
 #[derive(Deserialize, JsonSchema)]

@@ -6,11 +6,11 @@ use serde_json::{Map, Value, json};
 
 use super::codes;
 use super::tables::{self, Database, Test};
-use crate::formulas;
 use crate::kettle::flow::Flow;
 use crate::kettle::values::{Field, Kind, varying};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
+use crate::{draft, formulas};
 
 /// How statements start that may write, which a preview must not.
 const WRITING: [&str; 12] = [
@@ -154,7 +154,7 @@ pub fn look_up(flow: &mut Flow, added: Vec<(String, Field, String)>, mut setting
         "type": "table-lookup", "connection": Database::of(flow)?.connection, "table": tables::table(flow)?,
         "names": (names != columns).then_some(&names), "columns": columns, "defaults": defaults, "fields": types,
     });
-    own.as_object().into_iter().flatten().for_each(|(key, value)| settings[key] = value.clone());
+    draft::extend(&mut settings, &own);
     flow.add(settings);
     Ok(())
 }

@@ -58,8 +58,7 @@ pub fn script(flow: &mut Flow) -> Converted<()> {
         flow.inputs.clear();
         flow.start(json!({ "type": "execute-sql", "connection": database.connection, "sql": sql }), Some(Vec::new()))?;
         if tables::has_followers(flow) {
-            let seed = Field::new("_empty", Kind::Integer);
-            flow.start(json!({ "type": "generate-rows", "count": 1, "field": seed.name }), Some(vec![seed]))?;
+            flow.start_seeded(1.into())?;
         }
         return Ok(());
     }

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexMap;
 use serde_json::Value;
 
+use crate::kettle::xml;
+
 const MAX_BYTES: u64 = 16 << 20;
 
 /// The folder of a document.
@@ -16,8 +18,7 @@ pub fn read(file: &Path) -> Option<String> {
     let mut bytes = Vec::new();
     let opened = std::fs::File::open(Some(file).filter(|file| file.is_file())?).ok()?;
     opened.take(MAX_BYTES).read_to_end(&mut bytes).ok()?;
-    let text = String::from_utf8(bytes).unwrap_or_else(|odd| odd.into_bytes().into_iter().map(char::from).collect());
-    Some(text.trim_start_matches('\u{feff}').to_owned())
+    Some(xml::decoded(&bytes).unwrap_or_else(|| bytes.iter().copied().map(char::from).collect()))
 }
 
 impl Surroundings {

@@ -2,21 +2,16 @@
 
 use serde_json::{Map, Value, json};
 
-use super::surroundings;
 use crate::kettle::flow::Flow;
-use crate::kettle::values::varying;
-use crate::kettle::xml;
+use crate::kettle::values::{given, varying};
+use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
-/// The settings of its Java client, which it keeps in XML attributes.
-fn client(flow: &Flow) -> Option<Map<String, Value>> {
-    let text = surroundings::read(&flow.origin.file)?;
-    let document = xml::parse(&text).ok()?;
-    let is_name = |node: roxmltree::Node| node.has_tag_name("name") && node.text() == Some(flow.xml.text("name"));
-    let step =
-        document.root_element().children().find(|step| step.has_tag_name("step") && step.children().any(is_name))?;
-    let options = step.descendants().filter_map(|option| option.attribute("property").zip(option.attribute("value")));
-    Some(options.filter(|(key, _)| *key != "compression.type").map(|(key, value)| (key.into(), value.into())).collect())
+/// The settings of its Java client.
+fn client(xml: Xml) -> Map<String, Value> {
+    let options = xml.all("advancedConfig/option").into_iter();
+    let options = options.filter_map(|option| option.attribute("property").zip(option.attribute("value")));
+    options.filter(|(key, _)| *key != "compression.type").map(|(key, value)| (key.into(), value.into())).collect()
 }
 
 pub fn output(flow: &mut Flow) -> Converted<()> {
@@ -25,9 +20,9 @@ pub fn output(flow: &mut Flow) -> Converted<()> {
     if xml.word("connectionType") == "cluster" {
         return Err(xml.lacking("connectionType"));
     }
-    let mut client = client(flow).ok_or_else(|| xml.lacking("advancedConfig"))?;
+    let mut client = client(xml);
     client.insert("bootstrap.servers".to_owned(), varying(xml.needed("directBootstrapServers")?).into());
-    let key = Some(xml.text("keyField")).filter(|name| !name.is_empty()).map(varying);
+    let key = given(xml, "keyField");
     let settings = json!({
         "type": "kafka-output", "connection": flow.servers.connections.kafka(&client.into())?, "topic": varying(xml.needed("topic")?),
         "format": "raw", "key-field": key, "value-field": varying(xml.needed("messageField")?),

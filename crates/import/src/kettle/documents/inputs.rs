@@ -3,9 +3,11 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use super::reading::{Origin, Reading, arrange, claim, claimed, given, on, path};
+use super::reading::{Origin, Reading, claimed};
+use crate::draft::on;
+use crate::kettle::files::places::path;
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{DATE_MASK, Field, Kind, literal, varying};
+use crate::kettle::values::{DATE_MASK, Field, Kind, given, literal, varying};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
@@ -162,12 +164,12 @@ pub fn xml_events(flow: &mut Flow) -> Converted<()> {
     (flow.rows.fields, flow.rows.is_known) = (Vec::new(), true);
     let (mut reading, mut fields, mut numbered) = (Reading::new(flow, origin)?, Map::new(), None);
     if own.flag("includeFilenameField") {
-        reading.detail(flow, "filenameField", "path", Kind::Text)?;
+        reading.detail(flow, "filenameField", "path")?;
     }
     for (wanted, tag, detail, kind) in EVENT_FIELDS {
         let name = own.text(tag);
         if own.flag(wanted) {
-            let field = claim(flow, Field::new(name, kind));
+            let field = flow.claim(Field::new(name, kind));
             fields.insert(escaped(&field.name), detail.into());
             numbered = numbered.or(Some(field).filter(|_| (detail, kind) == ("event", Kind::Integer)));
         }
@@ -186,7 +188,7 @@ pub fn xml_events(flow: &mut Flow) -> Converted<()> {
         flow.query(format!("select * from t{} offset {skipped}", last.unwrap_or_default()));
     }
     if has_input {
-        arrange(flow);
+        flow.arrange();
     }
     Ok(())
 }
@@ -218,7 +220,7 @@ pub fn excel(flow: &mut Flow) -> Converted<()> {
     // It passes no incoming field on.
     (flow.rows.fields, flow.rows.is_known) = (Vec::new(), true);
     let mut reading = Reading::new(flow, origin)?;
-    reading.detail(flow, "filefield", "path", Kind::Text)?;
+    reading.detail(flow, "filefield", "path")?;
     let (sheet, row) = (claimed(flow, "sheetfield", Kind::Text), claimed(flow, "sheetrownumfield", Kind::Integer));
     reading.number(flow, "rownumfield");
     reading.about_file(flow)?;
@@ -247,7 +249,7 @@ pub fn excel(flow: &mut Flow) -> Converted<()> {
     }));
     reading.finish(flow, |field| field.kind.is_numeric() || field.kind.is_time())?;
     if takes_names {
-        arrange(flow);
+        flow.arrange();
     }
     Ok(())
 }

@@ -6,9 +6,10 @@ use serde_json::{Map, Value, json};
 
 use super::codes;
 use super::inputs::encoding;
-use super::reading::{claim, given, on, path};
+use crate::draft::on;
+use crate::kettle::files::places::path;
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{DATE_MASK, Field, Kind, literal, varying};
+use crate::kettle::values::{DATE_MASK, Field, Kind, given, literal, varying};
 use crate::kettle::xml::Xml;
 use crate::options::{self, Converted};
 
@@ -74,7 +75,7 @@ pub fn json(flow: &mut Flow) -> Converted<()> {
     }
     if ["outputvalue", "both"].contains(&operation.as_str()) {
         let size = size.map_or(0.into(), |size| size.trim().parse::<u64>().map_or_else(|_| size.into(), Value::from));
-        let field = escaped(&claim(flow, Field::new(own.needed("outputValue")?, Kind::Text)).name);
+        let field = escaped(&flow.claim(Field::new(own.needed("outputValue")?, Kind::Text)).name);
         flow.add(json!({ "type": "to-json", "field": field, "values": values, "gather": size, "key": key, "time-mask": time_mask }));
     }
     Ok(())
@@ -136,7 +137,7 @@ pub fn added_xml(flow: &mut Flow) -> Converted<()> {
     // Java writes them in the order of their names.
     attributes.sort();
     let (values, field) =
-        (distinct([elements, attributes].concat())?, claim(flow, Field::new(own.needed("valueName")?, Kind::Text)));
+        (distinct([elements, attributes].concat())?, flow.claim(Field::new(own.needed("valueName")?, Kind::Text)));
     flow.add(json!({ "type": "to-xml", "field": escaped(&field.name), "row": row, "values": values, "omit-nulls": on(omits_nulls) }));
     let encoding = Some(own.text("encoding")).filter(|name| !name.is_empty()).unwrap_or("UTF-8");
     if !own.flag("file/omitXMLheader|omitXMLheader") {
@@ -153,7 +154,7 @@ pub fn excel(flow: &mut Flow) -> Converted<()> {
         "custom|encoding|makeSheetActive|rowWritingMethod|forceFormulaRecalculation|leaveExistingStylesUnchanged",
     );
     own.ignore("template/filename|template/sheetname|template/append|template/hidden|file/password|file/protected_by|file/if_sheet_exists");
-    own.ignore("file/autosizecolums|file/nullisblank|file/usetempfiles|file/tempdirectory|file/stream_data|file/filename_field");
+    own.ignore("file/autosizecolums|file/autosizecolumns|file/nullisblank|file/usetempfiles|file/tempdirectory|file/stream_data|file/filename_field");
     own.ignore("appendLines|appendOmitHeader|appendOffset|appendEmpty");
     own.ignore("retain_null_values|extend_data_validation|file/retain_null_values|file/extend_data_validation");
     let is_appended = own.flag("appendLines");

@@ -3,41 +3,13 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use crate::draft::tidied;
-use crate::kettle::fields::sources::declared;
+use crate::draft::on;
+use crate::kettle::files::columns::{Column, any_columns, limit, parse, repeat};
+use crate::kettle::files::places::{ABOUT_FILE, kind_of, listed};
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{Field, Kind, quoted, trimmed, varying};
+use crate::kettle::values::{Field, Kind};
 use crate::kettle::xml::Xml;
 use crate::options::{self, Converted};
-
-/// The tags that name a field about the file, in Kettle's order, each with its detail in `file-list`.
-const ABOUT_FILE: [(&str, &str, Kind); 8] = [
-    ("shortFileFieldName", "name", Kind::Text),
-    ("extensionFieldName", "extension", Kind::Text),
-    ("pathFieldName", "folder", Kind::Text),
-    ("sizeFieldName", "size", Kind::Integer),
-    ("hiddenFieldName", "hidden", Kind::Boolean),
-    ("lastModificationTimeFieldName", "modified", Kind::Date),
-    ("uriNameFieldName", "url", Kind::Text),
-    ("rootUriNameFieldName", "root", Kind::Text),
-];
-
-pub fn on(is_on: bool) -> Option<bool> {
-    is_on.then_some(true)
-}
-
-pub fn given(xml: Xml, path: &str) -> Option<String> {
-    Some(varying(xml.text(path))).filter(|text| !text.is_empty())
-}
-
-/// Kettle takes either slash on any system, and reaches more kinds of stores.
-pub fn path(text: &str) -> Converted<String> {
-    let path = varying(text.strip_prefix("file://").unwrap_or(text)).replace('\\', "/");
-    match path.split_once("://") {
-        Some((scheme, _)) if !["hdfs", "s3", "s3a"].contains(&scheme) => Err(options::lacking("name", &scheme.into())),
-        _ => Ok(path),
-    }
-}
 
 pub enum Origin {
     /// Each as `file-list` has it.
@@ -51,21 +23,9 @@ pub enum Origin {
 }
 
 impl Origin {
-    /// The step's list. Kettle has the tags of all files in one element, and Hop an element for each.
+    /// The step's list.
     pub fn files(own: Xml, may_be_missing: bool) -> Converted<Self> {
-        let mut files = Vec::new();
-        for file in own.all("file|files/file") {
-            let [names, rest @ ..] = ["name", "filemask", "exclude_filemask", "file_required", "include_subfolders"]
-                .map(|tag| file.texts(tag));
-            for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.trim().is_empty()) {
-                let [mask, except, required, deep] =
-                    rest.each_ref().map(|texts| texts.get(index).copied().filter(|text| !text.is_empty()).map(varying));
-                let [is_required, is_deep] = [required, deep].map(|flag| flag.as_deref() == Some("Y"));
-                files.push(tidied(json!({
-                    "path": path(name)?, "names": mask, "except": except, "subfolders": on(is_deep), "optional": on(may_be_missing && !is_required),
-                })));
-            }
-        }
+        let files = listed(own, |is_required| may_be_missing && !is_required, false)?;
         if files.is_empty() { Err(own.lacking("file/name")) } else { Ok(Self::Files(files)) }
     }
 
@@ -92,30 +52,17 @@ impl Origin {
 
 /// A step as it is put together. The rows are noted to have its fields in Kettle's order.
 pub struct Reading<'a> {
-    pub columns: Vec<(Field, Xml<'a>)>,
+    pub columns: Vec<Column<'a>>,
     origin: Origin,
     /// For `file-list`.
     details: Map<String, Value>,
     number: Option<String>,
 }
 
-/// Notes a new field of the rows, under a name that is free.
-pub fn claim(flow: &mut Flow, field: Field) -> Field {
-    let field = field.named(&flow.rows.free(&field.name));
-    flow.rows.set(field.clone());
-    field
-}
-
 /// The field that `tag` names, if it does.
 pub fn claimed(flow: &mut Flow, tag: &str, kind: Kind) -> Option<String> {
     let name = Some(flow.xml.text(tag)).filter(|name| !name.is_empty())?;
-    Some(escaped(&claim(flow, Field::new(name, kind)).name))
-}
-
-/// Keeps just the fields that the rows are noted to have, in that order.
-pub fn arrange(flow: &mut Flow) {
-    let names = Vec::from_iter(flow.rows.fields.iter().map(|field| escaped(&field.name)));
-    flow.add(json!({ "type": "select", "fields": names }));
+    Some(escaped(&flow.claim(Field::new(name, kind)).name))
 }
 
 impl<'a> Reading<'a> {
@@ -124,8 +71,7 @@ impl<'a> Reading<'a> {
         if matches!(origin, Origin::Files(_)) {
             flow.rows.is_known = true;
         }
-        let listed = flow.xml.all("fields/field").into_iter();
-        let columns = listed.map(|xml| Ok((claim(flow, declared(xml)?), xml))).collect::<Converted<_>>()?;
+        let columns = any_columns(flow)?;
         Ok(Self { columns, origin, details: Map::new(), number: None })
     }
 
@@ -139,8 +85,8 @@ impl<'a> Reading<'a> {
     }
 
     /// A field about the file. A document in a field has none.
-    pub fn detail(&mut self, flow: &mut Flow, tag: &str, detail: &str, kind: Kind) -> Converted<()> {
-        match (claimed(flow, tag, kind), &self.origin) {
+    pub fn detail(&mut self, flow: &mut Flow, tag: &str, detail: &str) -> Converted<()> {
+        match (claimed(flow, tag, kind_of(detail)), &self.origin) {
             (Some(_), Origin::Held(_) | Origin::Fetched(_)) => return Err(flow.xml.lacking(tag)),
             (name, _) => self.details.extend(name.map(|name| (name, detail.into()))),
         }
@@ -152,7 +98,7 @@ impl<'a> Reading<'a> {
     }
 
     pub fn about_file(&mut self, flow: &mut Flow) -> Converted<()> {
-        ABOUT_FILE.into_iter().try_for_each(|(tag, detail, kind)| self.detail(flow, tag, detail, kind))
+        ABOUT_FILE.into_iter().try_for_each(|(tag, detail)| self.detail(flow, tag, detail))
     }
 
     /// Adds the step with the further fields of those for JSON, XML and YAML, and gives the fields their types.
@@ -160,7 +106,7 @@ impl<'a> Reading<'a> {
         let own = flow.xml;
         own.ignore("include_field|rownum_field");
         if own.flag("include") {
-            self.detail(flow, "include_field", "path", Kind::Text)?;
+            self.detail(flow, "include_field", "path")?;
         }
         if own.flag("rownum") {
             self.number(flow, "rownum_field");
@@ -208,35 +154,19 @@ impl<'a> Reading<'a> {
 
     /// Converts the fields that are still text, and then repeats, limits and numbers.
     pub fn finish(self, flow: &mut Flow, is_typed: impl Fn(&Field) -> bool) -> Converted<()> {
-        for (field, xml) in &self.columns {
-            let text = trimmed(field.quoted(), *xml, "trim_type")?;
-            let formula = if is_typed(field) { field.quoted() } else { field.parsed(&text)? };
-            if formula != field.quoted() {
-                flow.set(field.clone(), formula);
+        for column in &self.columns {
+            column.1.ignore("trim_type");
+            if !is_typed(&column.0) {
+                parse(flow, column, column.0.quoted())?;
             }
         }
-        if let Some(limit) = flow.xml.number("limit")?.filter(|limit| *limit > 0) {
-            flow.query(format!("select * from t limit {limit}"));
-        }
-        let repeated = Vec::from_iter(self.columns.iter().filter(|(_, xml)| xml.flag("repeat")));
-        if !repeated.is_empty() {
-            let (row, last) = (flow.number("_row"), flow.rows.free("_last"));
-            let lasts = Vec::from_iter((0..repeated.len()).map(|index| format!("{last}{index}")));
-            let windows = repeated.iter().zip(&lasts).map(|((field, _), last)| {
-                format!(
-                    ", last_value({}, true) over (order by {row} rows unbounded preceding) as {last}",
-                    field.value()
-                )
-            });
-            flow.query(format!("select *{} from t order by {row}", String::from_iter(windows)));
-            repeated.iter().zip(&lasts).for_each(|((field, _), last)| flow.set(field.clone(), quoted(last)));
-            flow.drop(&[lasts, vec![row]].concat());
-        }
+        limit(flow, 0)?;
+        repeat(flow, &self.columns);
         if let Some(number) = self.number {
             flow.add(json!({ "type": "sequence", "field": number }));
         }
         if flow.rows.is_known && !self.details.is_empty() {
-            arrange(flow);
+            flow.arrange();
         }
         Ok(())
     }

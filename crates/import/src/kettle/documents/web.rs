@@ -6,10 +6,10 @@ use serde_json::{Map, Value, json};
 
 use super::codes;
 use super::inputs::encoding;
-use super::reading::{claimed, given};
+use super::reading::claimed;
 use crate::formulas;
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{Kind, literal};
+use crate::kettle::values::{Kind, given, literal};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 

@@ -220,7 +220,11 @@ pub fn convert(flow: &mut Flow) -> Converted<()> {
         let operands = ["field_a", "field_b", "field_c"].map(|path| flow.rows.field(xml.text(path)));
         let (kind, formula) = Calculation { function: &function, operands, xml }.result(&wanted)?;
         removed.extend(xml.flag("remove").then(|| wanted.name.clone()));
-        flow.set(wanted.of_kind(kind), formula);
+        if xml.flag("remove") {
+            flow.set(wanted.of_kind(kind), formula)
+        } else {
+            flow.append(wanted.of_kind(kind), formula)
+        }
     }
     flow.drop(&removed);
     Ok(())

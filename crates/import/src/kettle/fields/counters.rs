@@ -27,7 +27,9 @@ pub fn sequence(flow: &mut Flow) -> Converted<()> {
     }
     let (start, step, last) =
         (whole(xml, "start_at", 1)?, whole(xml, "increment_by", 1)?, whole(xml, "max_value", i64::MAX)?);
-    let name = flow.number(xml.needed("valuename")?);
+    // Only a formula can tell whether the name is taken.
+    let (wanted, is_known) = (xml.needed("valuename")?, flow.rows.is_known);
+    let name = flow.number(if is_known { wanted } else { "_row" });
     let before = format!("({} - 1)", quoted(&name));
     let turn = match [&start, &step, &last].map(|number| number.parse::<i128>().ok()) {
         [Some(start), Some(step), Some(last)] => {
@@ -39,7 +41,13 @@ pub fn sequence(flow: &mut Flow) -> Converted<()> {
             "if(sign({last} - {start}) = sign({step}), {before} % (({last} - {start}) div {step} + 1), {before})"
         ),
     };
-    flow.set(flow.rows.field(&name), format!("{start} + {turn} * {step}"));
+    let formula = format!("{start} + {turn} * {step}");
+    if is_known {
+        flow.set(flow.rows.field(&name), formula);
+    } else {
+        flow.append(Field::new(wanted, Kind::Integer), formula);
+        flow.drop(&[name]);
+    }
     Ok(())
 }
 

@@ -161,7 +161,12 @@ pub fn mapper(flow: &mut Flow) -> Converted<()> {
         (text, _) => result.parsed_alike(&template(text))?,
     };
     let cases = String::from_iter(cases.iter().map(|(from, to)| format!(" when {from} then {to}")));
-    flow.set(result, format!("case coalesce({}, ''){cases} else {rest} end", field.bare_text()?));
+    let formula = format!("case coalesce({}, ''){cases} else {rest} end", field.bare_text()?);
+    if target.is_empty() {
+        flow.set(result, formula)
+    } else {
+        flow.append(result, formula)
+    }
     Ok(())
 }
 

@@ -76,7 +76,7 @@ pub fn concat(flow: &mut Flow) -> Converted<()> {
     // A field that is removed leaves its name to the new one.
     let is_heir = removed.iter().any(|old| target.named(name).is(old));
     let made = if is_heir { target.named(&flow.rows.free("_joined")) } else { target.clone() };
-    flow.set(made.clone(), formula);
+    flow.append(made.clone(), formula);
     flow.drop(&removed);
     if is_heir {
         flow.set(target.named(name), made.quoted());

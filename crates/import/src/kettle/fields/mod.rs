@@ -13,6 +13,7 @@ mod select;
 pub mod sources;
 mod spreadsheet;
 mod structure;
+pub mod system;
 mod texts;
 
 use super::flow::Flow;
@@ -22,7 +23,7 @@ pub const STEPS: &[KettleStep] = &[
     apart(&["DataGrid"], "rows", sources::grid),
     apart(&["RowGenerator"], "generate-rows", sources::generator),
     apart(&["GetVariable"], "formula", sources::variables),
-    apart(&["SystemInfo"], "formula", sources::system),
+    apart(&["SystemInfo"], "formula", system::convert),
     apart(&["RandomValue"], "formula", sources::random),
     apart(&["RowsFromResult"], "result-input", sources::result),
     after(&["SelectValues"], "select", select::convert),

@@ -67,12 +67,14 @@ pub fn convert(flow: &mut Flow) -> Converted<()> {
         parts[1] = format!("var {name} = {};\n{}", json!(flow.servers.root.text("info/name")), parts[1]);
     }
     let (mut rows, mut fields, mut variables) = (flow.rows.clone(), Vec::<Field>::new(), Map::new());
+    let mut added = Vec::new();
     for xml in own.all("fields/field") {
         let (field, name) = (sources::declared(xml)?, xml.needed("rename|name")?);
         let name = if xml.flag("replace") { rows.field(name).name } else { rows.free(name) };
         if name != field.name {
             variables.insert(escaped(&name), escaped(&field.name).into());
         }
+        added.extend((!xml.flag("replace")).then(|| name.clone()));
         fields.push(field.named(&name));
         rows.set(field.named(&name));
     }
@@ -81,6 +83,7 @@ pub fn convert(flow: &mut Flow) -> Converted<()> {
         "type": "script", "code": code.unwrap_or_default(), "start": start, "end": end, "fields": sources::typed(&fields, |field| field.kind),
         "variables": variables, "lenient": true, "field-objects": has_objects.then_some(true),
     }));
+    added.iter().for_each(|name| flow.keep_apart(name));
     flow.rows.fields = rows.fields;
     Ok(())
 }

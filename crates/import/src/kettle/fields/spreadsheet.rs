@@ -288,7 +288,8 @@ pub fn convert(flow: &mut Flow) -> Converted<()> {
             (Kind::Number, Kind::Number | Kind::Unknown) => format!("double({})", term.sql),
             _ => Field::new("", term.kind).converted(&term.sql, field.kind)?,
         };
-        flow.set(field.of_kind(field.kind.or(term.kind)), formula);
+        let field = field.of_kind(field.kind.or(term.kind));
+        if replaced.is_empty() { flow.append(field, formula) } else { flow.set(field, formula) }
     }
     Ok(())
 }

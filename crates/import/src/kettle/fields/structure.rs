@@ -1,6 +1,7 @@
 //! The step that describes its incoming fields. They are written out as Kettle would have known them.
 
-use super::sources::SEED;
+use samovar_transforms::SEED;
+
 use crate::kettle::flow::Flow;
 use crate::kettle::values::{Field, Kind, literal};
 use crate::options::Converted;

@@ -198,6 +198,7 @@ pub fn split(flow: &mut Flow) -> Converted<()> {
         place += 1;
     }
     flow.add(json!({ "type": "formula", "fields": formulas, "after": escaped(&whole.name) }));
+    rows.fields[place - formulas.len()..place].iter().for_each(|field| flow.keep_apart(&field.name));
     flow.rows.fields = rows.fields;
     flow.drop(&Vec::from_iter((!keeps_whole).then_some(&whole.name)));
     Ok(())

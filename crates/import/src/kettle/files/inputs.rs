@@ -5,10 +5,12 @@ use base64::prelude::BASE64_STANDARD;
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use super::places::{Reader, claim, given, on};
-use crate::kettle::fields::sources::{declared, typed};
+use super::columns::{Column, columns, limit, parse, repeat};
+use super::places::Reader;
+use crate::draft::on;
+use crate::kettle::fields::sources::typed;
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{Field, Kind, literal, trimmed, varying};
+use crate::kettle::values::{Kind, given, literal, varying};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
@@ -37,22 +39,6 @@ fn delimited(own: Xml, columns: &[Column]) -> Converted<Value> {
         "type": "text-input", "fields": typed(&fields, |_| Kind::Text), "delimiter": delimiter(own)?, "quote": mark(own, "enclosure")?,
         "encoding": given(own, "encoding"), "long-lines": true,
     }))
-}
-
-pub type Column<'a> = (Field, Xml<'a>);
-
-pub fn columns<'a>(flow: &mut Flow<'a, '_>) -> Converted<Vec<Column<'a>>> {
-    flow.xml.needed("fields/field/name")?;
-    flow.xml.all("fields/field").into_iter().map(|xml| Ok((claim(flow, declared(xml)?), xml))).collect()
-}
-
-/// Makes the field what `xml` says, from the formula of its text.
-pub fn parse(flow: &mut Flow, (field, xml): &Column, text: String) -> Converted<()> {
-    let formula = field.parsed(&trimmed(text, *xml, "trim_type")?)?;
-    if formula != field.quoted() {
-        flow.set(field.clone(), formula);
-    }
-    Ok(())
 }
 
 /// A number for each of the columns, from its `tag`.
@@ -135,30 +121,6 @@ fn or_default((field, xml): &Column) -> String {
         }
     };
     format!("if({is_null}, {}, {cell})", if default.is_empty() { "null".to_owned() } else { literal(default) })
-}
-
-/// Gives a field that is empty the value of the row before.
-pub fn repeat(flow: &mut Flow, columns: &[Column]) {
-    let repeated = Vec::from_iter(columns.iter().filter(|(_, xml)| xml.flag("repeat")).map(|(field, _)| field));
-    if repeated.is_empty() {
-        return;
-    }
-    let row = flow.number("_row");
-    let lasts = Vec::from_iter((0..repeated.len()).map(|index| flow.rows.free(&format!("_last{index}"))));
-    let windows = repeated.iter().zip(&lasts).map(|(field, last)| {
-        format!(", last({}, true) over (order by {row} rows unbounded preceding) as {last}", field.value())
-    });
-    flow.query(format!("select *{} from t order by {row}", String::from_iter(windows)));
-    repeated.into_iter().zip(&lasts).for_each(|(field, last)| flow.set(field.clone(), last.clone()));
-    flow.drop(&[lasts, vec![row]].concat());
-}
-
-/// Keeps as many rows as the step's `limit` says, of which `counted` are no rows.
-pub fn limit(flow: &mut Flow, counted: i64) -> Converted<()> {
-    if let Some(limit) = flow.xml.number("limit")?.filter(|limit| *limit > 0) {
-        flow.query(format!("select * from t limit {}", (limit - counted).max(1)));
-    }
-    Ok(())
 }
 
 pub fn text(flow: &mut Flow) -> Converted<()> {

@@ -3,11 +3,12 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, json};
 
-use super::inputs::{columns, limit, parse, repeat};
-use super::places::{Reader, arrange, claim, given, on};
+use super::columns::{columns, limit, parse, repeat};
+use super::places::Reader;
+use crate::draft::on;
 use crate::kettle::fields::sources::declared;
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{Field, Kind};
+use crate::kettle::values::{Field, Kind, given};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
@@ -123,7 +124,7 @@ pub fn content(flow: &mut Flow) -> Converted<()> {
         if xml.word("element_type") == "size" {
             xml.ignore("trim_type");
             sizes.push((reader.detail(flow, &field.name, "size"), field));
-        } else if content.replace((claim(flow, field), xml)).is_some() {
+        } else if content.replace((flow.claim(field), xml)).is_some() {
             return Err(xml.lacking("element_type"));
         } else {
             is_in_order = sizes.is_empty();
@@ -146,7 +147,7 @@ pub fn content(flow: &mut Flow) -> Converted<()> {
         flow.set(field.named(&size.name), size.converted(&size.quoted(), field.kind)?);
     }
     if !is_in_order {
-        flow.rows.all().map(|_| arrange(flow))?;
+        flow.rows.all().map(|_| flow.arrange())?;
     }
     limit(flow, 0)
 }
@@ -169,7 +170,7 @@ pub fn properties(flow: &mut Flow) -> Converted<()> {
     let has_section = own.flag("ini_section") && !own.text("ini_section_field").is_empty();
     let is_in_order = !has_section || flow.rows.fields.len() == before;
     if has_section {
-        let field = claim(flow, Field::new(own.text("ini_section_field"), Kind::Text));
+        let field = flow.claim(Field::new(own.text("ini_section_field"), Kind::Text));
         fields.insert(escaped(&field.name), "section".into());
     }
     reader.about_file(flow);
@@ -181,7 +182,7 @@ pub fn properties(flow: &mut Flow) -> Converted<()> {
     });
     reader.add(flow, settings);
     if !is_in_order {
-        flow.rows.all().map(|_| arrange(flow))?;
+        flow.rows.all().map(|_| flow.arrange())?;
     }
     columns.iter().try_for_each(|column| parse(flow, column, column.0.quoted()))?;
     repeat(flow, &columns);

@@ -1,10 +1,11 @@
 //! The steps that list, read and write files of text.
 
 pub mod codes;
+pub mod columns;
 mod inputs;
 mod listings;
 mod output;
-mod places;
+pub mod places;
 
 use super::{KettleStep, after, apart};
 

@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 
 use super::codes;
 use super::inputs::delimiter;
-use super::places::{given, on, path};
+use super::places::path;
+use crate::draft::on;
 use crate::kettle::flow::Flow;
-use crate::kettle::values::{DATE_MASK, Field, Kind, literal, trimmed, varying};
+use crate::kettle::values::{DATE_MASK, Field, Kind, given, literal, trimmed, varying};
 use crate::kettle::xml::Xml;
 use crate::options::{self, Converted};
 

@@ -3,14 +3,14 @@
 use samovar_model::template::escaped;
 use serde_json::{Map, Value, json};
 
-use crate::draft::tidied;
+use crate::draft::{extend, on, tidied};
 use crate::kettle::flow::{Flow, Rows};
 use crate::kettle::values::{Field, Kind, varying};
 use crate::kettle::xml::Xml;
 use crate::options::{self, Converted};
 
 /// The tags that name a field about the file, in Kettle's order, each with its detail.
-const ABOUT_FILE: [(&str, &str); 8] = [
+pub const ABOUT_FILE: [(&str, &str); 8] = [
     ("shortFileFieldName", "name"),
     ("extensionFieldName", "extension"),
     ("pathFieldName", "folder"),
@@ -20,15 +20,6 @@ const ABOUT_FILE: [(&str, &str); 8] = [
     ("uriNameFieldName", "url"),
     ("rootUriNameFieldName", "root"),
 ];
-
-pub fn given(xml: Xml, path: &str) -> Option<String> {
-    Some(varying(xml.text(path))).filter(|text| !text.is_empty())
-}
-
-/// For a setting that is left out where it is off.
-pub fn on(is_on: bool) -> Option<bool> {
-    is_on.then_some(true)
-}
 
 /// Kettle takes either slash on any system, and reaches more kinds of stores.
 pub fn path(text: &str) -> Converted<String> {
@@ -51,6 +42,35 @@ fn pattern(text: &str) -> Converted<Option<String>> {
     Ok(Some(text).filter(|text| !text.is_empty()))
 }
 
+/// A step's files and folders, as `file-list` has them. Kettle has all their tags in one element, and Hop one for each.
+pub fn listed(own: Xml, is_optional: impl Fn(bool) -> bool, is_deep: bool) -> Converted<Vec<Value>> {
+    let mut files = Vec::new();
+    for file in own.all("file|files/file") {
+        let [names, rest @ ..] =
+            ["name", "filemask", "exclude_filemask", "file_required", "include_subfolders"].map(|tag| file.texts(tag));
+        for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.trim().is_empty()) {
+            let [mask, except, required, deep] =
+                rest.each_ref().map(|texts| texts.get(index).copied().unwrap_or_default());
+            let [is_required, has_subfolders] = [required, deep].map(|flag| flag.eq_ignore_ascii_case("y"));
+            files.push(tidied(json!({
+                "path": path(name)?, "names": pattern(mask)?, "except": pattern(except)?,
+                "subfolders": on(is_deep || has_subfolders), "optional": on(is_optional(is_required)),
+            })));
+        }
+    }
+    Ok(files)
+}
+
+/// That of the field for a detail of a file.
+pub fn kind_of(detail: &str) -> Kind {
+    match detail {
+        "exists" | "hidden" | "readable" | "writable" => Kind::Boolean,
+        "size" | "entries" | "line-feeds" | "lines" | "row" | "number" => Kind::Integer,
+        "modified" => Kind::Date,
+        _ => Kind::Text,
+    }
+}
+
 /// A step's settings, and the fields that it gives, as they are put together.
 pub struct Reader {
     settings: Value,
@@ -65,23 +85,9 @@ impl Reader {
         Ok(Self::new(json!({ "path": path(flow.xml.needed("filename")?)? })))
     }
 
-    /// Of the step's list of files and folders. Kettle has all their tags in one element, and Hop one for each.
+    /// Of the step's list of files and folders.
     pub fn of_list(flow: &mut Flow, may_be_missing: bool, is_deep: bool) -> Converted<Self> {
-        let mut files = Vec::new();
-        for file in flow.xml.all("file|files/file") {
-            let [names, masks, exceptions, required, deep] =
-                ["name", "filemask", "exclude_filemask", "file_required", "include_subfolders"]
-                    .map(|tag| file.texts(tag));
-            for (index, name) in names.iter().enumerate().filter(|(_, name)| !name.trim().is_empty()) {
-                let [mask, except, required, deep] =
-                    [&masks, &exceptions, &required, &deep].map(|texts| texts.get(index).copied().unwrap_or_default());
-                let [is_required, has_subfolders] = [required, deep].map(|flag| flag.eq_ignore_ascii_case("y"));
-                files.push(tidied(json!({
-                    "path": path(name)?, "names": pattern(mask)?, "except": pattern(except)?,
-                    "subfolders": on(is_deep || has_subfolders), "optional": on(may_be_missing || !is_required),
-                })));
-            }
-        }
+        let mut files = listed(flow.xml, |is_required| may_be_missing || !is_required, is_deep)?;
         files.extend(files.is_empty().then(|| json!({ "optional": true })));
         flow.rows.is_known = true;
         Ok(Self::new(json!({ "files": files })))
@@ -109,13 +115,7 @@ impl Reader {
 
     /// Gives the field, under the name that it gets.
     pub fn detail(&mut self, flow: &mut Flow, name: &str, detail: &str) -> Field {
-        let kind = match detail {
-            "exists" | "hidden" | "readable" | "writable" => Kind::Boolean,
-            "size" | "entries" | "line-feeds" | "lines" | "row" | "number" => Kind::Integer,
-            "modified" => Kind::Date,
-            _ => Kind::Text,
-        };
-        let field = claim(flow, Field::new(name, kind));
+        let field = flow.claim(Field::new(name, kind_of(detail)));
         self.details.insert(escaped(&field.name), detail.into());
         field
     }
@@ -140,9 +140,7 @@ impl Reader {
 
     /// Adds the step, with its other `settings`.
     pub fn add(mut self, flow: &mut Flow, settings: Value) {
-        for (key, value) in settings.as_object().into_iter().flatten() {
-            self.settings[key] = value.clone();
-        }
+        extend(&mut self.settings, &settings);
         self.settings["details"] = self.details.into();
         if flow.rows.port.is_empty() {
             flow.add_after(&[], self.settings)
@@ -150,20 +148,7 @@ impl Reader {
             flow.add(self.settings)
         }
         if self.drops_input {
-            arrange(flow);
+            flow.arrange();
         }
     }
-}
-
-/// Notes a new field of the rows, under a name that is free.
-pub fn claim(flow: &mut Flow, field: Field) -> Field {
-    let field = field.named(&flow.rows.free(&field.name));
-    flow.rows.set(field.clone());
-    field
-}
-
-/// Keeps just the fields that the rows are noted to have, in that order.
-pub fn arrange(flow: &mut Flow) {
-    let names = Vec::from_iter(flow.rows.fields.iter().map(|field| escaped(&field.name)));
-    flow.add(json!({ "type": "select", "fields": names }));
 }

@@ -7,16 +7,11 @@ use serde_json::{Map, Value, json};
 
 use super::{Actions, Entry, codes};
 use crate::formulas::raw;
-use crate::kettle::values::varying;
+use crate::kettle::values::{given, varying};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
 const MAIL_PASSWORD: &str = "SAMOVAR_MAIL_PASSWORD";
-
-/// None if it is empty.
-fn given(xml: Xml, tag: &str) -> Option<String> {
-    Some(varying(xml.text(tag))).filter(|text| !text.trim().is_empty())
-}
 
 pub fn table_of(xml: Xml, tag: &str) -> Converted<String> {
     let table = varying(xml.needed(tag)?);

@@ -1,7 +1,7 @@
 //! What works otherwise in a job.
 
 samovar_model::codes! {
-    NO_START: "The job has no Start entry.", "作业没有“开始”作业项。";
+    NO_START: "The job has no Start entry, so Kettle would not run it.", "作业没有“开始”作业项，Kettle 无法运行它。";
     ENTRY_NOT_REACHED: "No enabled hop leads from Start to `{name}`, so it is left out.", "从“开始”没有启用的连线通向 `{name}`，因此没有导入。";
     START_IS_SCHEDULE: "`{step}` waits for its times, but a run of the workflow goes through it once, at once. They are those of a schedule `{cron}`, which an import adds switched off.",
         "`{step}` 会等待设定的时间，而工作流每次运行只立即执行一遍。这些时间对应调度 `{cron}`，导入时会添加该调度，但不启用。";

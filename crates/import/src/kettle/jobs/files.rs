@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Actions, Entry};
+use crate::draft::on;
 use crate::kettle::values::varying;
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
@@ -54,7 +55,9 @@ pub fn wait(entry: &mut Entry) -> Actions {
 }
 
 pub fn folder(entry: &mut Entry) -> Actions {
-    Ok(vec![files("make-folder", path(entry.xml, "foldername")?)])
+    let mut action = files("make-folder", path(entry.xml, "foldername")?);
+    action["strict"] = on(entry.xml.flag("fail_of_folder_exists|fail_if_folder_exists")).into();
+    Ok(vec![action])
 }
 
 pub fn touch(entry: &mut Entry) -> Actions {
@@ -81,7 +84,7 @@ pub fn delete(entry: &mut Entry) -> Actions {
     let own = (!xml.text("filename").is_empty()).then(|| path(xml, "filename"));
     let action = |path: Converted<String>| {
         let mut action = files("delete", path?);
-        action["folders"] = json!(is_folders.then_some(true));
+        (action["folders"], action["strict"]) = (on(is_folders).into(), on(xml.flag("fail_if_file_not_exists")).into());
         Ok(action)
     };
     own.into_iter()
@@ -98,9 +101,9 @@ pub fn transfer(entry: &mut Entry) -> Actions {
     own.ignore("ifmovedfileexists|AddDateBeforeExtension|AddMovedDateBeforeExtension");
     let is_move = own.word("type") == "move_files" || own.flag("remove_source_files");
     let overwrites = own.flag("overwrite_files") || own.word("iffileexists") == "overwrite_file";
-    // Otherwise Kettle passes over a file that is there already.
-    if !overwrites && own.word("iffileexists") != "fail" {
-        return Err(own.lacking("overwrite_files|iffileexists"));
+    let skips = !overwrites && own.word("iffileexists") != "fail";
+    if skips && !["", "do_nothing"].contains(&own.word("iffileexists").as_str()) {
+        return Err(own.lacking("iffileexists"));
     } else if let Some(tag) = ["add_date", "add_time"].into_iter().find(|tag| own.flag(tag)) {
         return Err(own.lacking(tag));
     } else if !["", "success_if_no_errors"].contains(&own.word("success_condition").as_str()) {
@@ -114,7 +117,7 @@ pub fn transfer(entry: &mut Entry) -> Actions {
             path(xml, "destination_filefolder")?,
         );
         action["to"] = if is_file { to } else { format!("{}/", to.trim_end_matches('/')) }.into();
-        action["overwrite"] = json!(overwrites.then_some(true));
+        (action["overwrite"], action["skip-existing"]) = (on(overwrites).into(), on(skips).into());
         actions.push(action);
     }
     Ok(actions)

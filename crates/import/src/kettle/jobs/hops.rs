@@ -1,7 +1,7 @@
 //! A job's hops. Kettle follows each hop that holds to its end, one after another, so an entry that two of them reach
 //! runs twice, and is here written twice. A job has the result of its last entry.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use samovar_model::names::Unique;
 use samovar_model::{Problem, Result};
@@ -10,7 +10,10 @@ use serde_json::{Value, json};
 use super::{Entry, codes, start};
 use crate::kettle::databases::servers::Servers;
 use crate::kettle::file::{Canvas, MAX_STEPS, Origin, identifier};
-use crate::kettle::xml::Xml;
+use crate::kettle::xml::{self, Asked, Xml};
+
+/// What stands in for the Start entry of a job that has none.
+const NO_START: &str = "<entry><name>Start</name><type>SPECIAL</type></entry>";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Port {
@@ -61,6 +64,15 @@ impl<'a> Job<'a> {
             hops[from].push((port, to));
         }
         Self { entries, hops }
+    }
+
+    /// Adds an entry that leads to each one which no hop leads to, and gives its place.
+    fn put_first(&mut self, xml: Xml<'a>) -> usize {
+        let reached = HashSet::<_>::from_iter(self.hops.iter().flatten().map(|(_, to)| *to));
+        let firsts = (0..self.entries.len()).filter(|entry| !reached.contains(entry));
+        self.hops.push(firsts.map(|entry| (Port::Success, entry)).collect());
+        self.entries.push(xml);
+        self.entries.len() - 1
     }
 
     /// Whether more than one of its hops may hold.
@@ -131,9 +143,11 @@ fn after_failures(visits: &[Visit], actions: &[Vec<Value>]) -> Vec<bool> {
 }
 
 pub fn convert(root: Xml, servers: &mut Servers, origin: &Origin) -> Result<Canvas> {
-    let (job, mut canvas, mut names) = (Job::of(root), Canvas::default(), Unique::default());
+    let (spare, asked) = (xml::parse(NO_START)?, Asked::default());
+    let (mut job, mut canvas, mut names) = (Job::of(root), Canvas::default(), Unique::default());
     let start = job.entries.iter().position(|xml| kind(*xml) == "SPECIAL" && !xml.flag("dummy"));
-    let visits = job.visits(start.ok_or_else(|| Problem::new(codes::NO_START))?)?;
+    let first = start.unwrap_or_else(|| job.put_first(Xml::of(spare.root_element(), &asked)));
+    let visits = job.visits(first)?;
     start::schedule(job.entries[visits[0].entry], &mut canvas);
     let idle = (0..job.entries.len()).filter(|entry| visits.iter().all(|visit| visit.entry != *entry));
     canvas
@@ -145,7 +159,8 @@ pub fn convert(root: Xml, servers: &mut Servers, origin: &Origin) -> Result<Canv
         let (xml, is_first) =
             (job.entries[visit.entry], visits[..place].iter().all(|other| other.entry != visit.entry));
         let mut entry = Entry { xml, servers, origin, notes: Vec::new(), private: Vec::new() };
-        let converted = entry.convert();
+        let converted =
+            if place == 0 && start.is_none() { Err(Problem::new(codes::NO_START)) } else { entry.convert() };
         let mut actions = converted.clone().unwrap_or_else(|reason| vec![origin.placeholder(xml, &reason)]);
         let mut before = None;
         for action in &mut actions {

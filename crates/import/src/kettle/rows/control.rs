@@ -6,9 +6,9 @@ use serde_json::{Map, json};
 
 use super::drawing::{DOWNSTREAM, Drawing, UPSTREAM};
 use super::{codes, groups};
+use crate::kettle::KettleStep;
 use crate::kettle::flow::Flow;
-use crate::kettle::kettle_steps;
-use crate::kettle::values::varying;
+use crate::kettle::values::{given, varying};
 use crate::kettle::xml::Xml;
 use crate::options::Converted;
 
@@ -24,8 +24,9 @@ fn count(xml: Xml, path: &str) -> serde_json::Value {
     xml.number(path).map_or_else(|_| json!(varying(xml.text(path))), |count| json!(count.unwrap_or(0).max(0)))
 }
 
-fn message(xml: Xml, path: &str) -> Option<String> {
-    xml.needed(path).ok().map(varying)
+/// With no input it gives no row.
+pub fn dummy(flow: &mut Flow) -> Converted<()> {
+    if flow.inputs.is_empty() { flow.start_seeded(0.into()) } else { flow.merge() }
 }
 
 pub fn log(flow: &mut Flow) -> Converted<()> {
@@ -38,8 +39,7 @@ pub fn log(flow: &mut Flow) -> Converted<()> {
         "detailed" | "debug" | "rowlevel" => (Some("debug"), limit),
         _ => (None, limit),
     };
-    let (fields, message) =
-        (Vec::from_iter(fields.iter().map(|field| escaped(&field.name))), message(xml, "logmessage"));
+    let (fields, message) = (Vec::from_iter(fields.iter().map(|field| escaped(&field.name))), given(xml, "logmessage"));
     flow.add(json!({ "type": "log-rows", "fields": fields, "message": message, "level": level, "limit": limit }));
     Ok(())
 }
@@ -59,7 +59,7 @@ pub fn variables(flow: &mut Flow) -> Converted<()> {
         let kept = |value: String| {
             if secrets::is_secret(&name) && !value.starts_with("${") { format!("${{{name}}}") } else { value }
         };
-        defaults.extend(message(xml, "default_value").map(|value| (name.clone(), kept(value).into())));
+        defaults.extend(given(xml, "default_value").map(|value| (name.clone(), kept(value).into())));
         variables.insert(name, if is_formatted { field.text()? } else { field.bare_text()? }.into());
     }
     if !variables.is_empty() {
@@ -80,7 +80,7 @@ pub fn abort(flow: &mut Flow) -> Converted<()> {
         _ => return Err(xml.lacking("abort_option")),
     }
     let after = Some(count(xml, "row_threshold")).filter(|count| *count != 0);
-    flow.add(json!({ "type": "abort", "message": message(xml, "message"), "after": after }));
+    flow.add(json!({ "type": "abort", "message": given(xml, "message"), "after": after }));
     Ok(())
 }
 
@@ -98,11 +98,7 @@ pub fn if_empty(flow: &mut Flow) -> Converted<()> {
 
 /// Fails if a later step could rely on what is written by an earlier one, or by one up to those that are `awaited`.
 fn awaits_no_write<'a>(flow: &Flow<'a, '_>, awaited: &[&'a str]) -> Converted<()> {
-    let becomes = |step: &Xml| {
-        let known =
-            kettle_steps().find(|known| known.names.iter().any(|name| name.eq_ignore_ascii_case(step.text("type"))));
-        known.map_or("", |known| known.becomes)
-    };
+    let becomes = |step: &Xml| KettleStep::of(*step).map_or("", |known| known.becomes);
     let has_database = |step: &Xml| step.settings().lines().any(|line| line.starts_with("connection:"));
     let is_apart = |step: &Xml| SELF_CONTAINED.contains(&becomes(step)) && !has_database(step);
     let drawing = Drawing::around(flow);

@@ -43,8 +43,11 @@ fn aggregate(flow: &Flow, xml: Xml) -> Converted<(Field, String)> {
         "count_any" => (Kind::Integer, "count(*)".to_owned()),
         "count_all" => (Kind::Integer, format!("count({value})")),
         "count_distinct" => (Kind::Integer, format!("count(distinct {value})")),
-        "concat_comma" => (Kind::Text, format!("string_agg({}, {})", field.text()?, literal(", "))),
-        "concat_string" => (Kind::Text, format!("string_agg({}, {})", field.text()?, template(separator))),
+        "concat_comma" | "concat_string" => {
+            let separator = if function == "concat_comma" { literal(", ") } else { template(separator) };
+            // A script tells this empty text from NULL.
+            (Kind::Text, format!("coalesce(string_agg({}, {separator}), '')", field.text()?))
+        }
         "sum" | "cum_sum" => (summed, format!("sum({})", number()?)),
         "average" => (summed, average(&number()?, summed)),
         "cum_avg" => (if summed == Kind::Integer { Kind::Number } else { summed }, format!("avg({})", number()?)),

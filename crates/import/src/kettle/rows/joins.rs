@@ -1,6 +1,7 @@
 //! The steps that give all the fields or all the rows of several inputs. Their NULL keys match each other.
 
 use samovar_model::Problem;
+use samovar_transforms::SEED;
 use serde_json::{Map, Value, json};
 
 use crate::codes;
@@ -8,9 +9,6 @@ use crate::kettle::conditions;
 use crate::kettle::flow::{Flow, Rows};
 use crate::kettle::values::Field;
 use crate::options::Converted;
-
-/// The one field of generated rows that have none in Kettle.
-const SEED: &str = "_empty";
 
 /// Goes on with the fields so far, then those of `right`.
 fn join(flow: &mut Flow, right: Rows, mut settings: Value) {

@@ -46,6 +46,6 @@ pub const STEPS: &[KettleStep] = &[
     after(&["DetectEmptyStream"], "if-empty", control::if_empty),
     after(&["BlockingStep", "BlockingTransform"], "sort", control::block),
     after(&["BlockUntilStepsFinish", "BlockUntilTransformsFinish"], "select", control::wait),
-    after(&["Dummy"], "select", |_| Ok(())),
+    apart(&["Dummy"], "select", control::dummy),
     apart(&["Validator"], "validate", validator::convert),
 ];
