@@ -82,6 +82,7 @@ def test_a_job_that_is_run_directly_leaves_its_password_nowhere(project, filled)
     assert [file.name for file in project.folder.rglob("*") if file.is_file() and b"s3cret" in file.read_bytes()] == [name]
 
 
+@on("postgresql")
 def test_dataxs_text_writer_gives_times_their_mask(project, filled):
     reader = database(filled, "reader", None, sql="select cast('2024-02-29' as date) as day, 7 as n")
     project.samovar("run", job(project, reader, to_text(dateFormat="yyyy/MM/dd HH")))

@@ -65,7 +65,7 @@ def test_a_step_with_no_hop_counts_and_one_with_disabled_hops_does_not(project):
 
 
 def test_a_dummy_with_no_input_gives_no_row(project):
-    assert given(project, DUMMY) == given(project, DUMMY, DUMMY) == []
+    assert given(project, DUMMY) == given(project, {**DUMMY, "name": "in"}, DUMMY) == []
 
 
 def test_copies_that_share_their_rows_are_one_step(project):
