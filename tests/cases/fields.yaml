@@ -23,6 +23,22 @@ an added field gets a number if its name is taken:
     b: "n int | n_1 int | n_2 int | m int\n1 | 2 | 2 | 1"
     c: "n int | n_1 int | n_2 int\n1 | 2 | 5"
 
+a union of leading fields leaves out the further ones:
+  steps:
+    - { name: a, type: rows, fields: { n: int, more: string }, rows: [[1, x]] }
+    - { name: b, type: rows, fields: { n: int }, rows: [[2]] }
+    - { name: c, type: union, from: [a, b], mapping: leading }
+  rows:
+    c: "n int\n1\n2"
+  problems: ["FURTHER_FIELD_LEFT_OUT"]
+
+a union of leading fields refuses a wider input that begins otherwise:
+  steps:
+    - { name: a, type: rows, fields: { more: string, n: int } }
+    - { name: b, type: rows, fields: { n: int } }
+    - { name: c, type: union, from: [a, b], mapping: leading }
+  problems: ["WRONG_FIELD_COUNT"]
+
 a formula for every field names the one that it does not fit:
   steps:
     - { name: a, type: rows, fields: { n: int, day: date }, rows: [[1, "2024-01-31"]] }

@@ -84,6 +84,14 @@ def test_inputs_may_differ_only_at_their_ends(project):
     assert "different fields" in project.samovar("run", "t.ktr", status=2).stderr
 
 
+def test_a_tables_rows_may_come_together_with_further_fields(project):
+    source = {"name": "in", "type": "TableInput", "connection": "db", "sql": "select 7 as n"}
+    wider = {"name": "wider", "type": "Constant", "fields": fields({"name": "more", "type": "String", "nullif": "x"})}
+    hops, connection = [("in", "wider"), ("wider", "out"), ("in", "out")], {"name": "db", "type": "SQLITE", "database": ":memory:"}
+    assert given(project, {**source, "distribute": False}, wider, DUMMY, hops=hops, connection=connection) == [(7,), (7,)]
+    assert "`more`" in project.samovar("check", "t.ktr").stderr
+
+
 def test_characters_by_their_codes_and_a_reference_that_is_not_closed(project):
     replace = {"type": "ReplaceString", "fields": fields({"in_stream_name": "s", "replace_string": "$[09]", "replace_by_string": "$[0D,0A]"})}
     variable = {"type": "GetVariable", "fields": fields({"name": "v", "variable": "${day)"})}

@@ -113,6 +113,7 @@ def test_conditions_take_the_type_of_their_left_side(source, left, function, tex
     [
         ({"type": "Constant", "fields": fields({"name": "n", "type": "Integer", "nullif": 1})}, 1),
         ({"type": "Sequence", "valuename": "n", "start_at": 5}, 5),
+        ({"type": "DBLookup", "connection": "db", "lookup": {"table": "t", "key": {"name": "n", "field": "n"}, "value": {"name": "s", "rename": "n", "type": "String"}}}, "a-b C"),
         ({"type": "Calculator", "calculation": {"field_name": "n", "calc_type": "ADD", "field_a": "n", "field_b": "n", "value_type": "Integer"}}, 14),
         ({"type": "ValueMapper", "field_to_use": "n", "target_field": "n", "fields": fields({"source_value": 7, "target_value": "seven"})}, "seven"),
         ({"type": "ScriptValueMod", "compatible": False, "jsScripts": {"jsScript": {"jsScript_type": 0, "jsScript_script": "n = n + 1"}}, "fields": fields({"name": "n", "type": "Integer"})}, 8),

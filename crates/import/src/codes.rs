@@ -30,7 +30,6 @@ samovar_model::codes! {
     INPUTS_LACKING: "Samovar has no counterpart of this step with {count} such inputs.", "Samovar 不支持此步骤有 {count} 个这类输入的用法。";
     INPUTS_DIFFER: "Its inputs have different fields, so Kettle's result depends on which row comes first. Give them the same fields.",
         "各输入的字段不同，Kettle 的结果取决于哪一行先到。请让各输入的字段一致。";
-    INPUTS_CUT: "Only some inputs of `{step}` have `{name}`, so that field is left out.", "`{step}` 只有部分输入含有 `{name}`，因此去掉了该字段。";
     MAY_REPLACE_A_FIELD: "`{step}` adds `{name}`. If its input has such a field, it is replaced, where Kettle adds `{name}_1`.",
         "`{step}` 会新增 `{name}`。如果输入中已有同名字段，它将被替换，而 Kettle 会新增 `{name}_1`。";
     ERROR_HOP_LACKING: "The bad rows of the steps that this one becomes would lack some of its incoming fields, so its error hop is not imported.",

@@ -11,6 +11,7 @@ samovar_model::codes! {
     KEYS_DIFFER: "A {left} key cannot be matched with a {right} key. Give both one type in a select step first.",
         "{left} 类型的键无法与 {right} 类型的键匹配。请先用选择字段步骤统一类型。";
     FIELD_NOT_IN_ALL: "`{name}` is not in `{step}`, whose rows get NULL there.", "`{step}` 中没有字段 `{name}`，这些行的该字段将为 NULL。";
+    FURTHER_FIELD_LEFT_OUT: "Only some inputs have `{name}`, so it is left out.", "只有部分输入含有 `{name}`，因此去掉了该字段。";
     WRONG_VALUE_COUNT: "This row has {found} values for {expected} fields. Add or remove values.", "该行有 {found} 个值，而字段有 {expected} 个。请增删相应的值。";
     WRONG_TABLE_COUNT: "`tables` must have one name for each of the {count} inputs.", "`tables` 必须为 {count} 个输入各指定一个名称。";
     NO_MASK_KEY: "The environment variable {variable} is not set. Set it to a long secret, the same for every run.", "环境变量 {variable} 未设置。请把它设为足够长的密钥，且每次运行保持一致。";

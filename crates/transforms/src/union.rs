@@ -29,6 +29,8 @@ enum Lineup {
     ByName,
     /// The first fields go together, then the second, under the first input's names.
     ByPosition,
+    /// The same, but some inputs may have further fields at their ends. Those are left out, and the others must then have the same names.
+    Leading,
 }
 
 struct Column {
@@ -48,6 +50,7 @@ impl Step for Union {
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
         let inputs = (0..cx.hops().len()).map(|index| cx.input(index)).collect::<Result<Vec<_>>>()?;
+        let inputs = if self.mapping == Lineup::Leading { leading(inputs, cx)? } else { inputs };
         let columns = self.columns(&inputs)?;
         let lined_up = |(index, input): (usize, &Rows)| {
             let value = |column: &Column| match column.fields[index] {
@@ -73,6 +76,23 @@ impl Step for Union {
     }
 }
 
+/// Each input without the fields that follow those of the narrowest. One that begins otherwise stays whole.
+fn leading(inputs: Vec<Rows>, cx: &PlanContext) -> Result<Vec<Rows>> {
+    let narrowest = inputs.iter().min_by_key(|input| input.names().count());
+    let common = Vec::from_iter(narrowest.into_iter().flat_map(|input| input.names()));
+    let cut = |input: &Rows| {
+        if !input.names().zip(&common).all(|(own, other)| names::same(own, other)) {
+            return Ok(input.clone());
+        }
+        let mut fields = input.columns();
+        fields
+            .drain(common.len()..)
+            .for_each(|(name, _)| cx.warn(Problem::new(codes::FURTHER_FIELD_LEFT_OUT).arg("name", name)));
+        input.clone().project(fields)
+    };
+    inputs.iter().map(cut).collect()
+}
+
 /// A type for the values of both. Text holds any value, where a number would turn `007` into 7.
 pub fn holding(left: &DataType, right: &DataType) -> Result<DataType> {
     if [left, right].contains(&&DataType::Utf8) { Ok(DataType::Utf8) } else { types::common(left, right) }
@@ -83,7 +103,7 @@ impl Union {
         let mut columns: Vec<Column> = Vec::new();
         for (index, input) in inputs.iter().enumerate() {
             let count = input.names().count();
-            if self.mapping == Lineup::ByPosition && index > 0 && count != columns.len() {
+            if self.mapping != Lineup::ByName && index > 0 && count != columns.len() {
                 return Err(Problem::new(WRONG_FIELD_COUNT)
                     .arg("fields", count)
                     .arg("columns", columns.len())
@@ -94,7 +114,7 @@ impl Union {
                 let own = input.field(field).data_type();
                 let known = match self.mapping {
                     Lineup::ByName => names::position(name, columns.iter().map(|column| column.name.as_str()))?,
-                    Lineup::ByPosition => Some(field),
+                    Lineup::ByPosition | Lineup::Leading => Some(field),
                 };
                 let Some(column) =
                     known.and_then(|known| columns.get_mut(known)).filter(|column| column.fields[index].is_none())

@@ -42,6 +42,11 @@ impl Rows {
         free_name(name, self.fields.iter().map(|field| field.name.as_str()))
     }
 
+    /// Whether a field that is not listed could have that name. Those of the import's own fields start with `_`.
+    pub fn may_hide(&self, name: &str) -> bool {
+        !self.is_known && !name.starts_with('_')
+    }
+
     pub fn set(&mut self, field: Field) {
         match self.fields.iter_mut().find(|known| known.is(&field.name)) {
             Some(known) => *known = field,
@@ -123,33 +128,25 @@ impl Flow<'_, '_> {
         Ok(self.inputs.remove(place.ok_or_else(|| self.xml.lacking(path))?).1)
     }
 
-    /// Goes on with all the inputs that are left, one after another.
+    /// Goes on with all the inputs that are left, one after another. Kettle lets some have further fields at their ends,
+    /// on which no later step can rely.
     pub fn merge(&mut self) -> Converted<()> {
-        let mut inputs = std::mem::take(&mut self.inputs);
-        self.even_out(&mut inputs)?;
-        self.rows = inputs.first().ok_or_else(|| Problem::new(codes::INPUTS_LACKING).arg("count", 0))?.1.clone();
-        if inputs.len() > 1 {
-            self.add_after(
-                &Vec::from_iter(inputs.into_iter().map(|(_, rows)| rows.port)),
-                json!({ "type": "union", "mapping": "by-position" }),
-            );
-        }
-        Ok(())
-    }
-
-    /// Kettle lets some inputs have further fields at their ends, on which no later step can rely.
-    fn even_out(&mut self, inputs: &mut [(String, Rows)]) -> Converted<()> {
-        let known = inputs.iter().map(|(_, rows)| rows).filter(|rows| rows.is_known);
-        let common = known.min_by_key(|rows| rows.fields.len()).map(|rows| rows.fields.clone()).unwrap_or_default();
-        for (_, rows) in inputs.iter_mut().filter(|(_, rows)| rows.is_known && rows.fields.len() > common.len()) {
-            if !rows.fields.iter().zip(&common).all(|(own, other)| own.is(&other.name)) {
+        let inputs = Vec::from_iter(self.inputs.drain(..).map(|(_, rows)| rows));
+        self.rows = inputs.first().ok_or_else(|| Problem::new(codes::INPUTS_LACKING).arg("count", 0))?.clone();
+        let known = inputs.iter().filter(|rows| rows.is_known).map(|rows| rows.fields.as_slice());
+        let common = known.clone().min_by_key(|fields| fields.len()).unwrap_or_default();
+        for wider in known.filter(|fields| fields.len() > common.len()) {
+            if !wider.iter().zip(common).all(|(own, other)| own.is(&other.name)) {
                 return Err(Problem::new(codes::INPUTS_DIFFER));
             }
-            let further = Vec::from_iter(rows.fields[common.len()..].iter().map(|field| field.name.clone()));
-            self.notes.extend(further.iter().map(|name| Problem::new(codes::INPUTS_CUT).arg("name", name)));
-            self.rows = rows.clone();
-            self.drop(&further);
-            *rows = self.rows.clone();
+        }
+        if self.rows.is_known {
+            self.rows.fields.truncate(common.len());
+        }
+        if inputs.len() > 1 {
+            let are_even = inputs.iter().all(|rows| rows.is_known && rows.fields.len() == common.len());
+            let settings = json!({ "type": "union", "mapping": if are_even { "by-position" } else { "leading" } });
+            self.add_after(&Vec::from_iter(inputs.iter().map(|rows| rows.port.clone())), settings);
         }
         Ok(())
     }
@@ -187,17 +184,16 @@ impl Flow<'_, '_> {
 
     /// Has the last step, a formula or a script, number its new field if the input turns out to have that name.
     pub fn keep_apart(&mut self, name: &str) {
-        // The names of the import's own fields start so.
-        if let Some(step) = self.steps.last_mut().filter(|_| !self.rows.is_known && !name.starts_with('_')) {
+        if let Some(step) = self.steps.last_mut().filter(|_| self.rows.may_hide(name)) {
             let before = step["added"].as_array().cloned().unwrap_or_default();
             step["added"] = before.into_iter().chain([escaped(name).into()]).collect();
         }
     }
 
-    /// Notes a field that a reader or a request adds, under a name that is free.
+    /// Notes a field that some other step adds, under a name that is free.
     pub fn claim(&mut self, field: Field) -> Field {
         let field = field.named(&self.rows.free(&field.name));
-        if !self.rows.is_known {
+        if self.rows.may_hide(&field.name) {
             self.notes.push(Problem::new(codes::MAY_REPLACE_A_FIELD).arg("name", &field.name));
         }
         self.rows.set(field.clone());
@@ -250,8 +246,7 @@ impl Flow<'_, '_> {
     pub fn number(&mut self, wanted: &str) -> String {
         let name = self.rows.free(wanted);
         self.add(json!({ "type": "sequence", "field": name }));
-        self.rows.set(Field::new(&name, Kind::Integer));
-        name
+        self.claim(Field::new(&name, Kind::Integer)).name
     }
 
     /// Adds `_row`, and `_run`, which grows where a row's `keys` differ from those of the row before. Gives their names.

@@ -48,7 +48,7 @@ fn common(flow: &mut Flow) -> Converted<(Database, Value)> {
 fn add(flow: &mut Flow, settings: Value) -> Converted<()> {
     let (_, field) = technical_key(flow)?;
     flow.add(settings);
-    flow.rows.set(field);
+    flow.claim(field);
     Ok(())
 }
 

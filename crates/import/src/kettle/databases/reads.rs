@@ -139,8 +139,12 @@ pub fn join(flow: &mut Flow) -> Converted<()> {
 /// Adds a `table-lookup` with the further `settings`. Each of `added` is a column, its field and its default.
 pub fn look_up(flow: &mut Flow, added: Vec<(String, Field, String)>, mut settings: Value) -> Converted<()> {
     let (mut columns, mut names, mut types, mut defaults) = (Vec::new(), Vec::new(), Map::new(), Map::new());
-    for (column, field, default) in added {
-        let field = field.named(&flow.rows.free(&field.name));
+    // Only a formula can tell whether a name is taken.
+    let mut moved = Vec::new();
+    for (column, wanted, default) in added {
+        let is_moved = flow.rows.may_hide(&wanted.name);
+        let field = wanted.named(&flow.rows.free(&format!("{}{}", if is_moved { "_" } else { "" }, wanted.name)));
+        moved.extend(is_moved.then(|| (wanted, field.clone())));
         let name = escaped(&field.name);
         if ![Kind::Unknown, Kind::BigNumber].contains(&field.kind) {
             types.insert(name.clone(), field.kind.name().into());
@@ -156,6 +160,8 @@ pub fn look_up(flow: &mut Flow, added: Vec<(String, Field, String)>, mut setting
     });
     draft::extend(&mut settings, &own);
     flow.add(settings);
+    moved.iter().for_each(|(wanted, field)| flow.append(wanted.clone(), field.quoted()));
+    flow.drop(&Vec::from_iter(moved.iter().map(|(_, field)| &field.name)));
     Ok(())
 }
 
@@ -201,6 +207,6 @@ pub fn exists(flow: &mut Flow) -> Converted<()> {
     flow.add(json!({
         "type": "table-exists", "connection": database.connection, "table": table, "column": column, "field": escaped(&field.name),
     }));
-    flow.rows.set(field);
+    flow.claim(field);
     Ok(())
 }

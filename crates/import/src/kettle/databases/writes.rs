@@ -124,7 +124,7 @@ pub fn output(flow: &mut Flow) -> Converted<()> {
     let key =
         xml.flag("return_keys").then(|| writing.adding(flow, "return_field", "key-field", Kind::Integer)).flatten();
     writing.add_to(flow)?;
-    key.into_iter().for_each(|key| flow.rows.set(key));
+    key.into_iter().for_each(|key| drop(flow.claim(key)));
     if xml.flag("ignore_errors") && !xml.flag("use_batch") && flow.error_hop.is_none() {
         let (rows, last) = (flow.rows.clone(), flow.steps.len() - 1);
         let errors = format!("{}.errors", flow.steps[last]["name"].as_str().unwrap_or_default());
@@ -159,7 +159,7 @@ pub fn update(flow: &mut Flow) -> Converted<()> {
     match flag {
         // Without its lookup Kettle takes each row for found.
         Some(flag) if is_blind => flow.set(flag, "true".to_owned()),
-        Some(flag) => flow.rows.set(flag),
+        Some(flag) => drop(flow.claim(flag)),
         None => {}
     }
     Ok(())

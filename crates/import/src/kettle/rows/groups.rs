@@ -126,14 +126,13 @@ fn with_all_rows(flow: &mut Flow) -> Converted<()> {
     let numbers = line.map(|name| ((Field::new(name, Kind::Integer), "count(*)".to_owned()), true));
     let mut listed = format!("* except ({})", Vec::from_iter(left_out.iter().map(Field::quoted)).join(", "));
     for ((field, formula), is_cumulative) in aggregates.into_iter().zip(are_cumulative).chain(numbers) {
-        let field = field.named(&flow.rows.free(&field.name));
+        let field = flow.claim(field);
         listed += &match is_cumulative {
             true => {
                 format!(", {formula} over ({partition}order by {row} rows unbounded preceding) as {}", field.quoted())
             }
             false => format!(", {}", field.quoted()),
         };
-        flow.rows.set(field);
     }
     flow.query(format!("select {listed} from t order by {row}"));
     Ok(())

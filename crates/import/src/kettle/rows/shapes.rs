@@ -119,13 +119,13 @@ pub fn split(flow: &mut Flow) -> Converted<()> {
         false => json!({ "type": "split-rows", "value": text, "delimiter": varying(delimiter) }),
     };
     settings["into"] = escaped(&into).into();
-    flow.rows.set(Field::new(&into, Kind::Text));
+    flow.claim(Field::new(&into, Kind::Text));
     xml.ignore("rownum_field");
     let (restarts, number) =
         (xml.flag("resetrownumber"), xml.flag("rownum").then(|| xml.needed("rownum_field")).transpose()?);
     if let Some(number) = number.filter(|_| restarts).map(|name| flow.rows.free(name)) {
         settings["number"] = escaped(&number).into();
-        flow.rows.set(Field::new(&number, Kind::Integer));
+        flow.claim(Field::new(&number, Kind::Integer));
     }
     flow.add(settings);
     if let Some(name) = number.filter(|_| !restarts) {
