@@ -2,6 +2,7 @@
 
 import json
 import math
+import random
 import signal
 import subprocess
 import time
@@ -72,6 +73,45 @@ def test_each_relational_case(project, case):
         if step in case.get("unordered", {}) and isinstance(there, list):
             here, there = sorted(here, key=repr), sorted(there, key=repr)
         assert same(there, here), f"{step}: {there} for {here} {said}"
+
+
+QUERIES = """
+select k, count(*), count(distinct n), sum(d), avg(d), avg(n), min(s), max(at), count_if(n > 3), bool_or(n > 8) from t group by k order by k
+select k, first(n), last(n), first(n, true), last(s, true), min_by(id, d * 1000 + id), string(size(collect_set(n))) from t group by k order by k
+select k, array_join(collect_list(s), '|'), string_agg(s, ','), sum(n) filter (where d > 0), median(n), percentile(n, 0.25) from t group by k order by 1
+select round(stddev(n), 9), round(var_pop(n), 9), round(variance(n), 9), round(corr(n, id), 9), count(k, n) from t
+select sum(n), count(*), max(s), first(n), string_agg(s, ',') from t where id < 0
+select id, row_number() over w, rank() over w, dense_rank() over w, ntile(4) over w, lag(id) over w, lead(s, 2, '-') over w from t window w as (partition by k order by n desc) order by id
+select id, sum(n) over (order by k), sum(d) over (order by k rows 2 preceding), count(*) over (), first(n, true) over (partition by k), row_number() over () from t order by id
+select id, avg(n) over (order by id range between 3 preceding and 1 following), cume_dist() over (order by n nulls last), nth_value(id, 2) over (partition by k order by id) from t order by id
+select id from t a where exists (select 1 from t b where b.id = a.n + 90) and n in (select k from t) order by id
+select id, (select max(d) from t b where b.k = a.k) from t a where k not in (select n from t where n > 2) order by id
+select k, n from t except select n, k from t order by 1, 2
+select k, n from t intersect select n, k from t order by 1, 2
+select n from t union select d from t order by 1 desc nulls first limit 20 offset 3
+select * from (select id from t union all select -id from t) limit 5 offset 98
+select a.id, b.id, c.s from t a full join t b on a.id = b.id + 50 and a.n > 2 left join t c on c.id = b.n order by 1, 2
+select k, n, grouping(k), grouping(n), count(*) from t group by cube(k, n) order by 1, 2, 3, 4
+select distinct k, s like 'a%', s is null from t order by 1, 2, 3
+select id, s from t order by k, s desc
+select 1 c, count(*) from t group by 1 having sum(n) > 0
+select at + interval 1 month, date(at) - interval 2 hours, date_trunc('week', at), unix_timestamp(at), cast(at as instant), string(at), string(d / 7), string(n / 7), string(1e10 * n) from t
+"""
+
+
+def test_queries_on_random_rows(project):
+    chance, fields = random.Random(11), {"id": "int", "k": "int", "n": "bigint", "d": "decimal(9,3)", "s": "string", "at": "timestamp"}
+    values = lambda: [chance.randrange(4), chance.randrange(10), chance.randrange(-9999, 9999) / 8, "".join(chance.choices("aB茶😀 '\\$", k=chance.randrange(4))), f"{chance.randrange(1950, 2040)}-01-31 23:{chance.randrange(10, 60)}:00.5"]
+    table = rows(fields, *([id, *(None if chance.random() < 0.15 else value for value in values())] for id in range(100)))
+    differing = []
+    for query in QUERIES.strip().splitlines():
+        project.pipeline(table, {"type": "sql", "tables": ["t"], "sql": query}, {"type": "sql", "sql": "select count(*) from s1"})
+        (here, why), (there, said) = preview(project, "s1"), preview(project, "s1", *SPARK)
+        placement = outline(project)["placements"].get("s1", {})
+        if not (isinstance(here, list) and same(here, there) and "sql" in placement):
+            first = next((pair for pair in zip(there, here) if not same(*pair)), None) if isinstance(there, list) and isinstance(here, list) else None
+            differing.append(f"{query[:60]}: {first} {why} {said} {placement.get('reason')}")
+    assert "\n".join(differing) == ""
 
 
 FIELDS = {"i": "int", "big": "bigint", "zero": "int", "none": "int", "d": "decimal(10,2)", "f": "double", "s": "string", "digits": "string"}

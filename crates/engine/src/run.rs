@@ -163,10 +163,10 @@ impl Run {
         let last = if let Wanted::Preview(port, _) = wanted { Some(port.step) } else { None };
         loop {
             let mut checked = check(&self.pipeline, cx, last, widened).map_err(Failure::Invalid)?;
-            let placed =
-                checked.place(wanted).map_err(Failure::Invalid)?.into_iter().filter(|(_, placed)| placed.sql.is_some());
-            let is_gone = |name: &String| !checked.plans().any(|(step, _)| checked.names[step] == *name);
-            self.tally.lock().uncounted = placed.map(|(name, _)| name).filter(is_gone).collect();
+            let placed = checked.place(wanted).map_err(Failure::Invalid)?;
+            let reported = checked.names.iter().zip(&checked.steps).filter(|(name, _)| placed.contains_key(*name));
+            let gone = reported.enumerate().filter(|(_, (_, planned))| planned.is_none());
+            self.tally.lock().uncounted = gone.map(|(place, (name, _))| (place, name.clone())).collect();
             if *wanted == Wanted::Run && self.controls.set(checked.controls.clone()).is_ok() {
                 let log = checked.controls.log.as_ref().map(|log| RunLog::open(log, cx)).transpose();
                 self.logs.lock().files.extend(log.map_err(Failure::Invalid)?.map(Arc::new));

@@ -28,8 +28,8 @@ pub struct Tally {
     pub bad_row_files: Vec<String>,
     pub rehearsal: Option<Vec<Intent>>,
     pub yielded: Yield,
-    /// The steps that a cluster runs without a word of their rows.
-    pub uncounted: Vec<String>,
+    /// The steps that a cluster runs without a word of their rows, each with its place in the report.
+    pub uncounted: Vec<(usize, String)>,
 }
 
 impl Tally {
@@ -94,13 +94,11 @@ impl Tally {
             }
         }
         let state = |step: &str| if status == Status::Done { StepState::Done } else { state(step) };
-        let uncounted = |name: &String| StepMetrics {
-            name: name.clone(),
-            is_uncounted: true,
-            state: state(name),
-            ..StepMetrics::default()
-        };
-        steps.extend(self.uncounted.iter().filter(|_| status != Status::Invalid).map(uncounted));
+        for (place, name) in self.uncounted.iter().filter(|_| status != Status::Invalid) {
+            let own =
+                StepMetrics { name: name.clone(), is_uncounted: true, state: state(name), ..StepMetrics::default() };
+            steps.insert(steps.len().min(*place), own);
+        }
         let standing = self.standing.iter().filter(|_| matches!(status, Status::Running | Status::Cancelled));
         Report {
             status,

@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use crate::Server;
 
 /// Those that make Spark's results ours.
-pub fn settings(zone: Tz) -> [(&'static str, String); 7] {
+pub fn settings(zone: Tz) -> [(&'static str, String); 8] {
     [
         ("spark.sql.ansi.enabled", "true"),
         ("spark.sql.storeAssignmentPolicy", "ANSI"),
@@ -23,6 +23,7 @@ pub fn settings(zone: Tz) -> [(&'static str, String); 7] {
         ("spark.sql.legacy.timeParserPolicy", "CORRECTED"),
         ("spark.sql.caseSensitive", "false"),
         ("spark.sql.parser.escapedStringLiterals", "false"),
+        ("spark.sql.analyzer.maxIterations", "1000"),
         ("spark.sql.view.maxNestedViewDepth", "5000"),
     ]
     .map(|(name, value)| (name, value.to_owned()))

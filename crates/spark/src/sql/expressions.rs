@@ -9,9 +9,18 @@ use samovar_step::spark::{self, lacking, type_name};
 use super::literals::literal;
 use super::{Column, Order, Writer, bounded};
 
+/// Whether it is only a column's, with its table's.
+pub fn is_name(sql: &str) -> bool {
+    sql.starts_with('t') && sql.contains('.') && !sql.contains([' ', '(', '['])
+}
+
+pub fn unaliased(expr: &Expr) -> &Expr {
+    if let Expr::Alias(alias) = expr { unaliased(&alias.expr) } else { expr }
+}
+
 /// Spark's own choice of a number's or a time's type may be another.
 pub fn typed(sql: &str, data_type: &DataType) -> Result<String> {
-    let (name, is_plain) = (type_name(data_type)?, !sql.contains([' ', '(']) && sql.contains(".`"));
+    let (name, is_plain) = (type_name(data_type)?, is_name(sql));
     let is_sure = matches!(data_type, DataType::Utf8 | DataType::Boolean) && sql != "NULL";
     Ok(match is_sure || is_plain || (sql.starts_with("CAST(") && sql.ends_with(&format!(" AS {name})"))) {
         true => sql.to_owned(),
@@ -33,8 +42,7 @@ impl Writer<'_> {
 
     /// As a column of a list. The number of a row stays that.
     pub fn passed(&mut self, expr: &Expr) -> Result<Column> {
-        match expr {
-            Expr::Alias(alias) => self.passed(&alias.expr),
+        match unaliased(expr) {
             Expr::Column(column) => self.column(column, false),
             _ => Ok(Column { sql: self.expr(expr)?, counts: None }),
         }

@@ -18,7 +18,7 @@ const ALIKE: &str = "abs acos add_months array_compact array_contains array_dist
     char character_length coalesce concat concat_ws contains cos crc32 degrees exp find_in_set floor format_number format_string \
     get_json_object greatest hex initcap isnan last_day least length levenshtein ln locate log log10 log2 lower make_date md5 next_day \
     octet_length parse_url pi power radians random regexp_extract regexp_extract_all regexp_replace replace reverse rlike second sha1 sha2 \
-    sign sin soundex space split sqrt struct substring substring_index tan translate trunc unbase64 unhex unix_millis unix_seconds upper \
+    sign sin soundex space split sqrt struct substring substring_index tan translate unbase64 unhex unix_micros unix_seconds upper \
     url_decode url_encode uuid";
 
 /// The others, by their names and, unless that is 0, their number of arguments. `$*` stands for all of those.
@@ -41,7 +41,6 @@ const OTHERS: &[(&str, usize, &str)] = &[
     ("starts_with", 2, "startswith($1, $2)"),
     ("ends_with", 2, "endswith($1, $2)"),
     ("from_millis", 1, "timestamp_millis($1)"),
-    ("date_trunc", 2, "date_trunc($2, $1)"),
     ("months_between", 2, "months_between($1, $2)"),
     ("make_array", 0, "array($*)"),
     ("array_concat", 0, "concat($*)"),
@@ -117,6 +116,16 @@ impl Writer<'_> {
                     unit.ok_or_else(|| lacking(name))?,
                     if name == "timestampadd" { "int($2)" } else { "$2" }
                 )
+            }
+            // Spark gives NULL for a unit that it does not know.
+            ("trunc" | "date_trunc", _) => {
+                let call = if name == "trunc" { "trunc($1, $2)" } else { "date_trunc($2, $1)" };
+                format!(
+                    "coalesce({call}, if($1 IS NULL OR $2 IS NULL, NULL, raise_error(concat('No such unit: ', $2))))"
+                )
+            }
+            ("get_json_object", _) if word(&args[1]).is_none_or(|path| path.contains('*')) => {
+                return Err(lacking("[*]").into());
             }
             ("date_format", _) if has_time => "date_format($1, $2)".to_owned(),
             ("date_format", _) => "date_format(CAST(string($1) AS timestamp_ntz), $2)".to_owned(),

@@ -1,16 +1,21 @@
 //! The nodes of a plan. Each table in the SQL has a name of its own, and each column is spelled with it, so that no
 //! name is ever ambiguous, in a correlated subquery either.
 
+use std::collections::HashSet;
+
+use datafusion::common::tree_node::TreeNode;
 use datafusion::common::{DFSchemaRef, NullEquality};
 use datafusion::logical_expr::utils::grouping_set_to_exprlist;
 use datafusion::logical_expr::{
-    Aggregate, Distinct, Expr, FetchType, GroupingSet, Join, JoinType, Limit, LogicalPlan, SkipType, TableScan, Unnest,
+    Aggregate, Distinct, Expr, FetchType, GroupingSet, Join, JoinType, Limit, LogicalPlan, Projection, SkipType,
+    TableScan, Unnest,
 };
 use samovar_model::Result;
 use samovar_step::codes::planning;
 use samovar_step::rows::InputTable;
 use samovar_step::spark::lacking;
 
+use super::expressions::{is_name, unaliased};
 use super::{Column, Order, Writer, columns_of, totals};
 
 /// It grows with each row, while the rows are in an order.
@@ -32,6 +37,11 @@ pub struct Relation {
 
 fn plain(sql: String) -> Column {
     Column { sql, counts: None }
+}
+
+fn has_subquery(expr: &Expr) -> bool {
+    expr.exists(|part| Ok(matches!(part, Expr::Exists(_) | Expr::InSubquery(_) | Expr::ScalarSubquery(_))))
+        .unwrap_or(true)
 }
 
 impl Relation {
@@ -111,13 +121,7 @@ impl Writer<'_> {
             LogicalPlan::TableScan(scan) => self.scan(scan)?,
             LogicalPlan::SubqueryAlias(alias) => self.relation(&alias.input)?,
             LogicalPlan::Subquery(query) => self.relation(&query.subquery)?,
-            LogicalPlan::Projection(node) => {
-                let input = self.open(&node.input, true)?;
-                let columns =
-                    self.within(&node.input, &input, |this| node.expr.iter().map(|expr| this.passed(expr)).collect())?;
-                let is_computed = node.expr.iter().any(|expr| !matches!(expr.clone().unalias(), Expr::Column(_)));
-                Relation { columns, is_computed, ..input }
-            }
+            LogicalPlan::Projection(node) => self.project(node)?,
             LogicalPlan::Filter(node) => {
                 let input = self.open(&node.input, false)?;
                 let condition = self.within(&node.input, &input, |this| this.expr(&node.predicate))?;
@@ -189,6 +193,27 @@ impl Writer<'_> {
         )
     }
 
+    /// A step adds its fields one by one, and Spark takes minutes over a hundred SELECTs within each other. So a list
+    /// takes the place of the one before, unless it would compute something of that anew.
+    fn project(&mut self, node: &Projection) -> Result<Relation> {
+        let is_list = matches!(*node.input, LogicalPlan::Projection(_));
+        let mut input = if is_list { self.relation(&node.input)? } else { self.open(&node.input, true)? };
+        let is_computed = |column: &&datafusion::common::Column| {
+            node.input.schema().maybe_index_of_column(column).is_some_and(|index| !is_name(&input.columns[index].sql))
+        };
+        let mut passed = HashSet::new();
+        let fits = |expr| match unaliased(expr) {
+            Expr::Column(column) => passed.insert(column),
+            other => !other.column_refs().iter().any(is_computed) && !has_subquery(other),
+        };
+        if input.is_computed && !node.expr.iter().all(fits) {
+            input = self.closed(input, node.input.schema());
+        }
+        let columns: Vec<Column> =
+            self.within(&node.input, &input, |this| node.expr.iter().map(|expr| this.passed(expr)).collect())?;
+        Ok(Relation { is_computed: !columns.iter().all(|column| is_name(&column.sql)), columns, ..input })
+    }
+
     fn scan(&mut self, scan: &TableScan) -> Result<Relation> {
         let Some(InputTable { index, schema, numbered }) = scan.source.downcast_ref() else {
             let plan = scan.source.get_logical_plan().ok_or_else(|| lacking(&scan.table_name))?;
@@ -209,13 +234,17 @@ impl Writer<'_> {
         else {
             return Err(lacking("limit").into());
         };
-        let mut input = self.relation(&node.input)?;
-        if matches!(*node.input, LogicalPlan::Limit(_)) || input.clauses.contains(" LIMIT ") {
-            input = self.closed(input, node.input.schema());
-        }
+        let count = fetch.filter(|count| count + skip < i32::MAX as usize).ok_or_else(|| lacking("offset"))?;
+        // Spark takes the first rows only of a sort. Of other rows it takes any.
+        let mut input = if matches!(&*node.input, LogicalPlan::Sort(sort) if sort.fetch.is_none()) {
+            self.relation(&node.input)?
+        } else {
+            let (mut input, number) = self.numbered(&node.input, true)?;
+            input.clauses.extend(number.map(|number| format!("\nORDER BY {number}")));
+            input
+        };
         self.needs_lost_order |= input.order == Order::Lost;
-        input.clauses +=
-            &format!(" LIMIT {}", fetch.map_or("ALL".to_owned(), |count| count.min(i32::MAX as usize).to_string()));
+        input.clauses += &format!(" LIMIT {count}");
         input.clauses.extend((skip > 0).then(|| format!(" OFFSET {skip}")));
         Ok(input)
     }

@@ -1,12 +1,13 @@
 //! Aggregates and windows. Where ours follow the order of the rows, Spark's are told it by the rows' numbers.
 
+use arrow::datatypes::DataType;
 use datafusion::logical_expr::expr::{AggregateFunction, NullTreatment, WindowFunction};
 use datafusion::logical_expr::{Expr, WindowFrameBound, WindowFrameUnits};
 use datafusion::scalar::ScalarValue;
 use samovar_model::Result;
 use samovar_step::spark::lacking;
 
-use super::expressions::typed;
+use super::expressions::{typed, unaliased};
 use super::{Column, Order, Writer};
 
 const ALIKE: &str = "avg bool_and bool_or collect_list collect_set corr count covar_pop covar_samp cume_dist dense_rank first_value grouping \
@@ -25,15 +26,12 @@ fn name_of(ours: &str) -> Result<&str> {
     }
 }
 
-fn call_of(expr: &Expr) -> &Expr {
-    if let Expr::Alias(alias) = expr { call_of(&alias.expr) } else { expr }
-}
-
 pub fn follows_order(expr: &Expr) -> bool {
-    matches!(call_of(expr), Expr::AggregateFunction(call) if OF_ORDER.contains(&call.func.name()) && call.params.order_by.is_empty())
+    matches!(unaliased(expr), Expr::AggregateFunction(call) if OF_ORDER.contains(&call.func.name()) && call.params.order_by.is_empty())
 }
 
-fn bound(bound: &WindowFrameBound) -> Result<String> {
+/// `key` is the type of what the rows are ordered by.
+fn bound(bound: &WindowFrameBound, key: Option<&DataType>) -> Result<String> {
     let (distance, way) = match bound {
         WindowFrameBound::CurrentRow => return Ok("CURRENT ROW".to_owned()),
         WindowFrameBound::Preceding(distance) => (distance, "PRECEDING"),
@@ -41,6 +39,12 @@ fn bound(bound: &WindowFrameBound) -> Result<String> {
     };
     let distance = match distance {
         _ if distance.is_null() => "UNBOUNDED".to_owned(),
+        ScalarValue::IntervalMonthDayNano(Some(span)) if key == Some(&DataType::Date32) => {
+            match (span.months, span.nanoseconds) {
+                (0, 0) => span.days.to_string(),
+                _ => return Err(lacking(distance).into()),
+            }
+        }
         ScalarValue::IntervalMonthDayNano(Some(span)) if span.months == 0 => {
             format!("INTERVAL {} DAYS {} MICROSECONDS", span.days, span.nanoseconds / 1000)
         }
@@ -53,7 +57,7 @@ fn bound(bound: &WindowFrameBound) -> Result<String> {
 impl Writer<'_> {
     /// `number` is that of each row, if they have the `order` that a local run has.
     pub fn total(&mut self, expr: &Expr, number: Option<&str>, order: Order) -> Result<Column> {
-        let Expr::AggregateFunction(AggregateFunction { func, params }) = call_of(expr) else {
+        let Expr::AggregateFunction(AggregateFunction { func, params }) = unaliased(expr) else {
             return Err(lacking(expr).into());
         };
         let (name, arguments) = (func.name(), self.exprs(&params.args)?);
@@ -108,7 +112,7 @@ impl Writer<'_> {
     }
 
     pub fn window(&mut self, expr: &Expr, number: Option<&str>, order: Order) -> Result<String> {
-        let Expr::WindowFunction(call) = call_of(expr) else { return Err(lacking(expr).into()) };
+        let Expr::WindowFunction(call) = unaliased(expr) else { return Err(lacking(expr).into()) };
         let WindowFunction { fun, params } = &**call;
         let (name, frame) = (name_of(fun.name())?, &params.window_frame);
         if params.distinct || params.filter.is_some() || frame.units == WindowFrameUnits::Groups {
@@ -138,8 +142,13 @@ impl Writer<'_> {
         );
         clauses.extend((!keys.is_empty()).then(|| format!("ORDER BY {}", keys.join(", "))));
         if has_frame {
+            let key = params.order_by.first().map(|key| self.type_of(&key.expr)).transpose()?;
             let units = if is_whole { WindowFrameUnits::Rows } else { frame.units };
-            clauses.push(format!("{units} BETWEEN {} AND {}", bound(&frame.start_bound)?, bound(&frame.end_bound)?));
+            clauses.push(format!(
+                "{units} BETWEEN {} AND {}",
+                bound(&frame.start_bound, key.as_ref())?,
+                bound(&frame.end_bound, key.as_ref())?
+            ));
         }
         let nulls = if params.null_treatment == Some(NullTreatment::IgnoreNulls) { " IGNORE NULLS" } else { "" };
         typed(&format!("{name}({}){nulls} OVER ({})", arguments.join(", "), clauses.join(" ")), &self.type_of(expr)?)
