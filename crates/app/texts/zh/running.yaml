@@ -37,6 +37,10 @@ controls:
   metrics/connection: [连接, 把每个指标写成一行的数据库。]
   metrics/table: [表, "该数据库中的表，不存在时自动创建。须有文本列 `metric_name` 和 `metric_value`。"]
   metrics/job: [作业名, 指标归属的名称。不设置时使用管道名。]
+  spark: [Spark, 在 Spark 上运行时适用的设置。]
+  spark/connection: [连接, 配置了 Spark 地址的 Hive 连接。不设置时使用项目中唯一的一个。]
+  spark/settings: [Spark 参数, "用于本次运行会话的 Spark 配置项，例如 `spark.sql.shuffle.partitions`。"]
+  spark/staging: [暂存文件夹, 集群上暂存本机数据的文件夹。不设置时使用该连接所在数据库的文件夹。]
 action:
   when: [执行条件, 有多条连线进入时何时执行。所有上游都结束后只执行一次。]
   when/all: [全部到达, 所有实际经过的分支都已到达。]
