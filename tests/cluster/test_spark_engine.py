@@ -63,7 +63,7 @@ def same(one, other):
     return math.isclose(one, other, rel_tol=1e-14) if isinstance(one, float) and isinstance(other, float) else one == other
 
 
-@pytest.mark.parametrize("case", cases())
+@pytest.mark.parametrize("case", [*cases()])
 def test_each_relational_case(project, case):
     document = {"version": 1, **{key: case[key] for key in ["steps", "parameters", "error-limit"] if key in case}}
     (project / "p.pipeline.yaml").write_text(json.dumps(document))
@@ -230,6 +230,7 @@ def slow(numbers, times, table):
 
 def busy(project):
     """A run whose statement has had time to begin."""
+    assert on_cluster(project) == ["s0", "s1", "s2"]
     process = project.start("run", "p.pipeline.yaml", *SPARK)
     while process.poll() is None and not project.leftovers():
         time.sleep(0.1)

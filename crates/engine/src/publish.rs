@@ -7,7 +7,6 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 use samovar_model::controls::Level;
 use samovar_model::dirty::State;
-use samovar_model::pipeline::Pipeline;
 use samovar_model::report::{Status, Yield};
 use samovar_model::{Problem, Problems, Result, secrets};
 use samovar_step::Plan;
@@ -148,7 +147,7 @@ impl Run {
                 self.tally.lock().locations = claim.locations();
             }
         })?;
-        warnings.extend(tell_sources(checked, &self.pipeline, &records));
+        warnings.extend(tell_sources(checked, &records));
         claim.committed(records);
         (series.rows_read, series.bad_rows) = (rows_read, Some(attempt.error_limit.clone()));
         let mut tally = self.tally.lock();
@@ -167,7 +166,7 @@ impl Run {
         let mut has_run = false;
         for (step, plan) in checked.plans() {
             if let Plan::Sink { sink, .. } = plan {
-                has_run |= sink.begin(&self.stop).map_err(|problems| problems.step(&self.pipeline.steps[step].name))?;
+                has_run |= sink.begin(&self.stop).map_err(|problems| problems.step(&checked.names[step]))?;
             }
         }
         Ok(has_run)
@@ -264,9 +263,9 @@ impl Run {
 }
 
 /// Gives what went wrong, as warnings.
-fn tell_sources(checked: &Checked, pipeline: &Pipeline, records: &[Record]) -> Vec<Problem> {
+fn tell_sources(checked: &Checked, records: &[Record]) -> Vec<Problem> {
     let told = checked.plans().filter_map(|(step, plan)| {
-        let (Plan::Source(source), name) = (plan, &pipeline.steps[step].name) else { return None };
+        let (Plan::Source(source), name) = (plan, &checked.names[step]) else { return None };
         let mark = records.iter().find(|record| record.step == *name)?.mark.as_ref()?;
         Some(source.committed(mark).err()?.step(name))
     });

@@ -25,7 +25,7 @@ impl Run {
                     attempt.rehearsal.as_ref().map(|(_, found)| found.lock().clone()).unwrap_or_default();
                 let mut intents = Vec::new();
                 for (step, plan) in checked.plans() {
-                    let name = &self.pipeline.steps[step].name;
+                    let name = &checked.names[step];
                     let own = match plan {
                         Plan::Operate { operator, .. } => operator.intents(),
                         _ => of_sinks.remove(name).unwrap_or_default(),

@@ -101,8 +101,9 @@ impl Session {
         }
     }
 
-    /// Without the server's stack.
+    /// Without the server's stack. Spark wraps an error many times, and marks each with its class in brackets.
     fn refused(&self, message: &str) -> samovar_model::Problems {
+        let message = message.rfind("Exception: [").map_or(message, |at| &message[at + "Exception: ".len()..]);
         let lines: Vec<_> = message.lines().take_while(|line| !line.starts_with("\tat ")).take(5).collect();
         problem(codes::HIVE_REFUSED, &self.shown, lines.join(" "))
     }
