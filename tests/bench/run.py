@@ -10,6 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import documents
 import loads
 import loops
 import peers
@@ -28,7 +29,7 @@ DATABASE_ROWS = 2_000_000
 
 # These time themselves.
 OWN = {"csv-to-orc": to_orc.compare, "hudi": to_hudi.compare_loads, "hbase": to_hbase.compare, "spatial": spatial.compare}
-JOBS = [*PEERS, *OWN, "kafka-to-hudi", *DATABASES, "loop"]
+JOBS = [*PEERS, *OWN, "kafka-to-hudi", "documents", *DATABASES, "loop"]
 
 # In a process of its own: a child inherits its parent's peak memory, so this one has to stay small.
 DIGEST = """
@@ -88,6 +89,9 @@ def main() -> None:
             continue
         if job in OWN:
             OWN[job](options.samovar, data, options.runs)
+            continue
+        if job == "documents":
+            documents.compare(options.samovar, data, options.runs, digest)
             continue
         if job == "kafka-to-hudi":
             to_hudi.compare_stream(options.samovar, data, options.runs, options.scale)
