@@ -18,6 +18,7 @@ pub struct Spark {
     pub zone: Tz,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a step has one")]
 pub enum Remote {
     Reading(Reading),
     /// `rows` are a plan over the step's input, with only such functions as formulas have.

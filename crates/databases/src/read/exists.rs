@@ -1,4 +1,5 @@
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use arrow::array::{AsArray, BooleanArray, RecordBatch};
@@ -75,9 +76,8 @@ impl Worker for Searching {
             let (mut session, mut tables, mut answers) = (self.0.lock(), HashMap::new(), Vec::new());
             let mut columns = arguments.columns().get(1).map(|names| names.as_string::<i32>().iter());
             for name in arguments.column(0).as_string::<i32>() {
-                if !tables.contains_key(&name) {
-                    let found = name.map(|name| session.find_table(name)).transpose()?;
-                    tables.insert(name, found.and_then(Result::ok));
+                if let Entry::Vacant(entry) = tables.entry(name) {
+                    entry.insert(name.map(|name| session.find_table(name)).transpose()?.and_then(Result::ok));
                 }
                 let column = columns.as_mut().and_then(Iterator::next);
                 answers.push(tables[&name].as_ref().is_some_and(|table| {

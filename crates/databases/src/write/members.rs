@@ -45,6 +45,7 @@ struct Times<'a> {
     latest: &'a ArrayRef,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a step has one")]
 enum Way {
     Writes(Passing),
     Previews(Mutex<Session>),

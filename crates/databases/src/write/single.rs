@@ -13,6 +13,7 @@ use crate::drivers::{Failure, firsts};
 use crate::session::Session;
 
 /// Why a row is not done.
+#[expect(clippy::large_enum_variant, reason = "it is made only on a failure")]
 pub enum Setback {
     /// It is a bad row, and nothing of it has been written.
     Row(Problem),

@@ -113,7 +113,7 @@ impl Step for HttpRequest {
             let index = field.as_ref().map(|field| input.find(&field.0)).transpose();
             arguments.extend(index.map_err(|problems| problems.at(at))?.map(|index| (role, input.column(index))));
         }
-        let maps: [(fn(String) -> Role, _, _); 3] = [
+        let maps: [(fn(_) -> _, _, _); 3] = [
             (Role::Query, &self.query, "query"),
             (Role::Header, &self.headers, "headers"),
             (Role::Form, &self.form, "form"),

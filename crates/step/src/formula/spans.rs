@@ -88,7 +88,7 @@ impl Kernel for Span {
     fn run(&self, arguments: &[ArrayRef], rows: usize) -> Result<ArrayRef> {
         let (units, times) = (arguments[0].as_string::<i32>(), arguments[2].as_primitive::<TimestampMicrosecondType>());
         let constant = (units.len() == 1 && units.is_valid(0)).then(|| self.unit(units.value(0))).transpose()?;
-        let (seconds, work): (&[i64], fn(Unit, i64, i64) -> Option<i64>) = match self {
+        let (seconds, work): (&[i64], fn(_, _, _) -> _) = match self {
             Self::Add => (arguments[1].as_primitive::<Int64Type>().values(), added),
             Self::Difference => (arguments[1].as_primitive::<TimestampMicrosecondType>().values(), difference),
         };
