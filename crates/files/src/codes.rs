@@ -83,4 +83,6 @@ samovar_model::codes! {
     BAD_NAME_FILTER: "The filter is not a regular expression: {cause}", "过滤条件不是有效的正则表达式：{cause}";
     NEEDS_QUOTES: "This value holds the delimiter or a line break, and would shift the columns. Replace those in a formula first.",
         "该值含有分隔符或换行，会导致列错位。请先用公式替换掉它们。";
+    SPARK_NEEDS_LINES: "On Spark each line must be one whole row. Correct this one, or run on this machine.", "在 Spark 上，每一行文本必须是一条完整的记录。请修正该行，或在本机运行。";
+    SPARK_NEW_KEY: "The first rows did not have these keys. Declare the fields, or run on this machine.", "开头的几行中没有这些键。请声明字段，或在本机运行。";
 }

@@ -18,6 +18,7 @@ mod reading;
 mod siblings;
 pub mod sink;
 pub mod source;
+pub mod spark;
 mod strings;
 mod text;
 

@@ -48,31 +48,44 @@ impl Destination {
     }
 }
 
-struct FileSink<F> {
-    target: Place,
+/// A step's `path`, `replaces` and `unique-name`.
+pub(crate) type Settings<'a> = (&'a str, &'a Option<Replaces>, UniqueName);
+
+/// Where a step's file goes, and which others it replaces.
+pub(crate) struct Placing {
+    pub target: Place,
     replaces: Option<Replaces>,
     is_unique: bool,
     project: Project,
+}
+
+struct FileSink<F> {
+    placing: Placing,
     create: F,
 }
 
-/// For a step's `path`, `replaces` and `unique-name`.
-pub(crate) fn plan<F>(
-    rows: Rows,
-    (path, replaces, unique): (&str, &Option<Replaces>, UniqueName),
-    cx: &PlanContext,
-    create: F,
-) -> Result<Plan>
+pub(crate) fn plan<F>(rows: Rows, settings: Settings, cx: &PlanContext, create: F) -> Result<Plan>
 where
     F: Fn(Destination) -> Result<Box<dyn RowFile>> + Send + Sync + 'static,
 {
-    replaces.as_ref().map(Replaces::pattern).transpose()?;
-    let (target, project) = (crate::paths::target(path, cx)?, cx.project.clone());
-    let sink = FileSink { target, replaces: replaces.clone(), is_unique: unique.0, project, create };
+    let sink = FileSink { placing: Placing::new(settings, cx)?, create };
     Ok(Plan::Sink { rows, clustered_by: Vec::new(), sink: Arc::new(sink) })
 }
 
-impl<F> FileSink<F> {
+impl Placing {
+    pub fn new((path, replaces, unique): Settings, cx: &PlanContext) -> Result<Self> {
+        replaces.as_ref().map(Replaces::pattern).transpose()?;
+        let (target, project) = (crate::paths::target(path, cx)?, cx.project.clone());
+        Ok(Self { target, replaces: replaces.clone(), is_unique: unique.0, project })
+    }
+
+    /// For the file `from`, in `staging`.
+    pub fn prepared(&self, from: Place, staging: &Place) -> Prepared {
+        let (to, replacing) = self.next();
+        let deeds = replacing.into_iter().map(|replacing| (staging.clone(), Arc::new(replacing) as _)).collect();
+        Prepared { deeds, ..Change { from, to, replace: true }.into() }
+    }
+
     /// The file of one run, and what removes those that it replaces.
     fn next(&self) -> (Place, Option<Replacing>) {
         let file = if self.is_unique { siblings::unique(&self.target) } else { self.target.clone() };
@@ -83,20 +96,18 @@ impl<F> FileSink<F> {
 
 impl<F: Fn(Destination) -> Result<Box<dyn RowFile>> + Send + Sync> Sink for FileSink<F> {
     fn target(&self) -> Place {
-        self.target.clone()
+        self.placing.target.clone()
     }
 
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
-        let (to, replacing) = self.next();
-        let change = Change { from: cx.staging.join("rows"), to, replace: true };
-        let deeds = replacing.into_iter().map(|replacing| (cx.staging.clone(), Arc::new(replacing) as _)).collect();
-        let file =
-            (self.create)(Destination { staged: change.from.clone(), target: self.target(), cx, finisher: None })?;
-        Ok(Box::new(OneFile { file, prepared: Prepared { deeds, ..change.into() } }))
+        let staged = cx.staging.join("rows");
+        let prepared = self.placing.prepared(staged.clone(), &cx.staging);
+        let file = (self.create)(Destination { staged, target: self.target(), cx, finisher: None })?;
+        Ok(Box::new(OneFile { file, prepared }))
     }
 
     fn rehearse(&self, _: Batches, project: &Project) -> Result<Vec<Intent>> {
-        let (file, replacing) = self.next();
+        let (file, replacing) = self.placing.next();
         let doomed = replacing.map_or(Ok(Vec::new()), |replacing| replacing.doomed(project))?;
         let exists = file.exists().map_err(|cause| file.cannot_read(cause))?;
         let intent =

@@ -11,6 +11,7 @@ use samovar_step::convert::{Conversion, Rules, nested, text};
 use samovar_step::declared::{self, Limit};
 use samovar_step::jobs::guarded;
 use samovar_step::source::{self, Chunks, Decoded, Origin, ReadContext, Source};
+use samovar_step::spark::{Remote, Spark};
 use samovar_step::{Plan, PlanContext, types};
 use samovar_storage::{Place, Wildcard};
 
@@ -46,11 +47,13 @@ pub(crate) fn plan(
     (path, filter, cut_nanoseconds): (&str, &Option<paths::NameFilter>, bool),
     format: Arc<dyn FileFormat>,
     fields_of: impl Fn(&Named) -> Result<Fields>,
+    remote: impl FnOnce(&[Named], &Spark, &str) -> Result<Remote>,
     cx: &PlanContext,
 ) -> Result<Plan> {
     let (files, wildcard) = paths::matching(path, filter, cx)?;
     let columns = fields_of(&files[0]).map_err(|problems| problems.at("path"))?;
     samovar_step::rows::unique(columns.iter().map(|field| field.name().as_str()))?;
+    cx.for_spark(|spark, word| remote(&files, spark, word));
     let parts = files.into_iter().map(|file| Part { file, format: format.clone(), constants: Vec::new() }).collect();
     let zone = cx.project.zone;
     Ok(Plan::Source(Arc::new(FileSource { columns, parts, wildcard, cut_nanoseconds, zone, is_of_cluster: false })))

@@ -105,3 +105,40 @@ pub fn type_name(data_type: &DataType) -> Result<String> {
 pub fn lacking(what: impl std::fmt::Display) -> Problem {
     Problem::new(codes::SPARK_LACKS).arg("name", what)
 }
+
+/// An expression that fails the statement with `problem` and `value`.
+pub fn failure(problem: &Problem, value: &str) -> String {
+    format!("raise_error(concat({}, coalesce(cast({value} as string), 'NULL')))", text(&format!("{problem} ")))
+}
+
+/// A regular expression for the spellings of a type that Spark's `cast` reads as we do. Where the type `is_inferred`,
+/// it leaves out those that would widen it.
+pub fn spelling(kind: &DataType, is_inferred: bool) -> Result<String> {
+    let (day, time) = ("[0-9]{4}-[0-9]{2}-[0-9]{2}", "[ T][0-9]{2}:[0-9]{2}:[0-9]{2}([.][0-9]{1,6})?");
+    let (whole, zeros) = if is_inferred { ("-?(0|[1-9][0-9]{0,16})", "") } else { ("-?[0-9]+", "0*") };
+    let form = match kind {
+        DataType::Boolean => "(?i:true|false)".to_owned(),
+        DataType::Int8 | DataType::Int16 | DataType::Int32 | DataType::Int64 | DataType::Decimal128(_, 0) => {
+            whole.to_owned()
+        }
+        DataType::Decimal128(_, scale) => format!("{whole}([.][0-9]{{1,{scale}}}{zeros})?"),
+        // Past these exponents Spark gives infinity or zero.
+        DataType::Float64 => format!("{whole}([.][0-9]+)?([eE][-+]?[0-2]?[0-9]{{1,2}})?|NaN|-?Infinity"),
+        DataType::Date32 => day.to_owned(),
+        DataType::Timestamp(_, None) => format!("{day}({time})?"),
+        DataType::Timestamp(..) => format!("{day}{time}(Z|[-+][0-9]{{2}}(:[0-9]{{2}}){{0,2}})"),
+        other => return Err(lacking(types::name(other)).into()),
+    };
+    Ok(format!("^ *({form})? *$"))
+}
+
+/// The text `value` as `field`: NULL if it is blank, and a failure unless it has the [`spelling`].
+pub fn parsed(value: &str, field: &arrow::datatypes::Field, is_inferred: bool) -> Result<String> {
+    let kind = field.data_type();
+    if *kind == DataType::Utf8 {
+        return Ok(value.to_owned());
+    }
+    let problem = Problem::new(codes::NOT_OF_TYPE).arg("type", types::name(kind)).field(field.name());
+    let (form, failure) = (text(&spelling(kind, is_inferred)?), failure(&problem, value));
+    Ok(format!("cast(if({value} not rlike {form}, {failure}, nullif(trim({value}), '')) as {})", type_name(kind)?))
+}

@@ -66,12 +66,12 @@ samovar_model::codes! {
     RESERVED_NAME: "Iceberg reserves this name for itself. Rename the column.", "该名称是 Iceberg 的保留名称，请重命名该列。";
     HUDI_FAILED: "The Hudi table cannot be used: {cause}.", "无法使用该 Hudi 表：{cause}。";
     HUDI_UNKNOWN: "This Hudi table has {cause}, and so cannot be read from its files here. Read it with `sql`.", "该 Hudi 表设置了 {cause}，无法在此直接读取其文件。请用 `sql` 读取。";
-    HUDI_VERSION: "This Hudi table has version {version}, and only version 6 is written here. Nothing was changed. Load it with Spark, or make it with hoodie.write.table.version=6.",
-        "该 Hudi 表的版本是 {version}，此处只能写入版本 6。表未被改动。请用 Spark 写入，或以 hoodie.write.table.version=6 建表。";
-    HUDI_METADATA_TABLE: "This Hudi table has a metadata table ({cause}), which would hide rows written here. Nothing was changed. Write to it once from Spark with hoodie.metadata.enable=false, which removes that.",
-        "该 Hudi 表启用了元数据表（{cause}），此处写入的数据对它不可见。表未被改动。请先用 Spark 以 hoodie.metadata.enable=false 写入一次，以移除元数据表。";
-    HUDI_NOT_WRITTEN: "This Hudi table has what cannot be written safely here: {cause}. Nothing was changed. Load it with Spark.",
-        "该 Hudi 表含有此处无法安全写入的设置：{cause}。表未被改动，请用 Spark 写入。";
+    HUDI_VERSION: "This Hudi table has version {version}, and only version 6 is written here. Nothing was changed. Give the connection a `spark`, or make it with hoodie.write.table.version=6.",
+        "该 Hudi 表的版本是 {version}，此处只能写入版本 6。表未被改动。请为连接设置 `spark`，或以 hoodie.write.table.version=6 建表。";
+    HUDI_METADATA_TABLE: "This Hudi table has a metadata table ({cause}), which would hide rows written here. Nothing was changed. Give the connection a `spark`, or write to it once from Spark with hoodie.metadata.enable=false, which removes that.",
+        "该 Hudi 表启用了元数据表（{cause}），此处写入的数据对它不可见。表未被改动。请为连接设置 `spark`，或先用 Spark 以 hoodie.metadata.enable=false 写入一次，以移除元数据表。";
+    HUDI_NOT_WRITTEN: "This Hudi table has what cannot be written safely here: {cause}. Nothing was changed. Give the connection a `spark`, which then loads it.",
+        "该 Hudi 表含有此处无法安全写入的设置：{cause}。表未被改动。请为连接设置 `spark`，由它写入。";
     HUDI_WRITE_PENDING: "Another program's {action} at {instant} is not finished, so nothing was written. It is rolled back once it has been still for {minutes} minutes, or at once with hoodie.cleaner.policy.failed.writes=EAGER.",
         "其他程序在 {instant} 发起的 {action} 尚未结束，因此未写入数据。它静止 {minutes} 分钟后会被回滚；设置 hoodie.cleaner.policy.failed.writes=EAGER 可立即回滚。";
     HUDI_SERVICE_PENDING: "Another program has planned a {action} at {instant}, so nothing was written. Let it finish, or unschedule it there.",
@@ -94,4 +94,7 @@ samovar_model::codes! {
     NOT_A_FOLDER_NAME: "In this table the value would not name one visible folder.", "在该表中，这个值无法作为一个可见文件夹的名称。";
     DELETES_NEED_COLUMN: "The rows have `_hoodie_is_deleted`, but the table lacks that column, so deletes would be stored as rows. Add the boolean column, or drop the field.",
         "数据中有 `_hoodie_is_deleted` 字段，但表中没有该列，删除记录会被当作普通行写入。请为表添加这个布尔列，或去掉该字段。";
+    SPARK_LOAD_UNKNOWN: "Spark was appending to `{name}` when the run was cut short, and it is not known whether it finished. The rows were not sent again. Unless the table gets a commit with {mark}, load them again.",
+        "运行中断时 Spark 正在向 `{name}` 追加数据，无法确定是否已完成，因此没有再次发送。如果该表始终没有带 {mark} 的提交，请重新写入。";
+    SPARK_TYPED_TEXT: "In a text table Spark reads a malformed value as NULL. To allow that, read the table with `sql`.", "Spark 会把文本表中格式有误的值读成 NULL。如可接受，请用 `sql` 读取该表。";
 }

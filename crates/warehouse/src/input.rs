@@ -6,12 +6,14 @@ use samovar_files::orc::Orc;
 use samovar_files::parquet::Parquet;
 use samovar_files::paths::Named;
 use samovar_files::source::{FileFormat, FileSource, Part};
+use samovar_files::spark::Clock;
 use samovar_hive::Cluster;
 use samovar_model::project::Project;
 use samovar_model::template::Quoting;
 use samovar_model::{Problem, Result, names};
 use samovar_step::codes::UNKNOWN_COLUMN;
 use samovar_step::source::{Chunks, ReadContext, Source};
+use samovar_step::spark::lacking;
 use samovar_step::{Category, Plan, PlanContext, Step};
 use samovar_storage::Place;
 use schemars::JsonSchema;
@@ -19,7 +21,7 @@ use serde::Deserialize;
 
 use crate::catalog::{self, Catalog, Found, descriptor};
 use crate::table::{Column, Format, Table, TableName};
-use crate::{codes, partition, query};
+use crate::{codes, partition, query, remote};
 
 /// Hive's UNION leaves a table's files in folders.
 const MAX_DEPTH: usize = 8;
@@ -87,6 +89,7 @@ impl Step for HiveInput {
 
         let wanted = self.wanted(&found.table, cx).map_err(|problems| problems.at("partition"))?;
         let is_pruned = wanted.iter().any(Option::is_some);
+        let mut files: Option<Arc<TableSource>> = None;
         let (source, is_empty): (Arc<dyn Source>, _) = match (&found.iceberg, &found.hudi) {
             (_, Some(hudi)) => {
                 let source = hudi.source(&found.table, &wanted, cx.project)?;
@@ -94,24 +97,16 @@ impl Step for HiveInput {
                 (Arc::new(source), is_empty)
             }
             (Some(iceberg), _) => {
-                let source = iceberg.source(found.table.partitions.iter().zip(wanted), cx.project)?;
+                let source = iceberg.source(found.table.partitions.iter().zip(wanted.clone()), cx.project)?;
                 let is_empty = is_pruned && source.is_empty()?;
                 (Arc::new(source), is_empty)
             }
             (None, None) => {
                 let folders = folders(&mut catalog, &name, &found, &wanted, cx)?;
                 let (cluster, project, is_empty) = (catalog.cluster().cloned(), cx.project.clone(), folders.is_empty());
-                (
-                    Arc::new(TableSource {
-                        name,
-                        found,
-                        folders,
-                        cluster,
-                        project,
-                        cut_nanoseconds: self.cut_nanoseconds,
-                    }),
-                    is_empty,
-                )
+                let (name, found, cut_nanoseconds) = (name.clone(), found.clone(), self.cut_nanoseconds);
+                let source = Arc::new(TableSource { name, found, folders, cluster, project, cut_nanoseconds });
+                (files.insert(source).clone(), is_empty)
             }
         };
         // A partition that has not arrived must not pass for an empty one.
@@ -119,6 +114,11 @@ impl Step for HiveInput {
             let partition = cx.parameters.fill(&self.partition, Quoting::Text)?;
             return Err(Problem::new(codes::NO_SUCH_PARTITION).arg("partition", partition).at("partition").into());
         }
+        cx.for_spark(|spark, _| {
+            remote::reach(catalog.cluster(), spark)?;
+            let reading = remote::table((&name, &found), &wanted, &source.schema(), Clock::new(spark, cx))?;
+            files.map_or(Ok(()), |files| files.refuse_for_spark()).map(|()| reading)
+        });
         Ok(Plan::Source(source))
     }
 }
@@ -209,15 +209,10 @@ impl TableSource {
         }
         Ok(())
     }
-}
 
-impl Source for TableSource {
-    fn schema(&self) -> SchemaRef {
-        self.files(Vec::new()).schema()
-    }
-
-    fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
-        let (mut catalog, mut parts) = (Catalog::open(self.cluster.as_ref(), &self.project)?, Vec::new());
+    /// Visits each partition with its place and its own definition.
+    fn visit(&self, mut visit: impl FnMut(&Folder, &Place, &Table) -> Result<()>) -> Result<()> {
+        let mut catalog = Catalog::open(self.cluster.as_ref(), &self.project)?;
         for folders in self.folders.chunks(partition::BATCH) {
             let names: Vec<_> = folders.iter().map(|folder| folder.name.clone()).collect();
             for (folder, described) in folders.iter().zip(partition::described(&mut catalog, &self.name, &names)?) {
@@ -232,17 +227,39 @@ impl Source for TableSource {
                     }
                     _ => (self.found.folder.join(&folder.name), None),
                 };
-                let table = own.as_ref().unwrap_or(&self.found.table);
-                let format: Arc<dyn FileFormat> = match table.format {
-                    Format::Orc => Arc::new(Orc),
-                    Format::Text => Arc::new(table.text.clone()),
-                    Format::Parquet | Format::Iceberg | Format::Hudi => Arc::new(Parquet),
-                };
-                self.list(&place, 0, &mut |file| {
-                    parts.push(Part { file, format: format.clone(), constants: folder.values.clone() })
-                })?;
+                visit(folder, &place, own.as_ref().unwrap_or(&self.found.table))?;
             }
         }
+        Ok(())
+    }
+
+    /// Spark leaves out the files in subfolders, and takes every partition to have the table's format.
+    fn refuse_for_spark(&self) -> Result<()> {
+        self.visit(|_, place, own| {
+            let is_flat = catalog::visible(place)?.iter().all(|entry| !entry.stat.is_folder);
+            let is_plain = own.format == self.found.table.format && own.text.header_lines == 0;
+            if is_flat && is_plain { samovar_files::spark::reach(place) } else { Err(lacking(place).into()) }
+        })
+    }
+}
+
+impl Source for TableSource {
+    fn schema(&self) -> SchemaRef {
+        self.files(Vec::new()).schema()
+    }
+
+    fn read(self: Arc<Self>, cx: ReadContext) -> Result<Chunks> {
+        let mut parts = Vec::new();
+        self.visit(|folder, place, table| {
+            let format: Arc<dyn FileFormat> = match table.format {
+                Format::Orc => Arc::new(Orc),
+                Format::Text => Arc::new(table.text.clone()),
+                Format::Parquet | Format::Iceberg | Format::Hudi => Arc::new(Parquet),
+            };
+            self.list(place, 0, &mut |file| {
+                parts.push(Part { file, format: format.clone(), constants: folder.values.clone() })
+            })
+        })?;
         Arc::new(self.files(parts)).read(cx)
     }
 }

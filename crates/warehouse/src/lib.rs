@@ -10,6 +10,7 @@ mod iceberg;
 mod input;
 mod partition;
 pub mod query;
+mod remote;
 pub mod table;
 mod text;
 mod write;

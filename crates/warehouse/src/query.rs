@@ -125,6 +125,16 @@ pub fn execute(cluster: &Cluster, engine: Engine, statements: &[String], stop: &
     run(cluster, engine, statements, stop, |_, _| Ok(()))
 }
 
+/// One column of a statement's rows, as text.
+pub(crate) fn column(session: &mut Session, statement: &str, column: usize) -> Result<Vec<String>> {
+    session.execute(statement)?;
+    let mut texts = Vec::new();
+    while let Some(results) = session.fetch()? {
+        texts.extend(results.values(column).map(|value| value.map(Value::text).unwrap_or_default()));
+    }
+    Ok(texts)
+}
+
 struct Query {
     cluster: Cluster,
     /// The last is the query.
@@ -156,6 +166,7 @@ pub(crate) fn plan(connection: Option<&str>, sql: &Hql, cut_nanoseconds: bool, c
         &probe.ok_or_else(|| Problem::new(codes::NOT_A_HIVE_QUERY).at("sql"))?,
         &CancellationToken::new(),
     )?;
+    cx.for_spark(|spark, _| crate::remote::query(&cluster, &statements, &schema, spark, cx));
     Ok(Plan::Source(Arc::new(Query { cluster, statements, schema, cut_nanoseconds })))
 }
 

@@ -8,6 +8,7 @@ mod postgres;
 pub mod postgres_binary;
 mod sqlite;
 
+pub use self::mysql::offset as mysql_offset;
 use arrow::datatypes::DataType;
 use async_trait::async_trait;
 

@@ -112,7 +112,9 @@ impl Step for TableInput {
             .map_err(|problems| problems.at("sql"))?;
         cx.being_read.lock().insert(address.identity());
         let decoder = Decoder::new(columns, &self.fields, "fields", cx)?;
-        Ok(Plan::Source(Arc::new(DatabaseSource { address, relation, decoder })))
+        let source = DatabaseSource { address, relation, decoder };
+        cx.for_spark(|spark, word| source.remote(spark, word));
+        Ok(Plan::Source(Arc::new(source)))
     }
 }
 

@@ -8,6 +8,7 @@ mod lookup;
 mod ranges;
 mod search;
 mod source;
+mod spark;
 mod ties;
 mod window;
 

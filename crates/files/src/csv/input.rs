@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::UNKNOWN_FIELD;
 use samovar_step::source::{Chunk, Chunks, Origin, ReadContext, Source};
+use samovar_step::spark::{Remote, lacking};
 use samovar_step::types::Cast;
 use samovar_step::{Category, Plan, PlanContext, Step};
 use samovar_storage::{Place, Wildcard};
@@ -99,6 +100,7 @@ impl Step for CsvInput {
             keep_empty_rows: self.keep_empty_rows,
             encoding,
         });
+        cx.for_spark(|_, word| self.remote(&files, &sample, &fields, word));
         let row_bytes = (sample.bytes / sample.rows.max(1)).max(1);
         Ok(Plan::Source(Arc::new(CsvSource {
             settings: self.clone(),
@@ -134,6 +136,29 @@ struct Sample {
 impl CsvInput {
     fn has_header(&self) -> bool {
         self.header.unwrap_or(true)
+    }
+
+    fn remote(&self, files: &[Named], sample: &Sample, fields: &Fields, word: &str) -> Result<Remote> {
+        let lines = crate::spark::lines(files, fields.encoding, self.has_header(), word)?;
+        // Spark skips the empty lines that would then be rows.
+        let keeps_empty_rows = self.keep_empty_rows || fields.columns.len() == 1;
+        let settings = [
+            ("file-field", self.file_field.is_some()),
+            ("line-field", self.line_field.is_some()),
+            ("skip-lines", self.skip_lines.is_some_and(|count| count > 0)),
+            ("keep-empty-rows", keeps_empty_rows),
+        ];
+        settings.into_iter().try_for_each(|(setting, is_set)| if is_set { Err(lacking(setting)) } else { Ok(()) })?;
+        let dialect = sample.dialect.as_ref().ok_or_else(|| Problem::new(codes::EMPTY_FILE))?;
+        for file in files {
+            let Some(Opened { head, names, .. }) = self.open(file, Some(dialect))? else { continue };
+            let has_same_header = head.first_line() == 1 && head.header_lines() == 1 && names == sample.names;
+            if (self.has_header() && !has_same_header) || head.dialect().line_end != b'\n' {
+                return Err(lacking(head.first_cells().join(",")).file(&file.shown).into());
+            }
+        }
+        super::spark::refuse_samples(fields, &sample.columns)?;
+        super::spark::rows(lines, fields, dialect).map(Remote::Reading)
     }
 
     /// `None` for an empty file. Without `known`, the dialect comes from the settings and the file.

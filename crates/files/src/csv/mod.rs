@@ -11,6 +11,7 @@ mod layout;
 mod output;
 pub(crate) mod records;
 mod scan;
+mod spark;
 
 pub use bytes::open as decode_text;
 pub(crate) use dialect::{comma, double_quote, output_encoding};

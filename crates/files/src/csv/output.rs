@@ -7,6 +7,7 @@ use encoding_rs::UTF_8;
 use samovar_model::{Problem, Result};
 use samovar_step::convert::text::{self, Style};
 use samovar_step::formula::kernel;
+use samovar_step::spark::lacking;
 use samovar_step::{Category, Plan, PlanContext, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -15,6 +16,8 @@ use super::dialect::{self, Dialect, comma};
 use crate::codec::Codec;
 use crate::lines::{LineFile, Mappable, Render, Unbroken};
 use crate::siblings::{Replaces, UniqueName};
+use crate::sink::Placing;
+use crate::spark::{OneFile, Writing};
 use crate::{codes, sink};
 
 /// No number or time holds one.
@@ -93,6 +96,14 @@ impl Step for CsvOutput {
             .try_for_each(|text| Mappable(encoding).check(text))
             .map_err(|problems| problems.at("encoding"))?;
 
+        cx.for_spark(|_, _| {
+            (encoding == UTF_8).then_some(()).ok_or_else(|| lacking(encoding.name()))?;
+            let placing = Placing::new((&self.path, &self.replaces, self.unique_name), cx)?;
+            let ((rows, line), codec) = (encoder.for_spark(&input, cx)?, Codec::of(&placing.target.name()));
+            let header = start.strip_suffix('\n').map(str::to_owned);
+            OneFile { placing, writing: Writing::of_lines(line, codec)?, header }.remote(rows)
+        });
+
         let mut fields = input.columns();
         let is_odd = self.unquoted && !USUAL_DELIMITERS.contains(&encoder.delimiter.as_str());
         for (index, (_, value)) in fields.iter_mut().enumerate().filter(|_| encoding != UTF_8 || self.unquoted) {
@@ -118,12 +129,12 @@ impl Step for CsvOutput {
 /// Rows as lines of delimited text.
 #[derive(Clone)]
 pub struct Encoder {
-    delimiter: String,
-    null_text: String,
-    quote_blanks: bool,
-    quotes: bool,
-    line_end: &'static str,
-    for_spreadsheet: bool,
+    pub(super) delimiter: String,
+    pub(super) null_text: String,
+    pub(super) quote_blanks: bool,
+    pub(super) quotes: bool,
+    pub(super) line_end: &'static str,
+    pub(super) for_spreadsheet: bool,
     zone: Tz,
 }
 

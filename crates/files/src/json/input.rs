@@ -1,3 +1,4 @@
+use std::io::{BufRead, BufReader, Read};
 use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
@@ -9,6 +10,7 @@ use indexmap::IndexMap;
 use samovar_model::{Problem, Result};
 use samovar_step::formula::json_path;
 use samovar_step::source::{self, Chunk, Chunks, Origin, ReadContext, Source};
+use samovar_step::spark::{Remote, lacking};
 use samovar_step::types::Cast;
 use samovar_step::{Category, Plan, PlanContext, Step};
 use samovar_storage::{Place, Wildcard};
@@ -77,11 +79,31 @@ impl Step for JsonInput {
         let added = self.file_field.iter().map(|name| Field::new(name, DataType::Utf8, true));
         let schema = Arc::new(Schema::new(layout.fields().chain(added).collect::<Vec<_>>()));
         samovar_step::rows::unique(schema.fields().iter().map(|field| field.name().as_str()))?;
+        cx.for_spark(|_, word| self.remote(&files, &layout, word));
         Ok(Plan::Source(Arc::new(JsonSource { settings: self.clone(), files, wildcard, layout, schema })))
     }
 }
 
 impl JsonInput {
+    fn remote(&self, files: &[Named], layout: &Layout, word: &str) -> Result<Remote> {
+        let (encoding, mut first) = (csv::encoding(&self.encoding)?, Vec::new());
+        let lines = crate::spark::lines(files, encoding, false, word)?;
+        let settings = [
+            ("rows", !self.rows.is_empty()),
+            ("paths", !self.paths.is_empty()),
+            ("file-field", self.file_field.is_some()),
+            ("mask", self.fields.values().any(|cast| cast.mask.is_some())),
+        ];
+        settings.into_iter().try_for_each(|(setting, is_set)| if is_set { Err(lacking(setting)) } else { Ok(()) })?;
+        let text = csv::decode_text(&files[0].place, encoding, Arc::default());
+        let line = text.and_then(|text| BufReader::new(text.take(CHUNK_BYTES as u64)).read_until(b'\n', &mut first));
+        line.map_err(|cause| files[0].cannot_unpack(cause))?;
+        if !first.starts_with(b"{") || serde_json::from_slice::<serde::de::IgnoredAny>(&first).is_err() {
+            return Err(Problem::new(codes::SPARK_NEEDS_LINES).file(&files[0].shown).into());
+        }
+        super::spark::rows(lines, layout, self.other_fields.unwrap_or(self.fields.is_empty())).map(Remote::Reading)
+    }
+
     fn open(&self, file: &Named, fetched: Arc<AtomicU64>) -> Result<Cutter> {
         let turns = json_path::turns(self.rows.trim_end_matches("[*]"));
         let turns = turns.ok_or_else(|| Problem::new(codes::BAD_JSON_PATH).arg("path", &self.rows).at("rows"))?;

@@ -4,6 +4,7 @@ mod cutter;
 mod encoder;
 mod input;
 mod output;
+mod spark;
 
 pub use cutter::Cutter;
 pub use encoder::Encoder;

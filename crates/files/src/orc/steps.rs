@@ -1,13 +1,19 @@
 use std::sync::Arc;
 
+use arrow::datatypes::Field;
 use samovar_model::{Problem, Problems, Result};
+use samovar_step::plan::Expr;
+use samovar_step::spark::Spark;
 use samovar_step::{Category, Plan, PlanContext, Step, declared, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Compression, Orc, OrcOptions, OrcWriter};
 use crate::fit::{self, Times};
+use crate::paths::Named;
 use crate::siblings::{Replaces, UniqueName};
+use crate::sink::Placing;
+use crate::spark::{Clock, Format, OneFile, Typed, Writing, typed};
 use crate::{codes, sink, source};
 
 /// Reads ORC files.
@@ -30,7 +36,13 @@ impl Step for OrcInput {
     const ALIASES: &[&str] = &["ORC file input", "ORC文件输入"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
-        source::plan((&self.path, &self.name_filter, self.cut_nanoseconds), Arc::new(Orc), super::source::fields_of, cx)
+        let (settings, fields_of) =
+            ((self.path.as_str(), &self.name_filter, self.cut_nanoseconds), super::source::fields_of);
+        let describe = |file: &Named| Ok(Typed { fields: fields_of(file)?, options: Vec::new() });
+        let remote = |files: &[Named], spark: &Spark, word: &str| {
+            typed(("orc", Some(Clock::new(spark, cx))), files, describe, word)
+        };
+        source::plan(settings, Arc::new(Orc), fields_of, remote, cx)
     }
 }
 
@@ -66,12 +78,22 @@ impl Step for OrcOutput {
                     .into());
             }
             let value = cx.cast(&input, index, &column.data_type().clone().into(), "path")?;
-            Ok((name.to_owned(), fit::checked(value, &column, Times::Orc)))
+            Ok((column, value))
         };
-        let rows = input.clone().project(Problems::gather(input.names().enumerate().map(stored))?)?;
-        let (fields, options) = (rows.schema().fields().clone(), OrcOptions::new(self.compression));
-        sink::plan(rows, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
-            Ok(Box::new(OrcWriter::create(to, &fields, options)?))
-        })
+        let (columns, values): (Vec<_>, Vec<_>) =
+            Problems::gather(input.names().enumerate().map(stored))?.into_iter().unzip();
+        let rows = |fit: fn(Expr, &Field) -> Expr| {
+            let field = |(column, value): (&Field, &Expr)| (column.name().clone(), fit(value.clone(), column));
+            input.clone().project(columns.iter().zip(&values).map(field).collect())
+        };
+        let (settings, options) =
+            ((self.path.as_str(), &self.replaces, self.unique_name), OrcOptions::new(self.compression));
+        cx.for_spark(|spark, _| {
+            let writing = Writing::of_columns(Format::Orc(options), &columns, Clock::new(spark, cx))?;
+            OneFile { placing: Placing::new(settings, cx)?, writing, header: None }.remote(rows(|value, _| value)?)
+        });
+        let rows = rows(|value, column| fit::checked(value, column, Times::Orc))?;
+        let fields = rows.schema().fields().clone();
+        sink::plan(rows, settings, cx, move |to| Ok(Box::new(OrcWriter::create(to, &fields, options)?)))
     }
 }

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::Parquet;
-use crate::source;
+use crate::{source, spark};
 
 /// Reads Parquet files.
 #[derive(Deserialize, JsonSchema)]
@@ -32,6 +32,14 @@ impl Step for ParquetInput {
             (&self.path, &self.name_filter, self.cut_nanoseconds),
             Arc::new(Parquet),
             super::source::fields_of,
+            |files, _, word| {
+                spark::typed(
+                    ("parquet", None),
+                    files,
+                    |file| super::source::for_spark(file, self.cut_nanoseconds),
+                    word,
+                )
+            },
             cx,
         )
     }

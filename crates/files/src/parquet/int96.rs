@@ -91,7 +91,7 @@ pub fn finer(micros: &ArrayRef, nanos: &ArrayRef) -> Result<Vec<usize>> {
 /// How the writer of a file counted.
 pub struct Conventions {
     zone: Option<Tz>,
-    has_julian_dates: bool,
+    pub has_julian_dates: bool,
     has_julian_times: bool,
     has_old_offsets: bool,
 }
@@ -119,6 +119,11 @@ impl Conventions {
             has_julian_times: has_old_times || is_hive,
             has_old_offsets: has_old_times || (is_hive && get("writer.zone.conversion.legacy") != Some("false")),
         }
+    }
+
+    /// Whether INT96 times are taken as they stand.
+    pub fn leave_times(&self) -> bool {
+        self.zone.is_none() && !self.has_julian_times
     }
 
     /// `int96` are the columns that hold such times.

@@ -1,12 +1,14 @@
 use samovar_model::Result;
-use samovar_step::{Category, Plan, PlanContext, Step};
+use samovar_step::spark::lacking;
+use samovar_step::{Category, Plan, PlanContext, Step, declared};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{Compression, ParquetOptions, ParquetWriter};
 use crate::fit::{self, Times};
 use crate::siblings::{Replaces, UniqueName};
-use crate::sink;
+use crate::sink::{self, Placing};
+use crate::spark::{Clock, Format, OneFile, Writing};
 
 /// Writes a Parquet file. It is replaced only when the whole run succeeds.
 #[derive(Deserialize, JsonSchema)]
@@ -43,8 +45,14 @@ impl Step for ParquetOutput {
             rows.schema().inner().clone(),
             ParquetOptions { compression: self.compression, for_hive, is_for_avro: false },
         );
-        sink::plan(rows, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
-            Ok(Box::new(ParquetWriter::create(to, &schema, options)?))
-        })
+        let settings = (self.path.as_str(), &self.replaces, self.unique_name);
+        cx.for_spark(|spark, _| {
+            // Spark's files do not name their zone.
+            for_hive.map_or(Ok(()), |_| Err(lacking("for-hive")))?;
+            let columns = Vec::from_iter(schema.fields().iter().map(|field| declared::plain_field(field)));
+            let writing = Writing::of_columns(Format::Parquet(options), &columns, Clock::new(spark, cx))?;
+            OneFile { placing: Placing::new(settings, cx)?, writing, header: None }.remote(rows.clone())
+        });
+        sink::plan(rows, settings, cx, move |to| Ok(Box::new(ParquetWriter::create(to, &schema, options)?)))
     }
 }

@@ -5,19 +5,22 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
-use arrow::datatypes::Fields;
+use arrow::datatypes::{DataType, Field, Fields};
 use bytes::Bytes;
 use parquet::arrow::ProjectionMask;
 use parquet::arrow::arrow_reader::{ArrowReaderMetadata, ArrowReaderOptions, ParquetRecordBatchReaderBuilder};
 use parquet::file::reader::{ChunkReader, Length};
 use samovar_model::{Problems, Result};
+use samovar_step::declared;
 use samovar_step::source::{Chunk, Chunks, Decoded};
+use samovar_step::spark::lacking;
 use samovar_storage::Reader;
 
 use super::int96::{self, Conventions};
 use crate::codes::BAD_PARQUET;
 use crate::paths::Named;
 use crate::source::{self, FileFormat, FileRead, Raw};
+use crate::spark::Typed;
 
 const SLICE_BYTES: usize = 12 << 20;
 
@@ -66,6 +69,26 @@ pub fn footer(file: &Named) -> Result<Arc<parquet::file::metadata::ParquetMetaDa
 
 pub fn fields_of(file: &Named) -> Result<Fields> {
     Ok(open(file)?.2.schema().fields().clone())
+}
+
+/// Fails for times that Spark would shift otherwise, or cut.
+pub(super) fn for_spark(file: &Named, cut_nanoseconds: bool) -> Result<Typed> {
+    let (_, stored, metadata) = open(file)?;
+    let (conventions, has_int96) = (Conventions::of(&stored, None), stored.schema() != metadata.schema());
+    let pairs = stored.metadata().file_metadata().key_value_metadata();
+    let is_of_spark = pairs.into_iter().flatten().any(|pair| pair.key == "org.apache.spark.version");
+    let has_times = |field: &Field| matches!(field.data_type(), DataType::Timestamp(..));
+    let fields = metadata.schema().fields().clone();
+    if (has_int96 && !(conventions.leave_times() && (is_of_spark || cut_nanoseconds)))
+        || (conventions.has_julian_dates && fields.iter().any(|field| declared::any(field, &has_times)))
+    {
+        return Err(lacking("INT96").file(&file.shown).into());
+    }
+    let calendar = if conventions.has_julian_dates { "LEGACY" } else { "CORRECTED" };
+    Ok(Typed {
+        fields,
+        options: vec![("datetimeRebaseMode", calendar.into()), ("int96RebaseMode", "CORRECTED".into())],
+    })
 }
 
 impl FileFormat for Parquet {

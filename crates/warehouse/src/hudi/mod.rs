@@ -10,6 +10,7 @@ mod options;
 mod read;
 mod schema;
 mod slices;
+mod spark;
 mod table;
 mod timeline;
 mod write;

@@ -164,10 +164,10 @@ impl Iceberg {
         reserved.map_or(Ok(()), |column| Err(Problem::new(codes::RESERVED_NAME).field(&column.name).into()))
     }
 
-    pub fn refuse_to_write(&self) -> Result<()> {
+    /// Spark lacks them too, or takes them for others.
+    pub fn refuse_foreign_types(&self) -> Result<()> {
         self.refuse_reserved_names()?;
-        let refuse = |cause: String| Err(Problem::because(codes::ICEBERG_NOT_WRITTEN, cause).into());
-        let (schema, version) = (self.metadata.current_schema(), self.metadata.format_version());
+        let schema = self.metadata.current_schema();
         let is_foreign = |field: &Field| {
             matches!(
                 field.data_type(),
@@ -176,15 +176,33 @@ impl Iceberg {
                     | DataType::Timestamp(arrow::datatypes::TimeUnit::Nanosecond, _)
             )
         };
+        let Some(field) = self.fields()?.into_iter().find(|field| declared::any(field, &is_foreign)) else {
+            return Ok(());
+        };
+        let kind = schema.field_by_name(field.name()).map(|own| own.field_type.to_string()).unwrap_or_default();
+        Err(Problem::because(codes::ICEBERG_NOT_WRITTEN, format!("{} {kind}", field.name())).into())
+    }
+
+    /// Whether a level of its partitions is computed.
+    pub fn has_transforms(&self) -> bool {
+        let mut levels = self.metadata.default_partition_spec().fields().iter();
+        levels.any(|level| ![Transform::Identity, Transform::Void].contains(&level.transform))
+    }
+
+    /// Whether the summary of a snapshot has this property.
+    pub fn has_snapshot(&self, key: &str, value: &str) -> bool {
+        self.metadata
+            .snapshots()
+            .any(|own| own.summary().additional_properties.get(key).is_some_and(|own| own == value))
+    }
+
+    pub fn refuse_to_write(&self) -> Result<()> {
+        self.refuse_foreign_types()?;
+        let refuse = |cause: String| Err(Problem::because(codes::ICEBERG_NOT_WRITTEN, cause).into());
+        let (schema, version) = (self.metadata.current_schema(), self.metadata.format_version());
         let is_of_column = |id: i32| schema.as_struct().fields().iter().any(|field| field.id == id);
         if version > FormatVersion::V2 {
             return refuse(format!("format-version {version}"));
-        } else if let Some(field) = self.fields()?.iter().find(|field| declared::any(field, &is_foreign)) {
-            return refuse(format!(
-                "{} {}",
-                field.name(),
-                schema.field_by_name(field.name()).map(|own| own.field_type.to_string()).unwrap_or_default()
-            ));
         }
         let mut levels = self.metadata.default_partition_spec().fields().iter();
         levels

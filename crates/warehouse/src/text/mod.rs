@@ -4,6 +4,7 @@ mod cells;
 mod layout;
 mod settings;
 mod source;
+mod spark;
 
 pub use cells::Speller;
 pub use layout::Layout;

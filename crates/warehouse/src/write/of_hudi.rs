@@ -55,11 +55,7 @@ impl HiveOutput {
             }
         }
         for (key, value) in &self.hadoop_parameters {
-            let name = match operation.unwrap_or(Operation::BulkInsert) {
-                Operation::Upsert => "upsert",
-                Operation::Insert => "insert",
-                Operation::BulkInsert => "bulk_insert",
-            };
+            let name = operation.unwrap_or(Operation::BulkInsert).name();
             let is_heeded =
                 if key == OPERATION { Ok(value.eq_ignore_ascii_case(name)) } else { options.heed(key, value, table) };
             heeded.extend(

@@ -1,24 +1,27 @@
 use std::sync::Arc;
 
-use arrow::datatypes::{DataType, Schema};
+use arrow::datatypes::DataType;
 use indexmap::IndexMap;
-use samovar_files::fit::{self, Times};
+use samovar_files::spark::Clock;
 use samovar_hive::{Cluster, Engine, script};
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::convert::{Conversion, Rules};
 use samovar_step::mapping::{self, Mapping};
-use samovar_step::plan::literal;
+use samovar_step::spark::{Remote, lacking};
 use samovar_step::{Category, Plan, PlanContext, Rows, Step, declared, types};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
+use super::arrange::{Mapped, arranged, staged};
 use super::create::{self, Create};
 use super::encoding::{Encoding, Tuning};
-use super::sink::{Existence, Level, Source, TableSink};
+use super::handover;
+use super::remote::RemoteSink;
+use super::sink::{Existence, Source, TableSink};
 use crate::catalog::{Catalog, Found};
 use crate::codes;
 use crate::ddl::{self, Creation};
-use crate::hudi::{Index, Loading};
+use crate::hudi::Index;
 use crate::partition::{self, Key};
 use crate::query::Hql;
 use crate::table::{Column, Compression, Table, TableName};
@@ -53,7 +56,7 @@ pub struct HiveOutput {
     #[serde(default)]
     mapping: Mapping,
     /// How this load's files are compressed. If unset, as the table says.
-    compression: Option<Compression>,
+    pub(super) compression: Option<Compression>,
     /// For a text table.
     text: Option<TextSettings>,
     /// Statements for HiveServer2, before the first row is read. They may create the table. Nothing undoes them.
@@ -109,22 +112,29 @@ impl Step for HiveOutput {
         });
         let (before, after, text) = (before?, after?, &self.text.clone().unwrap_or_default());
         let (mut found, existence) = self.target(&mut catalog, &name, &input, &keys, &before, cx).map_err(at_table)?;
-        create::refuse(&found).map_err(at_table)?;
+        let is_declined = self.is_declined(&found, &existence, cluster.as_ref()).map_err(at_table)?;
 
         let (compression, parameters) = (self.compression, &self.hadoop_parameters);
         let (zone, is_on_hdfs) = (cluster.as_ref().map(Cluster::zone), found.folder.is_on_hdfs());
         let (mut loading, heeded) = self.loading(&found, zone.unwrap_or(cx.project.zone), cx)?;
-        let is_heeded = &|key: &str| heeded.contains(&key);
+        let is_heeded = &|key: &str| heeded.contains(&key) || (is_declined && Self::is_for_spark(key));
         let (encoding, of_storage) =
             Encoding::new(&found.table, Tuning { compression, text, parameters, zone, is_on_hdfs, is_heeded }, cx)?;
+        let has_storage_settings = !of_storage.is_empty();
         found.folder = found.folder.with_properties(of_storage);
-        let (rows, columns, levels) =
-            self.rows(input, (&found, loading.as_mut()), &keys, &encoding, zone.unwrap_or(cx.project.zone), cx)?;
+        let mapped = self.mapped(&input, &found, &keys, zone.unwrap_or(cx.project.zone), cx)?;
+        let whole = mapped.with_fixed(&found.table)?;
+        let columns = Vec::from_iter(whole.iter().map(|(column, _)| *column));
+        let handover = self.handover((&found, loading.as_ref()), (columns, &mapped.fixed), is_heeded, cx);
+        let (rows, columns, levels) = match is_declined {
+            true => staged(input.clone(), &found.table, &whole, &handover.clone()?)?,
+            false => arranged(input.clone(), (&found, loading.as_mut()), &mapped, &encoding)?,
+        };
         // With its rows together, each partition is one file, and one is open at a time however many there are.
         let clustered_by =
             levels.iter().filter_map(|level| if let Source::Column(index) = level.source { Some(index) } else { None });
         let (clustered_by, engine) = (
-            clustered_by.filter(|_| loading.is_none()).collect(),
+            clustered_by.filter(|_| loading.is_none() && !is_declined).collect(),
             self.create.as_ref().map_or(Engine::Hive, |create| create.engine),
         );
         let (project, load) = (cx.project.clone(), self.load);
@@ -132,7 +142,7 @@ impl Step for HiveOutput {
             project,
             cluster,
             name,
-            found,
+            found: found.clone(),
             existence,
             engine,
             columns,
@@ -140,9 +150,22 @@ impl Step for HiveOutput {
             encoding,
             load,
             loading,
+            handover: handover.clone().ok().filter(|_| is_declined),
             before,
             after,
         };
+        cx.for_spark(|spark, _| {
+            crate::remote::reach(sink.cluster.as_ref(), spark)?;
+            (!has_storage_settings).then_some(()).ok_or_else(|| lacking("dfs.*").at("hadoop-parameters"))?;
+            let handover = handover::suits(&found).then_some(handover).transpose()?;
+            let values = if handover.is_some() { &whole } else { &mapped.values };
+            let rows = input
+                .project(values.iter().map(|(column, value)| (column.name().to_owned(), value.clone())).collect())?;
+            Ok(Remote::Writing {
+                rows,
+                sink: Arc::new(RemoteSink::new(sink.clone(), handover, Clock::new(spark, cx))?),
+            })
+        });
         Ok(Plan::Sink { rows, clustered_by, sink: Arc::new(sink) })
     }
 }
@@ -197,19 +220,16 @@ impl HiveOutput {
         }
     }
 
-    /// The rows as the files take them, followed by the values of the dynamic keys; the columns of the files; and where
-    /// each level of a partition comes from.
-    fn rows(
+    fn mapped<'a>(
         &self,
-        input: Rows,
-        (found, loading): (&Found, Option<&mut Loading>),
+        input: &Rows,
+        found: &'a Found,
         keys: &[Key],
-        encoding: &Encoding,
         zone: chrono_tz::Tz,
         cx: &PlanContext,
-    ) -> Result<(Rows, Schema, Vec<Level>)> {
+    ) -> Result<Mapped<'a>> {
         let table = &found.table;
-        let fixed = fixed_values(table, keys, found.iceberg.is_some() || loading.is_some(), cx)
+        let fixed = fixed_values(table, keys, found.iceberg.is_some() || found.hudi.is_some(), cx)
             .map_err(|problems| problems.at("partition"))?;
         let dynamic = table.partitions.iter().zip(&fixed).filter(|(_, value)| value.is_none()).map(|(key, _)| key);
         let filled: Vec<_> = table.columns.iter().chain(dynamic).collect();
@@ -223,13 +243,13 @@ impl HiveOutput {
                 .is_none_or(|hudi| hudi.needs(column.name()) || !column.field.is_nullable()),
         });
         let fields =
-            self.mapping.fields_for(&input, &Vec::from_iter(targets), filled.len() - table.columns.len(), cx)?;
-        let converted = |(place, (column, field)): (usize, (&&Column, usize))| {
+            self.mapping.fields_for(input, &Vec::from_iter(targets), filled.len() - table.columns.len(), cx)?;
+        let converted = |(column, field): (&'a Column, usize)| {
             let (from, kind) = (input.field(field).data_type(), declared::plain(column.field.data_type()));
             let is_time = |kind: &DataType| matches!(kind, DataType::Timestamp(..));
             let value = match is_time(from) && is_time(&kind) && (kind == types::TIMESTAMP || found.hudi.is_some()) {
                 true => Conversion::new(kind, Rules::Exact, zone).expr(input.column(field), from)?,
-                false => cx.convert(&input, field, &kind.into(), "mapping")?,
+                false => cx.convert(input, field, &kind.into(), "mapping")?,
             };
             if declared::any(&column.field, &|field| declared::limit(field).is_some()) {
                 let problem = Problem::new(samovar_step::codes::MAY_NOT_FIT)
@@ -237,52 +257,10 @@ impl HiveOutput {
                     .arg("type", column.declared());
                 cx.warn(problem.field(input.field(field).name()).at("mapping"));
             }
-            let is_in_file = place < table.columns.len() || found.iceberg.is_some();
-            let value = if is_in_file {
-                encoding.checked(value, &column.field)?
-            } else {
-                fit::checked(value, &column.field, Times::Exactly)
-            };
-            Ok((column.name().to_owned(), value))
+            Ok((column, value))
         };
-        let mapped = filled
-            .iter()
-            .zip(fields)
-            .enumerate()
-            .filter_map(|(place, (column, field))| Some((place, (column, field?))));
-        let mut values = Problems::gather(mapped.map(converted))?;
-        if let Some((hudi, loading)) = found.hudi.as_ref().zip(loading) {
-            for (key, value) in table.partitions.iter().zip(&fixed) {
-                values.extend(
-                    value.as_ref().map(|value| literal(value)).transpose()?.map(|value| (key.name().to_owned(), value)),
-                );
-            }
-            let (values, places) = hudi.arrange(values, loading)?;
-            let level = |((key, value), place): ((&Column, Option<_>), usize)| Level {
-                key: key.name().to_owned(),
-                source: value.map_or(Source::Column(place), Source::Fixed),
-            };
-            return Ok((
-                input.project(values)?,
-                Schema::empty(),
-                table.partitions.iter().zip(fixed).zip(places).map(level).collect(),
-            ));
-        } else if let Some(iceberg) = &found.iceberg {
-            let fixed =
-                table.partitions.iter().zip(fixed).filter_map(|(key, value)| Some((key.name().to_owned(), value?)));
-            let (values, levels) = iceberg.arrange(values, fixed.collect())?;
-            let levels = levels
-                .into_iter()
-                .map(|(key, source)| Level { key, source: source.map_or_else(Source::Column, Source::Fixed) });
-            return Ok((input.project(values)?, iceberg.file_schema()?, levels.collect()));
-        }
-        let mut next = table.columns.len()..;
-        let level = |(key, value): (&Column, Option<_>)| Level {
-            key: key.name().to_owned(),
-            source: value.map_or_else(|| Source::Column(next.next().unwrap_or_default()), Source::Fixed),
-        };
-        let columns = Schema::new(table.columns.iter().map(|column| column.field.clone()).collect::<Vec<_>>());
-        Ok((input.project(values)?, columns, table.partitions.iter().zip(fixed).map(level).collect()))
+        let mapped = filled.into_iter().zip(fields).filter_map(|(column, field)| Some((column, field?)));
+        Ok(Mapped { values: Problems::gather(mapped.map(converted))?, fixed })
     }
 }
 

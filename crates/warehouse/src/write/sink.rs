@@ -9,14 +9,16 @@ use samovar_hive::{Cluster, Engine};
 use samovar_model::Result;
 use samovar_model::project::Project;
 use samovar_model::report::{Act, Intent};
-use samovar_step::sink::{Batches, Sink, WriteContext, Writer};
+use samovar_step::sink::{Batches, Deed, Prepared, Sink, WriteContext, Writer};
 use samovar_step::target::{Effect, Part, Target};
 use samovar_storage::Place;
 use tokio_util::sync::CancellationToken;
 
+use super::closing::Closing;
 use super::encoding::Encoding;
+use super::handover::{Handover, HandoverWriter};
 use super::keeper::TableKeeper;
-use super::load::{self, Replacing};
+use super::load::{self, Replacing, Staged};
 use super::output::Load;
 use super::writer::TableWriter;
 use crate::catalog::{self, Catalog, Found};
@@ -60,6 +62,8 @@ pub struct TableSink {
     pub encoding: Encoding,
     pub load: Load,
     pub loading: Option<Loading>,
+    /// Set if our own writer declines the table. The rows are then as that takes them.
+    pub handover: Option<Handover>,
     pub before: Vec<String>,
     pub after: Vec<String>,
 }
@@ -112,9 +116,47 @@ impl TableSink {
             .then_some(Replacing { only_of, spared })
     }
 
+    /// Starts the name of each file of a load. Names sort in the order of the loads.
+    pub fn prefix(&self, part: Part) -> String {
+        let (time, run) = (chrono::Utc::now().format("%Y%m%d%H%M%S%3f"), uuid::Uuid::new_v4().as_fields().0);
+        let copy = if let Part::Epoch { copy, .. } = part { format!("-of{copy:08x}") } else { String::new() };
+        format!("{}-{time}-{run:08x}{copy}", self.name.table)
+    }
+
+    pub fn target_of(&self, prefix: &str, staged: Vec<Staged>, replacing: Option<Replacing>) -> load::Target {
+        let new = if let Existence::New(table) = &self.existence { Some(table) } else { None };
+        load::Target {
+            cluster: self.cluster.clone(),
+            name: self.name.clone(),
+            folder: self.cluster.as_ref().map(|_| self.found.folder.clone()),
+            table: new.unwrap_or(&self.found.table).clone(),
+            new: new.map(|_| self.engine),
+            holder: format!("samovar {}", &prefix[self.name.table.len()..]),
+            staged,
+            replacing,
+        }
+    }
+
+    /// Adds the deed that loads the table, and the post-SQL.
+    pub fn prepared(&self, mut prepared: Prepared, deed: Arc<dyn Deed>, cx: &WriteContext) -> Prepared {
+        prepared.deeds.push((cx.staging.clone(), deed));
+        if let Some(cluster) = self.cluster.clone().filter(|_| !self.after.is_empty() && cx.part != Part::Replay) {
+            prepared.deeds.push((cx.staging.clone(), Arc::new(Closing { cluster, statements: self.after.clone() })));
+        }
+        prepared
+    }
+
+    /// Fails if the statements that were to create the table have not.
+    pub fn refuse_awaited(&self) -> Result<()> {
+        let missing = || samovar_model::Problem::new(codes::NO_SUCH_TABLE).arg("name", &self.name).at("table");
+        if let Existence::Awaited(_) = self.existence { Err(missing().into()) } else { Ok(()) }
+    }
+
     /// For each of the partitions, the files that the load would remove.
     fn doomed(&self, partitions: &IndexMap<String, Values>, replacing: &Replacing) -> Result<Vec<Vec<String>>> {
-        if let Some(iceberg) = &self.found.iceberg {
+        if self.handover.is_some() {
+            return Ok(Vec::new());
+        } else if let Some(iceberg) = &self.found.iceberg {
             return iceberg.doomed(partitions.values(), replacing, &self.project);
         } else if let Some(hudi) = &self.found.hudi {
             return hudi.doomed(partitions.values(), &self.project);
@@ -161,8 +203,8 @@ impl Sink for TableSink {
         };
         let catalog = self.cluster.as_ref().map_or("warehouse".to_owned(), Cluster::identity);
         let (project, cluster, name) = (self.project.clone(), self.cluster.clone(), self.name.clone());
-        let keeper = [Format::Hudi, Format::Iceberg]
-            .contains(&self.found.table.format)
+        // Spark's commits carry no checkpoints.
+        let keeper = ([Format::Hudi, Format::Iceberg].contains(&self.found.table.format) && self.handover.is_none())
             .then(|| Arc::new(TableKeeper { project, cluster, name }) as _);
         Some(Target { name: format!("{catalog} {}", self.name), effect, witness: None, keeper })
     }
@@ -182,10 +224,11 @@ impl Sink for TableSink {
     }
 
     fn open(&self, cx: WriteContext) -> Result<Box<dyn Writer>> {
-        if let Existence::Awaited(_) = self.existence {
-            return Err(samovar_model::Problem::new(codes::NO_SUCH_TABLE).arg("name", &self.name).at("table").into());
-        }
-        Ok(Box::new(TableWriter::new(self.clone(), cx)?))
+        self.refuse_awaited()?;
+        Ok(match &self.handover {
+            Some(handover) => Box::new(HandoverWriter::new(handover.clone(), self.clone(), cx)?),
+            None => Box::new(TableWriter::new(self.clone(), cx)?),
+        })
     }
 
     fn rehearse(&self, rows: Batches, _: &Project) -> Result<Vec<Intent>> {
@@ -204,8 +247,9 @@ impl Sink for TableSink {
         };
         intents.extend(statements(Act::Sql, &self.before));
         let doomed = self.replacing(Part::Whole).map(|replacing| self.doomed(&partitions, &replacing)).transpose()?;
+        let may_replace = doomed.is_some() && self.handover.is_some();
         for (name, files) in partitions.keys().zip(doomed.into_iter().flatten().chain(std::iter::repeat(Vec::new()))) {
-            let act = if files.is_empty() { Act::Add } else { Act::Replace };
+            let act = if files.is_empty() && !may_replace { Act::Add } else { Act::Replace };
             intents.push(Intent { files, ..Intent::new(act, format!("{} {name}", self.name).trim_end()) });
         }
         intents.extend(statements(Act::Sql, &self.after));

@@ -10,12 +10,10 @@ use samovar_files::parquet::ParquetWriter;
 use samovar_files::sink::{Destination, RowFile};
 use samovar_model::Result;
 use samovar_step::sink::{Change, Deed, Prepared, WriteContext, Writer};
-use samovar_step::target::Part;
 use samovar_storage::Finisher;
 
-use super::closing::Closing;
 use super::encoding::Encoding;
-use super::load::{self, Staged, Target};
+use super::load::{self, Staged};
 use super::output::Load;
 use super::sink::{Existence, TableSink, Values};
 use crate::catalog::{self, embedded};
@@ -57,11 +55,7 @@ pub struct TableWriter {
 
 impl TableWriter {
     pub fn new(sink: TableSink, cx: WriteContext) -> Result<Self> {
-        // Names sort in the order of the loads.
-        let (time, run) = (chrono::Utc::now().format("%Y%m%d%H%M%S%3f"), uuid::Uuid::new_v4().as_fields().0);
-        let copy = if let Part::Epoch { copy, .. } = cx.part { format!("-of{copy:08x}") } else { String::new() };
-        let (prefix, (open, staged, files, of_iceberg)) =
-            (format!("{}-{time}-{run:08x}{copy}", sink.name.table), Default::default());
+        let (prefix, (open, staged, files, of_iceberg)) = (sink.prefix(cx.part), Default::default());
         let of_hudi = match (&sink.found.hudi, &sink.loading, &sink.encoding) {
             (Some(table), Some(loading), Encoding::Parquet(options)) => {
                 Some(HudiWriter::new(table, loading, *options, sink.fixed_partition(), cx.clone())?)
@@ -186,25 +180,12 @@ impl Writer for TableWriter {
         }
         let folders = (0..staged.len()).map(|index| staging.join(&index.to_string())).chain([staging.clone()]);
         folders.into_iter().try_for_each(|folder| folder.sync().map_err(|cause| folder.cannot_write(cause)))?;
-        let target = Target {
-            cluster: cluster.clone(),
-            name: name.clone(),
-            folder: cluster.as_ref().map(|_| found.folder.clone()),
-            table: new.unwrap_or(&found.table).clone(),
-            new: new.map(|_| self.sink.engine),
-            holder: format!("samovar {}", self.prefix.rsplit(&name.table).next().unwrap_or_default()),
-            staged,
-            replacing,
-        };
+        let target = self.sink.target_of(&self.prefix, staged, replacing);
         let deed: Arc<dyn Deed> = match (&found.iceberg, self.of_hudi) {
             (Some(iceberg), _) => Arc::new(self.of_iceberg.stage(iceberg, target, staging)?),
             (_, Some(writer)) => writer.prepare(target)?,
             _ => Arc::new(load::Load(target)),
         };
-        prepared.deeds.push((staging.clone(), deed));
-        if let Some(cluster) = cluster.clone().filter(|_| !self.sink.after.is_empty() && self.cx.part != Part::Replay) {
-            prepared.deeds.push((staging.clone(), Arc::new(Closing { cluster, statements: self.sink.after.clone() })));
-        }
-        Ok(prepared)
+        Ok(self.sink.prepared(prepared, deed, &self.cx))
     }
 }

@@ -8,6 +8,7 @@ use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::formula::kernel;
 use samovar_step::plan::{Expr, literal};
+use samovar_step::target::Part;
 use samovar_step::{declared, types};
 
 use super::files;
@@ -27,6 +28,17 @@ pub enum Operation {
     Upsert,
 }
 
+impl Operation {
+    /// As Hudi's options spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Upsert => "upsert",
+            Self::Insert => "insert",
+            Self::BulkInsert => "bulk_insert",
+        }
+    }
+}
+
 #[derive(Clone)]
 pub struct Loading {
     /// Unset for a bulk insert that becomes an insert if it is committed in epochs.
@@ -35,6 +47,16 @@ pub struct Loading {
     /// The places of the columns that no field fills. An update leaves them as they are.
     pub unmapped: Vec<usize>,
     pub zone: Tz,
+}
+
+impl Loading {
+    pub fn operation_in(&self, part: Part) -> Operation {
+        self.operation.unwrap_or(if matches!(part, Part::Epoch { .. }) {
+            Operation::Insert
+        } else {
+            Operation::BulkInsert
+        })
+    }
 }
 
 impl Hudi {

@@ -57,11 +57,10 @@ impl HudiWriter {
         fixed: Option<Vec<ArrayRef>>,
         cx: WriteContext,
     ) -> Result<Self> {
-        let usual = if matches!(cx.part, Part::Epoch { .. }) { Operation::Insert } else { Operation::BulkInsert };
         Ok(Self {
             partitions: fixed.map(|values| table.paths().of(&values)).into_iter().collect::<Result<_>>()?,
             table: table.clone(),
-            operation: loading.operation.unwrap_or(usual),
+            operation: loading.operation_in(cx.part),
             loading: loading.clone(),
             parquet,
             rows: Spool::new(&cx),
