@@ -19,7 +19,7 @@ from services import spark as spark_server  # noqa: E402
 specification = importlib.util.spec_from_file_location("outside", TESTS / "outside/conftest.py")
 outside = importlib.util.module_from_spec(specification)
 specification.loader.exec_module(outside)
-project = outside.project
+project, start, server = outside.project, outside.start, outside.server
 
 
 @pytest.fixture(scope="session")

@@ -94,7 +94,7 @@ samovar_model::codes! {
     NOT_A_FOLDER_NAME: "In this table the value would not name one visible folder.", "在该表中，这个值无法作为一个可见文件夹的名称。";
     DELETES_NEED_COLUMN: "The rows have `_hoodie_is_deleted`, but the table lacks that column, so deletes would be stored as rows. Add the boolean column, or drop the field.",
         "数据中有 `_hoodie_is_deleted` 字段，但表中没有该列，删除记录会被当作普通行写入。请为表添加这个布尔列，或去掉该字段。";
-    SPARK_LOAD_UNKNOWN: "Spark was appending to `{name}` when the run was cut short, and it is not known whether it finished. The rows were not sent again. Unless the table gets a commit with {mark}, load them again.",
-        "运行中断时 Spark 正在向 `{name}` 追加数据，无法确定是否已完成，因此没有再次发送。如果该表始终没有带 {mark} 的提交，请重新写入。";
+    SPARK_LOAD_UNKNOWN: "Spark was appending to `{name}` when the run was cut short, and it is not known whether it finished. The rows were not sent again. Look for them in the table before you load them again.",
+        "运行中断时 Spark 正在向 `{name}` 追加数据，无法确定是否已完成，因此没有再次发送。重新写入前，请先检查表中是否已有这些数据。";
     SPARK_TYPED_TEXT: "In a text table Spark reads a malformed value as NULL. To allow that, read the table with `sql`.", "Spark 会把文本表中格式有误的值读成 NULL。如可接受，请用 `sql` 读取该表。";
 }

@@ -89,7 +89,10 @@ impl Encoder {
         let needs_quotes = text(&if self.quotes && self.quote_blanks { marks + "|^[ \\t\\f]*$" } else { marks });
         for (index, (_, value)) in fields.iter_mut().enumerate() {
             let (kind, mut cell) = (input.field(index).data_type(), format!("c{index}"));
-            if *kind == DataType::Binary {
+            if kind.is_floating() {
+                // Java spells them otherwise.
+                return Err(lacking(samovar_step::types::name(kind)).field(input.field(index).name()).into());
+            } else if *kind == DataType::Binary {
                 cell = format!("lower(hex({cell}))");
             } else {
                 *value = cx.conversion(&DataType::Utf8.into())?.expr(value.clone(), kind)?;

@@ -106,7 +106,8 @@ impl Writing {
     /// Runs a `statement` that fills [`FILES`]. The session's settings are as before afterwards.
     pub fn run(&self, statement: &str, folder: &Place, ask: Ask) -> Result<()> {
         // A view has the partition keys that it finds in its folder. Spark skips empty files.
-        let levels = String::from_iter((0..self.keys.len()).map(|index| format!("k{index}=0/")));
+        let levels =
+            String::from_iter((0..self.keys.len()).map(|index| format!("k{index}=__HIVE_DEFAULT_PARTITION__/")));
         let seed = folder.join(&format!("{levels}empty"));
         seed.write(b"").map_err(|cause| seed.cannot_write(cause))?;
         let (format, values): (_, &[_]) = match self.format {

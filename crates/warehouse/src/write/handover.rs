@@ -16,7 +16,7 @@ use samovar_step::{declared, source};
 
 use super::output::Load;
 use super::sink::TableSink;
-use super::spark_load::SparkLoad;
+use super::spark_load::{SparkLoad, set};
 use crate::catalog::Found;
 use crate::hudi::{Hudi, Index};
 use crate::remote;
@@ -119,10 +119,12 @@ impl Handover {
         ];
         let settings =
             settings.into_iter().chain(self.settings.iter().map(|(key, value)| (key.as_str(), value.as_str())));
+        let fixed = Vec::from_iter(self.fixed.iter().map_while(Clone::clone));
         let load = SparkLoad {
+            scope: sink.partition_name(&fixed)?,
             target: sink.target_of(&sink.prefix(Part::Whole), Vec::new(), sink.replacing(cx.part).filter(|_| replaces)),
             table: sink.found.table.clone(),
-            before: settings.map(|(key, value)| format!("set {key}={value}")).chain([view]).collect(),
+            before: settings.map(|(key, value)| set(key, value)).chain([view]).collect(),
             statement,
             is_repeatable: replaces || sink.load == Load::Update,
         };

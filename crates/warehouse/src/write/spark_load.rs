@@ -7,6 +7,7 @@ use samovar_hive::{Engine, Session};
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::sink::{Deed, DeedContext};
+use samovar_step::spark::name;
 use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
 
@@ -15,7 +16,7 @@ use crate::catalog::{self, Catalog, Found};
 use crate::codes;
 use crate::table::Table;
 
-/// Spark hands Hudi only the settings that start with its name.
+/// Spark hands Hudi only the settings that start with its name. Iceberg for Spark 3.5 ignores it.
 const MARK: &str = "hoodie.samovar.load";
 
 #[derive(Serialize, Deserialize)]
@@ -28,6 +29,12 @@ pub struct SparkLoad {
     /// `None` if there is nothing to change.
     pub statement: Option<String>,
     pub is_repeatable: bool,
+    /// The folders of the first levels of a partition, as far as they are fixed.
+    pub scope: String,
+}
+
+pub fn set(key: &str, value: &str) -> String {
+    format!("set {}={}", name(key), name(value))
 }
 
 impl SparkLoad {
@@ -50,9 +57,9 @@ impl SparkLoad {
     fn session(&self) -> Result<Session> {
         let cluster = self.target.cluster.as_ref().ok_or_else(|| Problem::new(samovar_hive::codes::NEEDS_SPARK))?;
         let marking = [
-            format!("set hoodie.datasource.write.commitmeta.key.prefix={MARK}"),
-            format!("set {MARK}={}", self.mark()),
-            format!("set spark.sql.iceberg.snapshot-property.{MARK}={}", self.mark()),
+            set("hoodie.datasource.write.commitmeta.key.prefix", MARK),
+            set(MARK, &self.mark()),
+            set(&format!("spark.sql.iceberg.snapshot-property.{MARK}"), &self.mark()),
         ];
         let mut session = cluster.session(Engine::Spark, &Default::default())?;
         self.before.iter().chain(&marking).try_for_each(|statement| session.execute(statement).map(drop))?;
@@ -81,7 +88,8 @@ impl SparkLoad {
 #[typetag::serde(name = "spark-load")]
 impl Deed for SparkLoad {
     fn claims(&self, project: &Project) -> Vec<Place> {
-        vec![self.target.folder(project)]
+        let scope = self.target.folder(project).join(&self.scope);
+        vec![if self.is_repeatable { scope } else { scope.join(&self.mark()) }]
     }
 
     fn verify(&self, cx: &DeedContext) -> Result<()> {
@@ -103,8 +111,7 @@ impl Deed for SparkLoad {
         if self.is_done(found.as_ref())? {
             return Ok(Problems::default());
         } else if !self.is_repeatable && notes.exists().map_err(|cause| notes.cannot_read(cause))? {
-            let problem = Problem::new(codes::SPARK_LOAD_UNKNOWN).arg("name", &self.target.name);
-            return Ok(problem.arg("mark", format!("{MARK}={}", self.mark())).into());
+            return Ok(Problem::new(codes::SPARK_LOAD_UNKNOWN).arg("name", &self.target.name).into());
         }
         let Some(found) = found.filter(|found| found.table.is_like(&self.table)) else {
             return Ok(self.target.changed());
