@@ -10,8 +10,7 @@ import time
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from hudi_tables import folder, put
-from servers import PASSWORD
+from hudi_tables import FIELDS, folder, put
 from steps import codes, connect, fresh, ids, load, location, output, read, rows
 from test_storage import s3_settings
 from test_types import EXPECTED, SOURCE, probed
@@ -81,7 +80,7 @@ def stays(project, *steps):
 def fails(project, source):
     """What Spark says of rows that it does not take."""
     project.pipeline(source)
-    return project.samovar("preview", "p.pipeline.yaml", "--step", "s0", *SPARK, status=1).stderr
+    return project.samovar("preview", "p.pipeline.yaml", "--step", "s0", "--rows", "all", *SPARK, status=1).stderr
 
 
 def hive_input(table, **settings):
@@ -108,8 +107,19 @@ def test_a_hudi_table_with_sparks_defaults_takes_every_load(project, spark, hive
         put(project, table, (5, "x", 1, "gz"), load="append")
         load(project, rows({"id": "int", "ts": "bigint"}), table, partition="city=北京", load="overwrite")
         assert both(project, hive_input(table)) == [(1, "later", 7, "sh"), (3, "c", 5, "sh"), (5, "x", 1, "gz"), (5, "x", 1, "gz")]
+    project.pipeline(rows(FIELDS, [9, "z", 1, "sh"]), output(table, load="overwrite"))
+    assert "city=sh" in project.run("--dry-run")["said"] and (3, "c", 5, "sh") in read(project, table)
     assert codes(put(project, table, (None, "no key", 1, "sh"), status=1)) == ["NULL_IN_REQUIRED"]
     assert not [name for name in hdfs.files(folder(hive, table)) if ".samovar" in name] and not project.leftovers()
+
+
+def test_a_load_that_spark_refuses_is_given_up_and_holds_up_no_other(project, spark):
+    table, fields = fresh(), {"id": "string"}
+    spark.sql(f"create table {table} (id string, n int) using hudi tblproperties (primaryKey = 'id')")
+    assert codes(load(project, rows(fields, ["a"], [""]), table, load="update", status=1)) == ["HIVE_REFUSED"]
+    project.pipeline(rows(fields, ["b"]), output(table, load="update"))
+    project.run()
+    assert read(project, table) == [("b", None)] and not project.leftovers()
 
 
 @pytest.mark.parametrize("using", ["iceberg tblproperties ('format-version' = '3')", "hudi"])
@@ -150,7 +160,7 @@ def test_every_type_through_every_kind_of_table(project, hive, spark, hdfs, plac
     assert [report["balance"][f"s{index}"][0] for index in range(3, 8)] == [6] * 5
     expected = [(*row, "1") for row in local(project, source)]
     assert read(project, tables["text"]) == [row[:-4] + row[-1:] for row in expected]
-    assert "SPARK_TYPED_TEXT" in stays(project, hive_input(tables.pop("text")))
+    assert "SPARK_LACKS" in stays(project, hive_input(tables.pop("text")))
     for format in ["parquet", "orc"]:
         assert probed(hive, tables[format]) == EXPECTED, format
     twin = fresh()
@@ -207,6 +217,16 @@ def test_a_value_that_its_column_would_change_publishes_nothing(project, hive):
     query = {"type": "hive-input", "connection": "hive", "sql": f"with q as (select * from {table}) select count(*) n, max(`at`) m from q"}
     assert both(project, query) == [(1, "2024-01-01T00:00:00")]
     assert "SPARK_LACKS" in stays(project, {**query, "sql": "select array(1) a"})
+
+
+def test_a_text_table_is_read_alike_or_fails(project, hive, hdfs):
+    table, fields = fresh(), {"id": "int", "name": "string", "price": "decimal(9,2)", "at": "timestamp", "day": "date"}
+    load(project, rows(fields, [1, "", "1.50", "2024-01-01 08:00:00.5", "2024-01-31"], [None, None, None, None, None]), table, create={"format": "text"}, partition="day", compression="gzip")
+    partition = f"{location(hive, table)}/day=2024-01-31"
+    hdfs.put(f"{partition}/union/short", b"2\x01a\r\n\n")
+    assert len(both(project, hive_input(table))) == 4
+    hdfs.put(f"{partition}/bad", b"3\x01a\x011.234\n")
+    assert "not a valid decimal" in fails(project, hive_input(table))
 
 
 def test_a_project_in_another_zone_than_the_cluster(project, connections):
@@ -285,6 +305,9 @@ def test_a_database_is_read_alike_and_its_password_is_never_shown(project, serve
     project.pipeline(source, {"type": "filter", "condition": "name = 'a'"}, {"type": "sort", "by": ["id"]})
     shown = json.dumps(placements(project))
     assert shown.count("using jdbc") == 3 and "s3cret" not in shown and "u0073" not in shown
-    assert project.rows("s2", *SPARK) == [] and PASSWORD not in (spark.folder / "log").read_text()
+    start = (spark.folder / "log").stat().st_size
+    assert project.rows("s2", *SPARK) == []
+    logged = (spark.folder / "log").read_bytes()[start:].decode(errors="replace")
+    assert "using jdbc" in logged and "s3cret" not in logged and "u0073" not in logged
     assert "not a valid" in fails(project, {**source, "fields": {"name": "int"}})
     assert "sql" not in json.loads(stays(project, {**source, "incremental": {"column": "id"}}))

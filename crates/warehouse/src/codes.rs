@@ -96,5 +96,6 @@ samovar_model::codes! {
         "数据中有 `_hoodie_is_deleted` 字段，但表中没有该列，删除记录会被当作普通行写入。请为表添加这个布尔列，或去掉该字段。";
     SPARK_LOAD_UNKNOWN: "Spark was appending to `{name}` when the run was cut short, and it is not known whether it finished. The rows were not sent again. Look for them in the table before you load them again.",
         "运行中断时 Spark 正在向 `{name}` 追加数据，无法确定是否已完成，因此没有再次发送。重新写入前，请先检查表中是否已有这些数据。";
-    SPARK_TYPED_TEXT: "In a text table Spark reads a malformed value as NULL. To allow that, read the table with `sql`.", "Spark 会把文本表中格式有误的值读成 NULL。如可接受，请用 `sql` 读取该表。";
+    SPARK_TEXT_PARTITIONS: "On Spark at most {limit} partitions of a text table are read. Name some in `partition`, or read it with `sql`.",
+        "在 Spark 上最多读取文本表的 {limit} 个分区。请在 `partition` 中指定分区，或用 `sql` 读取。";
 }

@@ -13,7 +13,7 @@ use samovar_model::template::Quoting;
 use samovar_model::{Problem, Result, names};
 use samovar_step::codes::UNKNOWN_COLUMN;
 use samovar_step::source::{Chunks, ReadContext, Source};
-use samovar_step::spark::lacking;
+use samovar_step::spark::{Remote, lacking};
 use samovar_step::{Category, Plan, PlanContext, Step};
 use samovar_storage::Place;
 use schemars::JsonSchema;
@@ -114,10 +114,11 @@ impl Step for HiveInput {
             let partition = cx.parameters.fill(&self.partition, Quoting::Text)?;
             return Err(Problem::new(codes::NO_SUCH_PARTITION).arg("partition", partition).at("partition").into());
         }
-        cx.for_spark(|spark, _| {
+        cx.for_spark(|spark, word| {
             remote::reach(catalog.cluster(), spark)?;
-            let reading = remote::table((&name, &found), &wanted, &source.schema(), Clock::new(spark, cx))?;
-            files.map_or(Ok(()), |files| files.refuse_for_spark()).map(|()| reading)
+            let of_files = files.map(|files| files.for_spark(word)).transpose()?.flatten();
+            of_files
+                .map_or_else(|| remote::table((&name, &found), &wanted, &source.schema(), Clock::new(spark, cx)), Ok)
         });
         Ok(Plan::Source(source))
     }
@@ -233,13 +234,23 @@ impl TableSource {
         Ok(())
     }
 
-    /// Spark leaves out the files in subfolders, and takes every partition to have the table's format.
-    fn refuse_for_spark(&self) -> Result<()> {
-        self.visit(|_, place, own| {
-            let is_flat = catalog::visible(place)?.iter().all(|entry| !entry.stat.is_folder);
-            let is_plain = own.format == self.found.table.format && own.text.header_lines == 0;
-            if is_flat && is_plain { samovar_files::spark::reach(place) } else { Err(lacking(place).into()) }
-        })
+    /// `None` if Spark can read it through its catalog. That leaves out the files in subfolders, and takes every partition
+    /// to have the table's format.
+    fn for_spark(&self, word: &str) -> Result<Option<Remote>> {
+        let (format, mut parts) = (self.found.table.format, Vec::new());
+        self.visit(|folder, place, own| {
+            let mut files = Vec::new();
+            self.list(place, 0, &mut |file| files.push(file))?;
+            let is_flat =
+                files.iter().all(|file| file.place.parent().is_some_and(|own| own.identity() == place.identity()));
+            if own.format != format || (format != Format::Text && !is_flat) {
+                return Err(lacking(place).into());
+            } else if format == Format::Text && !files.is_empty() {
+                parts.push(remote::TextPart { files, layout: own.text.clone(), values: folder.values.clone() });
+            }
+            samovar_files::spark::reach(place)
+        })?;
+        (!parts.is_empty()).then(|| remote::text_table(&self.found.table, &parts, word)).transpose()
     }
 }
 

@@ -1,16 +1,21 @@
 //! `hive-input` in a run on Spark.
 
 use arrow::array::ArrayRef;
-use arrow::datatypes::{DataType, Schema};
-use samovar_files::spark::{Clock, literal};
+use arrow::datatypes::Schema;
+use samovar_files::paths::Named;
+use samovar_files::spark::{Clock, literal, view_of_lines};
 use samovar_hive::{Cluster, Engine};
 use samovar_model::{Problem, Result};
 use samovar_step::spark::{Reading, Remote, Spark, lacking, name, type_name};
 use samovar_step::{PlanContext, declared, types};
 
 use crate::catalog::{Catalog, Found};
-use crate::table::{Column, Format, TableName};
+use crate::table::{Column, Format, Table, TableName};
+use crate::text::Layout;
 use crate::{codes, query};
+
+/// Each needs a view of its own.
+const MAX_TEXT_PARTITIONS: usize = 400;
 
 /// Fails for a table that is not of the run's cluster.
 pub fn reach(cluster: Option<&Cluster>, spark: &Spark) -> Result<()> {
@@ -37,7 +42,7 @@ pub fn condition(keys: &[Column], values: &[Option<ArrayRef>]) -> Result<String>
     Ok(if tests.is_empty() { "true".to_owned() } else { tests.join(" and ") })
 }
 
-/// The partitions that have the `wanted` values, with the fields of `schema`.
+/// The partitions that have the `wanted` values, through Spark's catalog and with the fields of `schema`.
 pub fn table(
     (given, found): (&TableName, &Found),
     wanted: &[Option<ArrayRef>],
@@ -54,10 +59,6 @@ pub fn table(
         let stored = table.columns.iter().find(|column| column.name() == field.name());
         match (table.format, stored) {
             (Format::Iceberg | Format::Hudi, _) => Ok(format!("cast({own} as {})", type_name(kind)?)),
-            // Spark reads a malformed value as NULL.
-            (Format::Text, Some(column)) if *kind != DataType::Utf8 || declared::limit(&column.field).is_some() => {
-                Err(Problem::new(codes::SPARK_TYPED_TEXT).field(field.name()).into())
-            }
             (_, Some(column)) => clock.read(&own, &column.field),
             // A key is text, which the session's zone reads.
             (_, None) => Clock { cluster: clock.session, ..clock }.read(&own, field),
@@ -66,6 +67,27 @@ pub fn table(
     let values = schema.fields().iter().map(value).collect::<Result<Vec<_>>>()?.join(", ");
     let query = format!("select {values} from {} where {}", quoted(&listed), condition(&table.partitions, wanted)?);
     Ok(Remote::Reading(Reading { before: Vec::new(), query }))
+}
+
+/// The files of one partition of a text table.
+pub struct TextPart {
+    pub files: Vec<Named>,
+    pub layout: Layout,
+    pub values: Vec<ArrayRef>,
+}
+
+/// A text table from its files, since through the catalog a malformed value would be NULL.
+pub fn text_table(table: &Table, parts: &[TextPart], word: &str) -> Result<Remote> {
+    if parts.len() > MAX_TEXT_PARTITIONS {
+        return Err(Problem::new(codes::SPARK_TEXT_PARTITIONS).arg("limit", MAX_TEXT_PARTITIONS).into());
+    }
+    let (mut before, mut queries) = (Vec::new(), Vec::new());
+    for (index, TextPart { files, layout, values }) in parts.iter().enumerate() {
+        let (view, keys) = (format!("{word}_{index}"), values.iter().map(literal).collect::<Result<_>>()?);
+        before.push(view_of_lines(&view, files)?.into());
+        queries.push(layout.query_for_spark(&view, &table.columns, keys)?);
+    }
+    Ok(Remote::Reading(Reading { before, query: queries.join(" union all ") }))
 }
 
 /// A query to which HiveServer2 gives `schema`. Spark must give it the same types, and be able to read its tables.

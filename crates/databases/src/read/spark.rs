@@ -16,11 +16,14 @@ use crate::wire::Wire;
 
 const FETCH_ROWS: usize = 10_000;
 
+/// Keeps the password out of the server's own log and pages.
+const REDACTION: &str = r"set spark.sql.redaction.string.regex=`(?i)password=\S+`";
+
 fn is_loopback(address: &str) -> bool {
     ["//localhost", "//127.", "//[::1]"].iter().any(|host| address.contains(host))
 }
 
-/// The driver's options, and the statement that makes its session like ours.
+/// Spark's and the driver's, but for the password.
 fn options(address: &Address, url: &Url, spark: &Spark) -> Result<String> {
     let is_mysql = address.dialect == Dialect::MySql;
     let (host, port) = (url.host_str().unwrap_or_default(), url.port().unwrap_or(if is_mysql { 3306 } else { 5432 }));
@@ -132,8 +135,9 @@ impl DatabaseSource {
             );
             Statement { text: format!("{start}, password='{password}')"), shown: format!("{start}, password='***')") }
         };
+        let before = std::iter::once(REDACTION.to_owned().into()).chain(parts.iter().enumerate().map(view));
         let views = Vec::from_iter((0..parts.len()).map(|index| format!("select * from {word}_{index}")));
         let query = format!("select {} from ({})", values.join(", "), views.join(" union all "));
-        Ok(Remote::Reading(Reading { before: parts.iter().enumerate().map(view).collect(), query }))
+        Ok(Remote::Reading(Reading { before: before.collect(), query }))
     }
 }

@@ -6,7 +6,7 @@ mod values;
 mod write;
 
 pub(crate) use read::{Typed, lines, typed};
-pub use read::{reach, url, view};
+pub use read::{decoded, reach, view, view_of_lines};
 pub use values::{Clock, literal};
 pub(crate) use write::OneFile;
 pub use write::{Format, Writing};

@@ -20,7 +20,7 @@ pub fn reach(place: &Place) -> Result<()> {
 }
 
 /// As every Hadoop takes it.
-pub fn url(place: &Place) -> String {
+fn url(place: &Place) -> String {
     let url = place.url();
     url.strip_prefix("s3://").map_or(url.clone(), |rest| format!("s3a://{rest}"))
 }
@@ -108,23 +108,43 @@ pub(crate) fn typed(
     }))
 }
 
+/// The other codecs need libraries that a cluster may lack, and then the packed bytes pass for text.
+fn places_of_text(files: &[Named]) -> Result<Vec<&Place>> {
+    let is_known = |name: String| {
+        [Codec::None, Codec::Gzip, Codec::Bzip2, Codec::Zlib].contains(&Codec::of(&name))
+            && name.ends_with(Codec::of(&name).suffix())
+            && crate::archive::stem(&name).is_none()
+    };
+    files
+        .iter()
+        .find(|file| !is_known(file.place.name()))
+        .map_or(places(files), |file| Err(lacking(&file.shown).into()))
+}
+
+/// The statement that makes a view of every line of `files`, as `value`.
+pub fn view_of_lines(name: &str, files: &[Named]) -> Result<String> {
+    Ok(view(name, "value string", "text", &places_of_text(files)?, &[flat()]))
+}
+
+/// The text `value`, unless it was not in its `encoding`.
+pub fn decoded(value: &str, encoding: &'static Encoding) -> String {
+    let garbled = failure(&Problem::new(codes::WRONG_ENCODING).arg("encoding", encoding.name()), value);
+    format!("if({value} rlike '\\ufffd', {garbled}, {value})")
+}
+
 /// A query of the lines of text files that are not blank, as `line`.
 pub(crate) fn lines(files: &[Named], encoding: &'static Encoding, has_header: bool, word: &str) -> Result<Reading> {
-    let places = places(files)?;
+    let places = places_of_text(files)?;
     let charset = match encoding {
         _ if encoding == UTF_8 => UTF_8,
         _ if [GBK, GB18030].contains(&encoding) => GB18030,
         _ => return Err(lacking(encoding.name()).into()),
     };
     for file in files {
-        let (name, mut start) = (file.place.name(), Vec::new());
+        let mut start = Vec::new();
         let bytes = crate::csv::bytes::unpacked(&file.place, Default::default());
         bytes.and_then(|bytes| bytes.take(3).read_to_end(&mut start)).map_err(|cause| file.cannot_unpack(cause))?;
-        // The other codecs need libraries that a cluster may lack, and then the packed bytes pass for text.
-        let is_unpacked = [Codec::None, Codec::Gzip, Codec::Bzip2, Codec::Zlib].contains(&Codec::of(&name))
-            && name.ends_with(Codec::of(&name).suffix())
-            && crate::archive::stem(&name).is_none();
-        if !is_unpacked || Encoding::for_bom(&start).is_some_and(|(marked, _)| marked != charset) {
+        if Encoding::for_bom(&start).is_some_and(|(marked, _)| marked != charset) {
             return Err(lacking(&file.shown).into());
         }
     }
@@ -138,10 +158,9 @@ pub(crate) fn lines(files: &[Named], encoding: &'static Encoding, has_header: bo
         ("mode", "FAILFAST".into()),
         flat(),
     ];
-    let garbled = failure(&Problem::new(codes::WRONG_ENCODING).arg("encoding", encoding.name()), "value");
     let line = "if(endswith(value, '\\r'), left(value, length(value) - 1), value)";
     Ok(Reading {
         before: vec![view(word, "value string", "csv", &places, &options).into()],
-        query: format!("select if(contains(value, '\\ufffd'), {garbled}, {line}) line from {word}"),
+        query: format!("select {} line from {word}", decoded(line, encoding)),
     })
 }

@@ -1,23 +1,49 @@
-//! The lines of a text table, as Spark's SQL spells them.
+//! The lines of a text table, as Spark's SQL reads and spells them.
 
 use arrow::datatypes::{DataType, Field};
+use encoding_rs::UTF_8;
 use samovar_files::fit::Times;
-use samovar_files::spark::Clock;
+use samovar_files::spark::{Clock, decoded};
 use samovar_model::{Problem, Result};
-use samovar_step::spark::{failure, lacking, text};
+use samovar_step::declared::{self, Limit};
+use samovar_step::spark::{failure, lacking, parsed, text};
 
 use super::settings::Rule;
 use super::{Layout, Speller};
 use crate::codes;
+use crate::table::Column;
+
+impl Layout {
+    fn refuse_for_spark(&self) -> Result<()> {
+        match (self.escape, self.header_lines) {
+            (Some(_), _) => Err(lacking("ESCAPED BY").into()),
+            (_, 1..) => Err(lacking("skip.header.line.count").into()),
+            _ if self.encoding != UTF_8.name() => Err(lacking(&self.encoding).into()),
+            _ => Ok(()),
+        }
+    }
+
+    /// The `columns` of each line of `view`, followed by the values `keys`.
+    pub fn query_for_spark(&self, view: &str, columns: &[Column], keys: Vec<String>) -> Result<String> {
+        self.refuse_for_spark()?;
+        let cell = |index: usize| format!("nullif(get(cells, {index}), {}) t{index}", text(&self.null_text));
+        let value = |(index, Column { field, .. }): (usize, &Column)| match declared::limit(field) {
+            Some(Limit::Char(_)) => Ok(format!("rtrim(t{index})")),
+            _ => parsed(&format!("t{index}"), field, false),
+        };
+        let values = [columns.iter().enumerate().map(value).collect::<Result<_>>()?, keys].concat().join(", ");
+        let cells =
+            format!("split({}, {})", decoded("value", UTF_8), text(&format!("\\x{:02x}", self.delimiters[0] as u8)));
+        let texts = Vec::from_iter((0..columns.len()).map(cell)).join(", ");
+        Ok(format!("select {values} from (select {texts} from (select {cells} cells from {view}))"))
+    }
+}
 
 impl Speller {
     /// The line of a row whose first fields are `columns`.
     pub fn for_spark(&self, columns: &[Field], clock: Clock) -> Result<String> {
-        let (Layout { delimiters: [delimiter, ..], null_text, escape, encoding, .. }, settings) =
-            (&self.layout, &self.settings);
-        if escape.is_some() || encoding != encoding_rs::UTF_8.name() {
-            return Err(lacking(if escape.is_some() { "ESCAPED BY" } else { encoding }).into());
-        }
+        let (Layout { delimiters: [delimiter, ..], null_text, .. }, settings) = (&self.layout, &self.settings);
+        self.layout.refuse_for_spark()?;
         let (null, of_delimiter) = (text(null_text), format!("\\x{:02x}", *delimiter as u8));
         let rules = [
             (settings.on_delimiter, of_delimiter.as_str(), &settings.delimiter_replacement, codes::DELIMITER_IN_VALUE),
