@@ -20,7 +20,7 @@ test("the real window draws an aggregate's windows, and an imported table's map"
   await click('[data-step="totals"]');
   await eventually(async () => assert.deepEqual(await texts(".windows li"), ["2022-03-26 – 03-28"]));
   assert.ok(await isDrawn(".windows rect"));
-  await eventually(async () => assert.match((await texts(".aggregate-sql pre")).join(), /insert into `daily`/));
+  await eventually(async () => assert.match((await texts(".sql-view pre")).join(), /insert into `daily`/));
 
   await click(".run-button");
   await find('.run-status[data-status="done"]');

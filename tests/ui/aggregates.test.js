@@ -16,7 +16,7 @@ async function openItems(t, items) {
     item,
     box: (at) => designer.setting(`items/${at}`).getByRole("combobox"),
     lanes: (index) => () => item(index).locator(".windows li").allTextContents(),
-    sql: (index) => item(index).locator(".aggregate-sql"),
+    sql: (index) => item(index).locator(".sql-view"),
   };
 }
 

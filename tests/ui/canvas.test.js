@@ -121,7 +121,7 @@ test("the palette finds steps by title, type and alias, and Enter adds after the
   const found = () => page.locator(".palette-item").evaluateAll((items) => items.map((item) => item.dataset.type));
   await search.fill("parquet");
   // The spatial steps are also called GeoParquet.
-  await settlesOn(found, ["parquet-input", "spatial-input", "spatial-output", "parquet-output", "spatial-export"]);
+  await settlesOn(found, ["parquet-input", "spatial-input", "parquet-output", "spatial-output", "spatial-export"]);
   await search.fill("hive-out");
   await settlesOn(found, ["hive-output"]);
   await search.fill("no such thing");
@@ -134,4 +134,14 @@ test("the palette finds steps by title, type and alias, and Enter adds after the
   await page.locator('[data-type="csv-output"]').dblclick();
   await settlesOn(stepNames, ["orders", "formula", "csv_output"]);
   await settlesOn(hops, ["formula > csv_output", "orders > formula"]);
+});
+
+test("a group of the palette folds, and a search still finds its steps", async (t) => {
+  const { page } = await openDesigner(t, projectWith([ORDERS]));
+  const [palette, item] = [page.locator(".palette"), page.locator('[data-type="csv-input"]')];
+  await item.waitFor();
+  await palette.getByRole("heading", { name: "Input", exact: true }).click();
+  await item.waitFor({ state: "hidden" });
+  await palette.getByRole("textbox").fill("csv");
+  await item.waitFor();
 });

@@ -7,7 +7,7 @@ export const JOBS = {
   "old/partial.ktr": `<transformation>
     <order><hop><from>生成记录</from><to>调用接口</to></hop></order>
     <step><name>生成记录</name><type>RowGenerator</type><limit>3</limit><GUI><xloc>40</xloc><yloc>60</yloc></GUI></step>
-    <step><name>调用接口</name><type>Rest</type><method>GET</method><GUI><xloc>200</xloc><yloc>60</yloc></GUI></step>
+    <step><name>调用接口</name><type>SapInput</type><GUI><xloc>200</xloc><yloc>60</yloc></GUI></step>
   </transformation>`,
   "old/broken.ktr": "<transformation>",
 };

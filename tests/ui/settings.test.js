@@ -43,7 +43,6 @@ test("a formula completes field names, and the preview follows it", async (t) =>
   const doubled = { name: "doubled", type: "formula", from: "orders" };
   const { page, project, previewRows, save, setting, step } = await openDesigner(t, projectWith([ORDERS, doubled]));
   await step("doubled").click();
-  await setting("fields").getByText("Fields is required").waitFor();
   await setting("fields").locator("input").fill("twice");
   await setting("fields").getByRole("textbox", { name: "Formula" }).pressSequentially("amo");
   await page.getByRole("option", { name: /^amount/ }).click();
@@ -174,4 +173,17 @@ test("a hop is disabled and enabled among a step's inputs, and the preview follo
   assert.deepEqual(project.document(MAIN).steps[1], { ...LARGE, disabled: "orders" });
   await setting("from").getByRole("button", { name: "Enable hop" }).click();
   await settlesOn(async () => (await previewRows()).length, 2);
+});
+
+test("a step with an optional input offers the settings that name a field once it has one", async (t) => {
+  const alone = { name: "alone", type: "xml-input", path: "a.xml", rows: "/a", fields: { id: "@id" } };
+  const { setting, step } = await openDesigner(
+    t,
+    projectWith([ORDERS, alone, { ...alone, name: "fed", from: "orders" }]),
+  );
+  await step("fed").click();
+  await setting("text-field").waitFor();
+  await step("alone").click();
+  await setting("text-field").waitFor({ state: "detached" });
+  await setting("rows").waitFor();
 });

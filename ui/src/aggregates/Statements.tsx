@@ -1,11 +1,7 @@
-import { Check, Copy, Maximize2 } from "lucide-react";
-import { useState } from "react";
-import { Dialog } from "../controls/Dialog";
-import { IconButton } from "../controls/IconButton";
+import { SqlView } from "../controls/SqlView";
 import type { Problem } from "../generated/api";
 import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
-import { reportFailure } from "../problems/report";
 
 /** A backfill may have thousands. */
 const MOST_SHOWN = 30;
@@ -20,45 +16,12 @@ interface Props {
 }
 
 export function Statements({ title, statements, problems }: Props) {
-  const { aggregates: text, dialog } = useText();
-  const [enlarged, setEnlarged] = useState(false);
-  const [copied, setCopied] = useState(false);
-  const close = () => setEnlarged(false);
-  const copy = () => void navigator.clipboard.writeText(script(statements)).then(() => setCopied(true), reportFailure);
-  const sql = (
-    <>
-      <pre className="proposal">{script(statements.slice(0, MOST_SHOWN))}</pre>
-      {statements.length > MOST_SHOWN && <p className="hint">{text.moreStatements(statements.length - MOST_SHOWN)}</p>}
-    </>
-  );
+  const text = useText().aggregates;
   return (
-    <div className="setting aggregate-sql">
-      <div className="setting-title">
-        <span>SQL</span>
-        {statements.length > 0 && (
-          <>
-            <IconButton
-              icon={copied ? Check : Copy}
-              label={text.copySql}
-              onClick={copy}
-              onBlur={() => setCopied(false)}
-            />
-            <IconButton icon={Maximize2} label={text.enlargeSql} onClick={() => setEnlarged(true)} />
-          </>
-        )}
-      </div>
+    <SqlView title={title} sql={script(statements.slice(0, MOST_SHOWN))} whole={() => script(statements)}>
       <ProblemNotes problems={problems.map((problem) => ({ ...problem, severity: "warning" }))} />
-      {statements.length > 0 ? sql : <p className="hint">{problems.length > 0 ? text.sqlWaits : text.noSql}</p>}
-      {enlarged && (
-        <Dialog size="large" title={`${title} · SQL`} onCancel={close}>
-          <div className="setting enlarged-sql">{sql}</div>
-          <footer>
-            <button type="button" className="button primary" onClick={close}>
-              {dialog.close}
-            </button>
-          </footer>
-        </Dialog>
-      )}
-    </div>
+      {statements.length > MOST_SHOWN && <p className="hint">{text.moreStatements(statements.length - MOST_SHOWN)}</p>}
+      {statements.length === 0 && <p className="hint">{problems.length > 0 ? text.sqlWaits : text.noSql}</p>}
+    </SqlView>
   );
 }

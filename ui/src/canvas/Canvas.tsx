@@ -18,7 +18,17 @@ import { openPopup, usePopup } from "./popups";
 import { useReveal } from "./reveal";
 import { addDropped, carriesSource } from "./sources";
 import { StepCard } from "./StepCard";
-import { attachView, bringIntoView, CANVAS_ID, FIT, focusCanvas, pointOf, stepAt, trackPointer } from "./viewport";
+import {
+  attachView,
+  bringIntoView,
+  CANVAS_ID,
+  FIT,
+  fitView,
+  focusCanvas,
+  pointOf,
+  stepAt,
+  trackPointer,
+} from "./viewport";
 import { ViewTools } from "./ViewTools";
 import "@xyflow/react/dist/base.css";
 import "./canvas.css";
@@ -80,6 +90,12 @@ function Flow() {
       onMoveEnd: (_event: unknown, viewport: Viewport) => void viewports.set(key, viewport),
     };
   });
+  // The panes around the first document to open take their room only after its canvas is measured.
+  useEffect(() => {
+    if (!opening.fitView) return;
+    let frame = requestAnimationFrame(() => (frame = requestAnimationFrame(fitView)));
+    return () => cancelAnimationFrame(frame);
+  }, [opening]);
   const ariaLabels = useMemo(
     () => ({
       "node.a11yDescription.default": text.stepKeys,

@@ -7,6 +7,7 @@ import { StepIcon } from "../catalog/StepIcon";
 import { useStepType } from "../catalog/store";
 import { findStep, MAIN_PORT } from "../document/hops";
 import { useDocument } from "../document/store";
+import { PlacementMark } from "../engines/Placement";
 import { settingOfFormat } from "../form/schema";
 import { useText } from "../i18n/language";
 import { ActionProgress } from "../ledger/ActionProgress";
@@ -68,6 +69,7 @@ function Card({ id, data }: Props) {
           {traced}
         </span>
       )}
+      <PlacementMark step={id} />
       <ProblemMark step={id} />
       {isAction ? <ActionProgress action={id} /> : <Counts step={id} isOutput={type?.category === "output"} />}
       {takesInput && <Handle type="target" position={Position.Left} className="port input-port" />}
@@ -127,10 +129,11 @@ function Counts({ step, isOutput }: { step: string; isOutput: boolean }) {
   const { runs: text, canvas, kafka } = useText();
   const metrics = useCurrentReport((report) => report?.steps.find(({ name }) => name === step));
   if (!metrics) return null;
+  const rows = isOutput ? metrics.rows_in - metrics.rows_filtered - metrics.rows_bad : metrics.rows_out;
   return (
     <div className="step-counts">
       <StateIcon state={metrics.state} />
-      <span>{text.rows(isOutput ? metrics.rows_in - metrics.rows_filtered - metrics.rows_bad : metrics.rows_out)}</span>
+      <span>{metrics.is_uncounted ? text.state[metrics.state] : text.rows(rows)}</span>
       {metrics.lag !== undefined && (metrics.lag > 0 || metrics.state === "running") && (
         <span className="lag" title={kafka.lagHint}>
           {kafka.lag(metrics.lag)}

@@ -29,6 +29,8 @@ export function laneOf(hop: Hop, hops: Hop[], layout: Drawing["layout"]): number
   }
   // A chain that wraps onto a lower row passes above that row.
   if (end.y - start.y >= STEP_SIZE.height + STEP_GAP.y) return end.y - STEP_GAP.y / 2;
+  // To a step just below, it passes between the two.
+  if (end.y - start.y > STEP_SIZE.height) return (start.y + STEP_SIZE.height + end.y) / 2;
   const spanned = hops.filter((other) => {
     const [from, to] = endsOf(other);
     const isInside = to.x <= from.x && to.x >= end.x && from.x <= start.x && from.x - to.x < start.x - end.x;

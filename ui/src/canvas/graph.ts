@@ -7,7 +7,7 @@ import type { Drawing, Step } from "../document/drawing";
 import { moveSteps } from "../document/edits";
 import { distinctSteps, formatSource, hopsOf, MAIN_PORT, type Hop } from "../document/hops";
 import { positionOf, STEP_SIZE, type Point } from "../document/layout";
-import { changeNotes, NOTE_SIZE, selectedNotes, selectionOf } from "../document/notes";
+import { changeNotes, selectedNotes, selectionOf, sizeOf } from "../document/notes";
 import { edit, select, useDocument } from "../document/store";
 import { useText } from "../i18n/language";
 import { bottleneck } from "../runs/bottleneck";
@@ -127,17 +127,16 @@ function useRestingNodes(hops: Hop[]): (StepNode | NoteNode)[] {
   const cards = useUnchanged(contents);
   const nodes = useMemo(
     () => [
-      ...(notes ?? []).map(({ x, y, width = NOTE_SIZE.width, height = NOTE_SIZE.height }, index): NoteNode => ({
+      ...(notes ?? []).map((note, index): NoteNode => ({
         id: noteId(index),
         type: "note",
         data: { index },
-        position: { x, y },
+        position: { x: note.x, y: note.y },
         selected: selectedNotes(selection).includes(index),
         ariaLabel: text.note,
         zIndex: -1,
-        width,
-        height,
-        measured: { width, height },
+        ...sizeOf(note),
+        measured: sizeOf(note),
       })),
       ...cards.map(({ id, data }): StepNode => ({
         id,

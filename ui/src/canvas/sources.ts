@@ -20,6 +20,9 @@ const URI_LIST = "text/uri-list";
 const READERS: [suffix: RegExp, type: string][] = [
   [/\.parquet$/i, "parquet-input"],
   [/\.orc$/i, "orc-input"],
+  [/\.(xlsx|xlsm|xls|ods)$/i, "excel-input"],
+  [/\.xml$/i, "xml-input"],
+  [/\.ya?ml$/i, "yaml-input"],
   [/\.(jsonl?|ndjson)(\.(gz|bz2|zst))?$/i, "json-input"],
   [/(\.(csv|tsv|txt))?\.(csv|tsv|txt|gz|bz2|zst)$/i, "csv-input"],
 ];

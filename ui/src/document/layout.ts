@@ -73,6 +73,21 @@ export function withLayout(drawing: Drawing): Drawing {
   );
 }
 
+/** Moves each step that covers another down, just clear of it. Those of an imported job may: its own were smaller. */
+export function withoutOverlaps(drawing: Drawing): Drawing {
+  const placed: Point[] = [];
+  const moves = new Map<string, Point>();
+  for (const [name, { x, y }] of Object.entries(drawing.layout ?? {}).sort(([, a], [, b]) => a.y - b.y)) {
+    const spot = { x, y };
+    for (const other of placed.filter((each) => Math.abs(each.x - x) < STEP_SIZE.width).sort((a, b) => a.y - b.y)) {
+      if (Math.abs(other.y - spot.y) < STEP_SIZE.height) spot.y = other.y + STEP_SIZE.height + STEP_GAP.y / 2;
+    }
+    placed.push(spot);
+    if (spot.y !== y) moves.set(name, spot);
+  }
+  return moves.size > 0 ? moveSteps(drawing, moves) : drawing;
+}
+
 /** The first place at or below `wanted` that no step covers. For a group, `offsets` are its steps' from that place. */
 export function freeSpot(drawing: Drawing, wanted: Point, offsets: Point[] = [{ x: 0, y: 0 }]): Point {
   const taken = Object.values(drawing.layout ?? {});

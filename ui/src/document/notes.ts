@@ -5,7 +5,23 @@ import type { Selection } from "./store";
 
 export type Note = NonNullable<Drawing["notes"]>[number];
 
-export const NOTE_SIZE = { width: 208, height: 96 };
+const LEAST = { width: 208, height: 96 };
+const WIDEST = 560;
+/** Generous for a Latin letter. A Chinese character takes two. */
+const LETTER = { width: 6.6, height: 18 };
+const PADDING = 24;
+
+/** A note that has not been resized is as large as its text needs. */
+export function sizeOf({ text, width, height }: Note): { width: number; height: number } {
+  const lines = text
+    .trimEnd()
+    .split("\n")
+    .map((line) => line.replace(/[\t\u2e80-\uffff]/g, "  ").length * LETTER.width);
+  const longest = lines.reduce((most, line) => Math.max(most, line));
+  const across = width ?? Math.ceil(Math.min(WIDEST, Math.max(LEAST.width, longest + PADDING)));
+  const rows = lines.reduce((sum, line) => sum + Math.max(1, Math.ceil(line / (across - PADDING))), 0);
+  return { width: across, height: height ?? Math.max(LEAST.height, rows * LETTER.height + PADDING) };
+}
 
 const NONE: number[] = [];
 

@@ -6,7 +6,7 @@ import { kindOf } from "../project/paths";
 import { EMPTY_DRAWING, type Drawing, type Kind, type Step } from "./drawing";
 import { withExactReferences } from "./edits";
 import { findStep } from "./hops";
-import { withLayout } from "./layout";
+import { withLayout, withoutOverlaps } from "./layout";
 
 export interface Selection {
   steps: string[];
@@ -49,7 +49,7 @@ export const NO_DOCUMENT = opened(undefined, EMPTY_DRAWING);
 export const useDocument = create<DocumentState>(() => NO_DOCUMENT);
 
 export function freshDocument(path: string, drawing: Drawing): DocumentState {
-  return opened(path, withLayout(withExactReferences(drawing)));
+  return opened(path, withoutOverlaps(withLayout(withExactReferences(drawing))));
 }
 
 /** The document with a whole other drawing, as one step that Undo takes back. */

@@ -1,7 +1,8 @@
-// What the backend checks, previews and runs: the open document, with its parameter values and the environment.
+// What the backend checks, previews and runs: the open document, with its parameter values, environment and engine.
 
 import { useMemo } from "react";
 import { useShallow } from "zustand/react/shallow";
+import { currentEngine, useEngine } from "../engines/store";
 import { currentEnvironment, useEnvironment } from "../environments/store";
 import type { Subject, WorkflowSubject } from "../generated/api";
 import { toPipeline, toWorkflow, type Drawing, type Kind } from "./drawing";
@@ -24,9 +25,10 @@ export function useDrawn(): Drawn {
   const drawing = useDocument(useShallow((state) => essenceOf(state.drawing)));
   const parameters = useParameterValues();
   const environment = useEnvironment();
+  const engine = useEngine();
   return useMemo(
-    () => ({ kind, drawing, path, parameters, environment }),
-    [kind, drawing, path, parameters, environment],
+    () => ({ kind, drawing, path, parameters, environment, engine }),
+    [kind, drawing, path, parameters, environment, engine],
   );
 }
 
@@ -38,15 +40,16 @@ export function currentDrawn(): Drawn {
     path,
     parameters: currentParameterValues(),
     environment: currentEnvironment(),
+    engine: currentEngine(),
   };
 }
 
-export function pipelineSubject({ drawing, path, parameters, environment }: Drawn): Subject {
-  return { pipeline: toPipeline(drawing), path, parameters, environment };
+export function pipelineSubject({ drawing, path, parameters, environment, engine }: Drawn): Subject {
+  return { pipeline: toPipeline(drawing), path, parameters, environment, engine };
 }
 
-export function workflowSubject({ drawing, path, parameters, environment }: Drawn): WorkflowSubject {
-  return { workflow: toWorkflow(drawing), path, parameters, environment };
+export function workflowSubject({ drawing, path, parameters, environment, engine }: Drawn): WorkflowSubject {
+  return { workflow: toWorkflow(drawing), path, parameters, environment, engine };
 }
 
 /** For the parts that only a pipeline has. */

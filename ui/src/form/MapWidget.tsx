@@ -3,10 +3,13 @@ import { Combobox } from "../controls/Combobox";
 import { useText } from "../i18n/language";
 import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries } from "./entries";
 import { RowList } from "./RowList";
-import type { WidgetProps } from "./schema";
+import { asText, type WidgetProps } from "./schema";
 import { isWithin, useScope } from "./scope";
 import { useSuggestions } from "./suggestions";
 import { Widget } from "./Widget";
+
+/** About what half a row shows. */
+const SHORT_TEXT = 16;
 
 /** An object with keys of the user's choice, in the user's order. */
 export function MapWidget({ schema, value, onChange, at, required }: WidgetProps) {
@@ -17,7 +20,8 @@ export function MapWidget({ schema, value, onChange, at, required }: WidgetProps
   const { problems } = useScope();
   const [entries, setEntries] = useEntries(value, onChange, {
     emptyValue: values.format === "cast" ? "string" : "",
-    startWithRow: required,
+    // A formula step can do without its fields, but seldom does.
+    startWithRow: required || (at === "fields" && values.format === "formula"),
   });
 
   const valueNames = {
@@ -30,6 +34,9 @@ export function MapWidget({ schema, value, onChange, at, required }: WidgetProps
   const valueName = lookUp(valueNames, values.format ?? "") ?? text.value;
   const fieldName = values.format === "right-field" ? text.leftField : text.field;
   const keyName = keyFormat === "database-column" ? text.tableColumn : keyFormat ? fieldName : text.name;
+  const isPlain = values.type === "string" && !values.format && !values.oneOf;
+  const isLong =
+    isPlain && entries.some((entry) => Math.max(entry.typed.length, asText(entry.value).length) > SHORT_TEXT);
   return (
     <RowList rows={entries} onChange={setEntries} blank={BLANK_ENTRY}>
       {(entry, change) => {
@@ -38,7 +45,7 @@ export function MapWidget({ schema, value, onChange, at, required }: WidgetProps
         const stacked = values.format === "formula";
         const faulty = !stacked && problems.some((each) => each.severity === "error" && isWithin(each, entryAt));
         return (
-          <div className={stacked ? "entry stacked" : "entry"}>
+          <div className={stacked || isLong ? "entry stacked" : "entry"}>
             <Combobox
               className="mono"
               aria-label={keyName}

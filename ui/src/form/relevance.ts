@@ -35,3 +35,11 @@ export function bearsOn(schema: Schema, siblings: Record<string, unknown>): bool
     [values].flat().some((value) => mayBe(lookUp(siblings, key), value)),
   );
 }
+
+/** For a step that may have an input and has none: nothing can name an incoming field. */
+export function withoutInput(schema: Schema): Schema {
+  if (schema.format === "field") return { ...schema, irrelevant: true };
+  if (schema.items?.properties) return { ...schema, items: withoutInput(schema.items) };
+  const optional = Object.keys(schema.properties ?? {}).filter((key) => !schema.required?.includes(key));
+  return schema.properties ? changed(schema, Object.fromEntries(optional.map((key) => [key, withoutInput]))) : schema;
+}

@@ -32,7 +32,9 @@ function TextBox({ suggestions, ...props }: WidgetProps & { suggestions: Suggest
   const examples = (schema.examples ?? [])
     .map(asText)
     .map((example) => ({ value: example, hint: lookUp(text.characters, example) }));
-  const unset = schema.format === "hive-connection" ? text.ownWarehouse : asText(schema.default);
+  // Spark's connection cannot be the warehouse.
+  const unset =
+    schema.format === "hive-connection" && at !== "spark/connection" ? text.ownWarehouse : asText(schema.default);
   return (
     <Combobox
       className="mono"

@@ -90,8 +90,8 @@ function Trend({ runs, base, onPick }: { runs: RunRecord[]; base: RunRecord; onP
 interface DifferencesProps {
   record: RunRecord;
   base: RunRecord;
-  now: Map<string, Figures>;
-  before: Map<string, Figures>;
+  now: Map<string, Partial<Figures>>;
+  before: Map<string, Partial<Figures>>;
 }
 
 function Differences({ record, base, now, before }: DifferencesProps) {
@@ -99,7 +99,8 @@ function Differences({ record, base, now, before }: DifferencesProps) {
   const titles = record.is_workflow
     ? { name: ledger.columns.name, time: ledger.columns.time, rows: ledger.columns.rows, bad: runs.columns.rows_bad }
     : { name: runs.columns.step, time: runs.columns.busy_ms, rows: runs.columns.rows_out, bad: runs.columns.rows_bad };
-  const bad = (all: Map<string, Figures>) => [...all.values()].reduce((sum, figures) => sum + figures.bad, 0);
+  const bad = (all: Map<string, Partial<Figures>>) =>
+    [...all.values()].reduce((sum, figures) => sum + (figures.bad ?? 0), 0);
   // A run that was cut short is not the better for having done less.
   const isFair = record.status === "done" && base.status === "done";
   return (

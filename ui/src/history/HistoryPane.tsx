@@ -65,10 +65,15 @@ function PastRun({ id }: { id: string }) {
 
 function RunFacts({ record }: { record: RunRecord }) {
   const text = useText();
-  const { id, document, started, environment, parameters, status } = record;
-  const facts = [formatMoment(started), triggerOf(record, text), environment, formatParameters(parameters)].filter(
-    Boolean,
-  );
+  const { id, document, started, environment, engine, parameters, status } = record;
+  const onSpark = engine === "spark" && text.engines.names.spark;
+  const facts = [
+    formatMoment(started),
+    triggerOf(record, text),
+    environment,
+    onSpark,
+    formatParameters(parameters),
+  ].filter(Boolean);
   return (
     <>
       <button type="button" className="link-button" title={document} onClick={() => void openDocument(document)}>

@@ -17,7 +17,7 @@ import { HISTORY_POLL_MS } from "./store";
 import { triggerOf } from "./trigger";
 
 const PAGE = 100;
-const COLUMNS = ["status", "document", "started", "time", "trigger"] as const;
+const COLUMNS = ["status", "document", "started", "time", "engine", "trigger"] as const;
 
 interface Props {
   document: string | undefined;
@@ -52,7 +52,7 @@ export function RunList({ document, schedule, onPick }: Props) {
       <table className="history" aria-label={text.history.title}>
         <thead>
           <tr>
-            <ColumnHeadings columns={COLUMNS} titles={text.history.columns} />
+            <ColumnHeadings columns={COLUMNS} titles={{ ...text.history.columns, engine: text.engines.engine }} />
           </tr>
         </thead>
         <tbody>
@@ -89,6 +89,7 @@ function RunRow({ run, onPick }: { run: RunRecord; onPick: () => void }) {
       </td>
       <td data-column="started">{formatMoment(run.started)}</td>
       <td data-column="time">{hasStarted(run) && formatDuration(run.elapsed_ms)}</td>
+      <td data-column="engine">{text.engines.names[run.engine ?? "local"]}</td>
       <td data-column="trigger">{triggerOf(run, text)}</td>
     </tr>
   );

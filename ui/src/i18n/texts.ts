@@ -7,6 +7,7 @@ import * as cluster from "./sections/cluster";
 import * as connections from "./sections/connections";
 import * as dialog from "./sections/dialog";
 import * as document from "./sections/document";
+import * as engines from "./sections/engines";
 import * as environments from "./sections/environments";
 import * as form from "./sections/form";
 import * as hbase from "./sections/hbase";
@@ -37,6 +38,7 @@ const SECTIONS = {
   connections,
   dialog,
   document,
+  engines,
   environments,
   form,
   hbase,

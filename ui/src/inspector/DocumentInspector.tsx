@@ -20,6 +20,9 @@ import { useScrolling } from "./useScrolling";
 
 export const RUN_VALUES_ID = "run-values";
 
+/** Such names, as imported jobs have, get a line of their own. */
+const areLong = (names: string[]) => names.some((name) => name.length > 16) || undefined;
+
 function set(key: keyof Drawing, value: unknown): void {
   edit((drawing) => withKey(drawing, key, value), { group: focusedTextControl() });
 }
@@ -71,7 +74,7 @@ function Parameters() {
   const declared = useDocument((state) => state.drawing.parameters);
   const [entries, setEntries] = useEntries(declared, (value) => set("parameters", value), { emptyValue: {} });
   return (
-    <div className="setting" data-setting="parameters">
+    <div className="setting" data-setting="parameters" data-long={areLong(Object.keys(declared ?? {}))}>
       <span className="setting-title">{text.document.parameters}</span>
       <RowList rows={entries} onChange={setEntries} blank={BLANK_ENTRY}>
         {(entry, change) => {
@@ -92,6 +95,7 @@ function Parameters() {
                 aria-label={text.form.name}
                 aria-invalid={duplicate}
                 placeholder={text.form.name}
+                title={entry.typed}
                 value={entry.typed}
                 spellCheck={false}
                 onChange={(event) => change(retyped(entries, entry, event.target.value))}
@@ -116,11 +120,11 @@ function RunValues() {
   const values = useParameterValues();
   return (
     <section id={RUN_VALUES_ID} className="inspector-section">
-      <div className="setting">
+      <div className="setting" data-long={areLong(names)}>
         <span className="setting-title">{text.runValues}</span>
         {names.map((name) => (
           <label key={name} className="run-value" title={lookUp(declared, name)?.description}>
-            <code>{name}</code>
+            <code title={name}>{name}</code>
             <input
               className="input mono"
               placeholder={lookUp(declared, name)?.default ?? (name === BIZDATE ? text.yesterday : text.needsValue)}

@@ -12,6 +12,8 @@ import { changeStep } from "../document/edits";
 import { formatSource, MAIN_PORT } from "../document/hops";
 import { edit } from "../document/store";
 import { useKindText } from "../document/wording";
+import { PlacementSection } from "../engines/Placement";
+import { withoutInput } from "../form/relevance";
 import type { Schema } from "../form/schema";
 import { isWithin, type Scope } from "../form/scope";
 import { SettingsForm } from "../form/SettingsForm";
@@ -33,6 +35,7 @@ export function StepInspector({ step }: { step: Step }) {
   const type = useStepType(step.type);
   const schema = type?.schema as Schema | undefined;
   const form = useHiveForm(step, kafkaSchema(step, schema ?? {}));
+  const standsAlone = type?.inputs.min === 0 && type.inputs.max !== 0 && step.inputs.length === 0;
   const outline = useOutline((state) => state.steps);
   const proposals = useOutline((state) => lookUp(state.proposals, step.name));
   const problems = useProblemsOf(step.name);
@@ -99,11 +102,12 @@ export function StepInspector({ step }: { step: Step }) {
         </section>
         <section key={step.name} className="inspector-section">
           {schema ? (
-            <SettingsForm schema={form.schema} scope={scope} />
+            <SettingsForm schema={standsAlone ? withoutInput(form.schema) : form.schema} scope={scope} />
           ) : (
             <pre className="raw-settings">{JSON.stringify(scope.settings, null, 2)}</pre>
           )}
         </section>
+        <PlacementSection step={step.name} />
         <Watermarks step={step.name} />
       </div>
     </>

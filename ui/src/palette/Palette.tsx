@@ -1,5 +1,5 @@
-import { Search } from "lucide-react";
-import { Fragment, useState, type KeyboardEvent } from "react";
+import { ChevronDown, Search } from "lucide-react";
+import { useState, type KeyboardEvent } from "react";
 import { typesOf, useCatalog } from "../catalog/store";
 import { useDocument } from "../document/store";
 import { useKindText } from "../document/wording";
@@ -14,7 +14,7 @@ const CATEGORIES = ["input", "transform", "flow", "output", "run", "control", "c
 function moveFocus(event: KeyboardEvent<HTMLElement>): void {
   if (event.nativeEvent.isComposing || (event.key !== "ArrowDown" && event.key !== "ArrowUp")) return;
   event.preventDefault();
-  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, button")];
+  const stops = [...event.currentTarget.querySelectorAll<HTMLElement>("input, [open] > .palette-item")];
   stops[stops.indexOf(event.target as HTMLElement) + (event.key === "ArrowDown" ? 1 : -1)]?.focus();
 }
 
@@ -25,6 +25,7 @@ export function Palette() {
   const types = useCatalog((catalog) => typesOf(catalog, kind));
   const hasDocument = useDocument((state) => state.path !== undefined);
   const [query, setQuery] = useState("");
+  const [folded, setFolded] = useState<Partial<Record<string, boolean>>>({});
   const matches = searchSteps(types, query);
   const best = query.trim() ? matches.toSorted((a, b) => a.rank - b.rank)[0] : undefined;
 
@@ -53,12 +54,23 @@ export function Palette() {
         {CATEGORIES.map((category) => {
           const inCategory = matches.filter((match) => match.type.category === category);
           return (
-            <Fragment key={category}>
-              {inCategory.length > 0 && <h3>{text.categories[category]}</h3>}
-              {inCategory.map((match) => (
-                <PaletteItem key={match.type.type} match={match} best={match === best} />
-              ))}
-            </Fragment>
+            inCategory.length > 0 && (
+              <details
+                key={category}
+                open={query !== "" || !folded[category]}
+                onToggle={({ currentTarget: { open } }) =>
+                  query === "" && setFolded((all) => ({ ...all, [category]: !open }))
+                }
+              >
+                <summary>
+                  <h3>{text.categories[category]}</h3>
+                  <ChevronDown size={12} />
+                </summary>
+                {inCategory.map((match) => (
+                  <PaletteItem key={match.type.type} match={match} best={match === best} />
+                ))}
+              </details>
+            )
           );
         })}
         {matches.length === 0 && query && <p>{words.noMatch}</p>}

@@ -21,7 +21,9 @@ function closeness(name: string, phrase: string): number {
 }
 
 /** The step types whose title, type or alias matches the query or has its pinyin initials, in the catalog's order. */
-export function searchSteps(types: StepType[], query: string): Match[] {
+export function searchSteps(all: StepType[], query: string): Match[] {
+  // Only an import makes a placeholder.
+  const types = all.filter(({ type }) => type !== "placeholder");
   const phrase = query.trim().toLowerCase();
   if (!phrase) return types.map((type) => ({ type, rank: 0 }));
   return types.flatMap((type): Match[] => {

@@ -22,6 +22,7 @@ export function usePortSample(source: Source | undefined, { pane, rows, entering
     latest.path,
     latest.parameters,
     latest.environment,
+    latest.engine,
     { ...latest.pipeline, steps },
     pinned,
   ]);

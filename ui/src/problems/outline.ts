@@ -20,7 +20,15 @@ interface Checked extends Omit<Outline, "lists" | "steps"> {
 }
 
 const PATIENCE_MS = 500;
-const UNCHECKED: Checked = { problems: [], steps: {}, proposals: {}, mappings: {}, pinned: [], off: [] };
+const UNCHECKED: Checked = {
+  problems: [],
+  steps: {},
+  proposals: {},
+  mappings: {},
+  pinned: [],
+  off: [],
+  placements: {},
+};
 
 export const useOutline = create<Checked>(() => UNCHECKED);
 

@@ -1,7 +1,8 @@
-import { Folder, FolderOpen, GraduationCap } from "lucide-react";
+import { Folder, FolderOpen, GraduationCap, Import } from "lucide-react";
 import type { ReactNode } from "react";
 import { isDesktop } from "../backend/desktop";
 import { useText } from "../i18n/language";
+import { showImport } from "../imports/store";
 import { KeyCaps } from "../shell/KeyCaps";
 import { KEYS } from "../shell/keys";
 import { showOverlay } from "../shell/overlays";
@@ -31,7 +32,7 @@ function Entry({ name, icon, title, detail, onClick }: EntryProps) {
 }
 
 function Beginnings() {
-  const { kinds, project } = useText();
+  const { imports, kinds, project } = useText();
   const text = project.start;
   const hasProject = useProject((state) => state.tree !== undefined);
   return (
@@ -47,6 +48,15 @@ function Beginnings() {
             onClick={() => setNaming(kind)}
           />
         ))}
+      {hasProject && (
+        <Entry
+          name="import"
+          icon={<Import size={18} />}
+          title={imports.open}
+          detail={imports.hint}
+          onClick={() => showImport("")}
+        />
+      )}
       {isDesktop && (
         <>
           <Entry

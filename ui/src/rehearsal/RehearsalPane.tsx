@@ -37,7 +37,8 @@ function Findings({ drawn, report }: { drawn: Drawn; report: Report }) {
   const isCurrent =
     shallow(now.drawing, drawn.drawing) &&
     shallow(now.parameters, drawn.parameters) &&
-    now.environment === drawn.environment;
+    now.environment === drawn.environment &&
+    now.engine === drawn.engine;
   return (
     <>
       <PaneTools>

@@ -40,6 +40,7 @@ interface Props {
 /** The figures of a run of the pipeline at `path`. While that is open, a row leads to its step. */
 export function MetricsTable({ path, steps, slowest, onBadRows }: Props) {
   const { columns, balance, ...text } = useText().runs;
+  const { uncounted } = useText().engines;
   const isOpen = useDocument((state) => state.path === path);
   const selected = useDocument((state) => state.selection.steps);
   const shown = COLUMNS.filter(([key]) => key !== "lag" || steps.some(({ lag }) => lag !== undefined));
@@ -69,17 +70,23 @@ export function MetricsTable({ path, steps, slowest, onBadRows }: Props) {
                 )}
               </button>
             </th>
-            {shown.map(([key, format]) => (
-              <td key={key} data-metric={key} className={step[key] === 0 ? "zero" : undefined}>
-                {key === "rows_bad" && step.rows_bad > 0 && onBadRows ? (
-                  <button type="button" title={text.showTheseRows} onClick={() => onBadRows(step.name)}>
-                    {format(step.rows_bad)}
-                  </button>
-                ) : (
-                  step[key] !== undefined && format(step[key])
-                )}
+            {step.is_uncounted ? (
+              <td className="uncounted" colSpan={shown.length}>
+                {uncounted}
               </td>
-            ))}
+            ) : (
+              shown.map(([key, format]) => (
+                <td key={key} data-metric={key} className={step[key] === 0 ? "zero" : undefined}>
+                  {key === "rows_bad" && step.rows_bad > 0 && onBadRows ? (
+                    <button type="button" title={text.showTheseRows} onClick={() => onBadRows(step.name)}>
+                      {format(step.rows_bad)}
+                    </button>
+                  ) : (
+                    step[key] !== undefined && format(step[key])
+                  )}
+                </td>
+              ))
+            )}
           </tr>
         ))}
       </tbody>

@@ -36,7 +36,7 @@ export function RunPane() {
 }
 
 function LatestRun({ run }: { run: Run }) {
-  const { runs: text, history } = useText();
+  const { runs: text, history, engines } = useText();
   const { id, report } = run;
   const hasSteps = report.steps.length > 0;
   const view = useRunView((wanted) => (hasSteps ? wanted : "steps"));
@@ -47,6 +47,7 @@ function LatestRun({ run }: { run: Run }) {
     <>
       <PaneTools>
         {run.drawn?.environment !== undefined && <span className="muted">{run.drawn.environment}</span>}
+        {run.drawn?.engine === "spark" && <span className="muted">{engines.names.spark}</span>}
         <RunStatus run={report} />
         {hasSteps && (
           <Segments

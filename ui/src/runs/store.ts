@@ -9,6 +9,7 @@ import { applyPendingText } from "../controls/focus";
 import type { Kind } from "../document/drawing";
 import { useDocument } from "../document/store";
 import { currentDrawn, essenceOf, pipelineSubject, workflowSubject, type Drawn } from "../document/subject";
+import { currentEngine, onEngineChange } from "../engines/store";
 import { currentEnvironment, onEnvironmentChange } from "../environments/store";
 import type { Commands, Problem, Report, RunRecord } from "../generated/api";
 import { reportFailure } from "../problems/report";
@@ -65,7 +66,9 @@ function showCurrentReport(): void {
   const state = useRun.getState();
   const ran = state.run?.drawn;
   const isUnedited =
-    shallow(essenceOf(useDocument.getState().drawing), ran?.drawing) && currentEnvironment() === ran?.environment;
+    shallow(essenceOf(useDocument.getState().drawing), ran?.drawing) &&
+    currentEnvironment() === ran?.environment &&
+    currentEngine() === ran?.engine;
   const report = isUnedited || isRunning(state) ? state.run?.report : undefined;
   if (report !== useShown.getState().report) useShown.setState({ report });
 }
@@ -73,6 +76,7 @@ function showCurrentReport(): void {
 useRun.subscribe(showCurrentReport);
 useDocument.subscribe(showCurrentReport);
 onEnvironmentChange(showCurrentReport);
+onEngineChange(showCurrentReport);
 
 /** Selects from the report that belongs on the canvas: of a run under way, or of one that no edit has outdated. */
 export function useCurrentReport<T>(selector: (report: Report | undefined) => T): T {
@@ -103,9 +107,12 @@ export async function startRun(how: Omit<Commands["start"]["arguments"], "subjec
 export type Resumption = Omit<Commands["resume"]["arguments"], "run" | "workflow">;
 
 /** Continues a workflow's run, as drawn if it is the open document. Rejects if the backend refuses. */
-export async function resumeRun({ id, document, environment }: RunRecord, how: Resumption): Promise<void> {
+export async function resumeRun(
+  { id, document, environment, engine = "local" }: RunRecord,
+  how: Resumption,
+): Promise<void> {
   applyPendingText();
-  const drawn = useDocument.getState().path === document ? { ...currentDrawn(), environment } : undefined;
+  const drawn = useDocument.getState().path === document ? { ...currentDrawn(), environment, engine } : undefined;
   await call("resume", { run: id, workflow: drawn && workflowSubject(drawn).workflow, ...how });
   void follow(document, drawn, Promise.resolve(id));
 }

@@ -40,7 +40,7 @@ const optionsOf = <T extends string>(labels: Record<T, string>) =>
   (Object.keys(labels) as T[]).map((value) => ({ value, label: labels[value] }));
 
 export function ScheduleDialog({ tree, original, onBackfill, onClose }: Props) {
-  const { schedules: text, dialog, document, environments, form, toolbar } = useText();
+  const { schedules: text, dialog, document, engines, environments, form, toolbar } = useText();
   const [draft, setDraft] = useState(() => original ?? newSchedule(tree));
   const { attempt, busy, problems, forget } = useAttempt();
   const name = draft.name.trim();
@@ -89,18 +89,29 @@ export function ScheduleDialog({ tree, original, onBackfill, onClose }: Props) {
               options={choicesOf(tree.documents, draft.run)}
               onChange={(run) => change({ run })}
             />
-            <ChoiceField
-              label={environments.environment}
-              value={draft.environment ?? ""}
-              options={[
-                { value: "", label: text.projectDefault },
-                ...choicesOf(
-                  tree.environments.map(({ name }) => name),
-                  draft.environment,
-                ),
-              ]}
-              onChange={(environment) => change({ environment: environment || undefined })}
-            />
+            <div className="field-pair">
+              <ChoiceField
+                label={environments.environment}
+                value={draft.environment ?? ""}
+                options={[
+                  { value: "", label: text.projectDefault },
+                  ...choicesOf(
+                    tree.environments.map(({ name }) => name),
+                    draft.environment,
+                  ),
+                ]}
+                onChange={(environment) => change({ environment: environment || undefined })}
+              />
+              <ChoiceField
+                label={engines.engine}
+                value={draft.engine ?? "local"}
+                options={optionsOf(engines.names)}
+                onChange={(engine) => change({ engine })}
+              />
+            </div>
+            {draft.engine === "spark" && !tree.connections.some(({ spark }) => spark) && (
+              <Hint text={engines.noSpark} />
+            )}
             <div className="setting" data-setting="parameters">
               <span className="setting-title">{document.parameters}</span>
               <Variables value={draft.parameters} onChange={(parameters) => change({ parameters })} />

@@ -2,6 +2,7 @@ import { ReactFlowProvider } from "@xyflow/react";
 import { QuestionDialog } from "../controls/Dialog";
 import { Notices } from "../controls/Notices";
 import { ImportDialog } from "../imports/ImportDialog";
+import { ImportReport } from "../imports/ImportReport";
 import { useImport } from "../imports/store";
 import { useContinuousLastRun } from "../ledger/lastRun";
 import { useContinuousCheck } from "../problems/outline";
@@ -43,11 +44,12 @@ function Content() {
 function Dialogs() {
   const naming = useProject((state) => state.naming);
   const { overlay } = useOverlay();
-  const { path } = useImport();
+  const { path, files, showsReport } = useImport();
   return (
     <>
       {naming && <NewDocumentDialog kind={naming} />}
       {path !== undefined && <ImportDialog key={path} initial={path} />}
+      {showsReport && files && <ImportReport files={files} />}
       {overlay === "commands" && <CommandPalette />}
       {overlay === "shortcuts" && <ShortcutSheet />}
       <QuestionDialog />

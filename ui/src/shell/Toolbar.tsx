@@ -3,6 +3,7 @@ import { IconButton } from "../controls/IconButton";
 import { Segments } from "../controls/Segments";
 import { useParameterValues } from "../document/parameters";
 import { isDirty, redo, undo, useDocument } from "../document/store";
+import { EnginePicker } from "../engines/EnginePicker";
 import { EnvironmentPicker } from "../environments/EnvironmentPicker";
 import type { Language } from "../generated/api";
 import { setLanguage, useLanguage, useText } from "../i18n/language";
@@ -49,6 +50,7 @@ export function Toolbar() {
         <>
           <ParametersButton />
           <RehearseButton />
+          <EnginePicker />
           <RunButton />
         </>
       )}

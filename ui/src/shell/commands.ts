@@ -6,7 +6,7 @@ import { canvasCommands } from "../canvas/commands";
 import { NOTHING, redo, select, undo, useDocument } from "../document/store";
 import { setLanguage, useLanguage } from "../i18n/language";
 import type { Text } from "../i18n/texts";
-import { showImport } from "../imports/store";
+import { showImport, showReport, useImport } from "../imports/store";
 import { RUN_VALUES_ID } from "../inspector/DocumentInspector";
 import { requestRun } from "../progress/interruption";
 import { closeDocument, saveAll, saveDocument } from "../project/documents";
@@ -93,6 +93,13 @@ function fileGroups(): Command[][] {
         () => showImport(""),
         undefined,
         hasProject,
+      ),
+      command(
+        "import-report",
+        (text) => text.imports.lastReport,
+        () => showReport(),
+        undefined,
+        () => useImport.getState().files !== undefined,
       ),
     ],
     onDesktop(

@@ -37,14 +37,14 @@ export const en = {
   showBadRows: "Show these rows",
   ways: {
     type: "Type a name anywhere on the canvas",
-    drop: "Drop a CSV, Parquet or ORC file, or a table from the project tree",
+    drop: "Drop a data file, or a table from the project tree",
     paste: "Paste cells from a spreadsheet",
   },
   needsPipeline: "Data is read in a pipeline. Open one, and try again there.",
   otherKind: "Steps belong in pipelines, and actions in workflows.",
   nothingToPaste: "The clipboard holds no steps and no spreadsheet cells.",
   pasteByKeys: "The clipboard cannot be read from a menu here. Paste with the keyboard.",
-  unknownFile: (name: string) => `${name} is not a CSV, text, JSON, Parquet or ORC file.`,
+  unknownFile: (name: string) => `${name} is not a CSV, text, Excel, JSON, XML, YAML, Parquet or ORC file.`,
   fileNotFound: (name: string) =>
     `A browser does not tell where ${name} is. Put it in the project’s folder, or type its path into an input step.`,
   refusals: {
@@ -93,14 +93,14 @@ export const zh: typeof en = {
   showBadRows: "查看这些行",
   ways: {
     type: "在画布上直接输入名称或拼音首字母",
-    drop: "拖入 CSV、Parquet、ORC 文件，或项目树中的表",
+    drop: "拖入数据文件，或项目树中的表",
     paste: "粘贴从电子表格复制的单元格",
   },
   needsPipeline: "数据要在管道中读取，请先打开一个管道再试。",
   otherKind: "步骤只能粘贴到管道中，动作只能粘贴到工作流中。",
   nothingToPaste: "剪贴板中没有可粘贴的步骤或表格单元格。",
   pasteByKeys: "这里无法通过菜单读取剪贴板，请用快捷键粘贴。",
-  unknownFile: (name) => `${name} 不是 CSV、文本、JSON、Parquet 或 ORC 文件。`,
+  unknownFile: (name) => `${name} 不是 CSV、文本、Excel、JSON、XML、YAML、Parquet 或 ORC 文件。`,
   fileNotFound: (name) => `浏览器不会提供 ${name} 的路径。请把它放进项目文件夹，或在输入步骤中填写路径。`,
   refusals: {
     cycle: () => "这条连线会形成环路，数据只能单向流动。",
