@@ -4,7 +4,9 @@
 pub mod codes;
 mod ends;
 mod placing;
+mod rewrite;
 mod sql;
+mod views;
 mod work;
 
 use std::sync::Arc;
