@@ -6,15 +6,17 @@ use std::path::{Component, Path, PathBuf};
 
 use samovar_model::project::Project;
 use samovar_model::{Problem, Result, yaml};
-use samovar_model::{pipeline, workflow};
+use samovar_model::{pipeline, project, workflow};
 use samovar_warehouse::catalog::embedded;
 use samovar_warehouse::table::Column;
 
 use crate::codes;
 use crate::views::{self, ProjectTree};
 
-const DATA_EXTENSIONS: [&str; 14] =
-    ["csv", "tsv", "txt", "dat", "tbl", "json", "jsonl", "ndjson", "conf", "gz", "parquet", "orc", "sql", "hql"];
+const DATA_EXTENSIONS: [&str; 21] = [
+    "xlsx", "xlsm", "xls", "ods", "xml", "yaml", "yml", "csv", "tsv", "txt", "dat", "tbl", "json", "jsonl", "ndjson",
+    "conf", "gz", "parquet", "orc", "sql", "hql",
+];
 
 /// Bounds on the listing, in case the project is a home folder.
 const MAX_FILES: usize = 500;
@@ -34,6 +36,7 @@ pub fn tree(project: &Project) -> ProjectTree {
             } else if name.ends_with(pipeline::SUFFIX) || name.ends_with(workflow::SUFFIX) {
                 documents.push(project.shown(&path));
             } else if files.len() < MAX_FILES
+                && name != project::FILE
                 && name.rsplit_once('.').is_some_and(|(_, extension)| DATA_EXTENSIONS.contains(&extension))
             {
                 files.push(project.shown(&path));

@@ -1,8 +1,8 @@
 //! Problems of these steps.
 
 samovar_model::codes! {
-    ONE_SOURCE_NEEDED: "Give exactly one of {known}. One that names a field needs a hop into the step, and `path` allows none.",
-        "{known} 必须且只能填写一个。指定字段时需要有连线进入此步骤，使用 `path` 时则不能有。";
+    ONE_SOURCE_NEEDED: "Give either `path`, or one incoming field to read from. A field needs a hop into the step, and `path` allows none.",
+        "请填写 `path`，或指定一个输入字段，二者取其一。指定字段时需要有连线进入此步骤，使用 `path` 时则不能有。";
     SETTINGS_CLASH: "Give only one of {known}.", "{known} 只能填写一个。";
     INPUT_TOO_LARGE: "A document that is read whole may have {limit} MB. Split it, or read JSON with json-input.", "整体读入的文档不能超过 {limit} MB。请拆分，或改用 JSON 输入步骤读取 JSON。";
     NESTED_TOO_DEEP: "The document nests more than {limit} deep.", "文档的嵌套超过了 {limit} 层。";

@@ -171,8 +171,7 @@ impl Files {
             (None, Some(FieldName(field)), None, 1) => (field, "path-field"),
             (None, None, Some(TextField(field)), 1) => (field, "text-field"),
             _ => {
-                let problem = Problem::new(codes::ONE_SOURCE_NEEDED).arg("known", "`path`, `path-field`, `text-field`");
-                return Err(problem.at("path").into());
+                return Err(Problem::new(codes::ONE_SOURCE_NEEDED).at("path").into());
             }
         };
         let input = cx.input(0)?;

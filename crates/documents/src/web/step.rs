@@ -99,8 +99,11 @@ impl Step for HttpRequest {
     const ALIASES: &[&str] = &["HTTP client", "HTTP post", "REST client", "API", "HTTP 客户端", "REST 客户端"];
 
     fn plan(&self, cx: &PlanContext) -> Result<Plan> {
+        if self.url.is_none() && self.url_field.is_none() {
+            return Err(Problem::new(samovar_model::codes::MISSING_SETTING).arg("name", "url").at("url").into());
+        }
         for (is_wrong, known, at) in [
-            (self.url.is_some() == self.url_field.is_some(), "`url`, `url-field`", "url"),
+            (self.url.is_some() && self.url_field.is_some(), "`url`, `url-field`", "url"),
             (self.method.is_some() && self.method_field.is_some(), "`method`, `method-field`", "method"),
             (self.body.is_some() && !self.form.is_empty(), "`body`, `form`", "form"),
         ] {
