@@ -15,7 +15,7 @@ use tokio_util::sync::CancellationToken;
 use crate::Server;
 
 /// Those that make Spark's results ours.
-pub fn settings(zone: Tz) -> [(&'static str, String); 8] {
+pub fn settings(zone: Tz) -> [(&'static str, String); 9] {
     [
         ("spark.sql.ansi.enabled", "true"),
         ("spark.sql.storeAssignmentPolicy", "ANSI"),
@@ -23,6 +23,8 @@ pub fn settings(zone: Tz) -> [(&'static str, String); 8] {
         ("spark.sql.legacy.timeParserPolicy", "CORRECTED"),
         ("spark.sql.caseSensitive", "false"),
         ("spark.sql.parser.escapedStringLiterals", "false"),
+        // A view that is kept as text gets new random seeds at each use, and so misses its cache.
+        ("spark.sql.legacy.storeAnalyzedPlanForView", "true"),
         ("spark.sql.analyzer.maxIterations", "1000"),
         ("spark.sql.view.maxNestedViewDepth", "5000"),
     ]
