@@ -108,7 +108,7 @@ def test_a_hudi_table_with_sparks_defaults_takes_every_load(project, spark, hive
         load(project, rows({"id": "int", "ts": "bigint"}), table, partition="city=北京", load="overwrite")
         assert both(project, hive_input(table)) == [(1, "later", 7, "sh"), (3, "c", 5, "sh"), (5, "x", 1, "gz"), (5, "x", 1, "gz")]
     project.pipeline(rows(FIELDS, [9, "z", 1, "sh"]), output(table, load="overwrite"))
-    assert "city=sh" in project.run("--dry-run")["said"] and (3, "c", 5, "sh") in read(project, table)
+    assert "city=sh" in project.samovar("run", "p.pipeline.yaml", "--dry-run").stdout and (3, "c", 5, "sh") in read(project, table)
     assert codes(put(project, table, (None, "no key", 1, "sh"), status=1)) == ["NULL_IN_REQUIRED"]
     assert not [name for name in hdfs.files(folder(hive, table)) if ".samovar" in name] and not project.leftovers()
 
