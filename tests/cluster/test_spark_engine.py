@@ -222,44 +222,44 @@ def test_what_cannot_match_is_told_before_the_run(project, numbers):
     assert codes(outline(project)) == ["SETTING_IS_FIXED"]
 
 
-def slow(numbers, times, table):
-    """Each row meets every other so many times."""
-    sql = f"select a.id, count(*) n from s0 a cross join s0 b where length(repeat(md5(string(a.id * b.id)), {times})) > 0 and md5(repeat(string(a.id + b.id), {times})) <> '' group by a.id"
-    return [numbers, {"type": "sql", "sql": sql}, output(table, create={})]
-
-
-def busy(project):
-    """A run whose statement has had time to begin."""
+def busy(project, spark, numbers, times, table):
+    """A run whose join has begun. That has many short tasks, since Spark cannot end one that only computes."""
+    sql = f"with ids as (select distinct id from s0) select a.id, count(*) n from ids a cross join ids b where md5(repeat(string(a.id + b.id), {times})) <> '' group by a.id"
+    settings = {"spark.sql.shuffle.partitions": 47, "spark.sql.adaptive.enabled": False}
+    project.pipeline(numbers, {"type": "sql", "sql": sql}, output(table, create={}), spark={"settings": settings})
     assert on_cluster(project) == ["s0", "s1", "s2"]
+    start = len(log(spark))
     process = project.start("run", "p.pipeline.yaml", *SPARK)
-    while process.poll() is None and not project.leftovers():
+    # The first stage of so many tasks is the broadcast's.
+    while log(spark)[start:].count("with 47 tasks") < 2:
+        assert process.poll() is None
         time.sleep(0.1)
-    time.sleep(5)
-    assert process.poll() is None
     return process
+
+
+def log(spark):
+    return (spark.folder / "log").read_text(errors="replace")
 
 
 def test_a_run_outlives_a_worker(project, spark, numbers):
     table = fresh()
-    project.pipeline(*slow(numbers, 1, table))
-    process = busy(project)
+    process = busy(project, spark, numbers, 20, table)
     spark.workers[1].kill()
     try:
-        assert process.wait(240) == 0
+        assert process.poll() is None and process.wait(240) == 0
     finally:
         spark.workers[1].start()
     assert [tuple(row) for row in spark.rows(f"select count(*), count(distinct id), min(n), max(n) from {table}")] == [(3000,) * 4]
 
 
 def test_stop_cancels_the_statement(project, spark, numbers):
-    table = fresh()
-    project.pipeline(*slow(numbers, 20_000, table))
-    process = busy(project)
+    table, cancelled = fresh(), log(spark).count("was cancelled")
+    process = busy(project, spark, numbers, 1000, table)
     process.send_signal(signal.SIGINT)
     assert process.wait(60) == 1
-    # Both workers would otherwise be busy for hours.
+    # This waits its turn for a worker.
     assert [tuple(row) for row in spark.rows(f"select count(*) from {numbers['table']}")] == [(3000,)]
-    assert spark.rows(f"show tables like '{table}'") == []
+    assert log(spark).count("was cancelled") > cancelled and spark.rows(f"show tables like '{table}'") == []
 
 
 def test_a_loop_resumes_on_its_engine_and_loads_each_part_once(project, spark, numbers):
