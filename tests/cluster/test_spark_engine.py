@@ -172,6 +172,11 @@ def test_a_conversion_that_would_change_a_value_fails(project, kind, good, to, b
     assert status == 1 and bad in said
 
 
+def test_a_double_becomes_the_same_text(project):
+    project.pipeline(rows({"x": "double"}, ["1e10"], ["0.00001"], ["2"]), {"type": "select", "cast": {"x": "string"}})
+    assert preview(project, "s1", *SPARK)[0] == preview(project, "s1")[0]
+
+
 @pytest.fixture(scope="module")
 def numbers(spark):
     table = fresh()

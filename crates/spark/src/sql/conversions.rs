@@ -79,7 +79,11 @@ pub fn convert(conversion: &Conversion, value: &str, from: &DataType) -> Result<
         }
         (_, Rules::SparkTry) => format!("try_cast({value} AS {name})"),
         (_, Rules::Spark) => cast(value, to),
-        _ if from.is_nested() || *from == DataType::Binary || *to == DataType::Binary && *from != DataType::Utf8 => {
+        _ if from.is_floating() && *to == DataType::Utf8
+            || from.is_nested()
+            || *from == DataType::Binary
+            || *to == DataType::Binary && *from != DataType::Utf8 =>
+        {
             return Err(lacking(format!("cast({} as {})", types::name(from), types::name(to))).into());
         }
         _ if matches!(to, DataType::Utf8 | DataType::Binary) || *from == DataType::Null => cast(value, to),
