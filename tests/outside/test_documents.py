@@ -1,12 +1,14 @@
 """Workbooks against openpyxl, XML against Python's parser, and requests against a server on loopback."""
 
 import json
+import random
 from datetime import date, datetime, time
 from xml.etree import ElementTree
 
 import openpyxl
 import pytest
 from conftest import typed
+from lxml import etree
 from web import serving
 
 
@@ -100,6 +102,22 @@ def test_xml_is_read_back_by_another_parser_and_by_ours(project):
     assert [(row.get("a"), row.findtext("s")) for row in ElementTree.parse(project / "out.xml").getroot()] == wanted
     project.pipeline({"type": "xml-input", "path": "out.xml", "rows": "/rows/row", "fields": {"a": "@a", "s": "s"}})
     assert project.rows("s0") == wanted
+
+
+@pytest.mark.parametrize("form", ["{}", "({})[1]"], ids=["plain", "tree"])
+def test_paths_in_random_xml_find_what_lxml_finds(project, form):
+    chance = random.Random(3)
+
+    def element(name, depth):
+        inside = (chance.choice(["t", "&lt;", element(chance.choice("ab"), depth - 1)]) for _ in range(chance.randrange(5) if depth else 0))
+        return f"<{name}" + chance.choice(["", f" id='{chance.randrange(99)}'"]) + f">{''.join(inside)}</{name}>"
+
+    text = f"<r id='r'>{''.join(element(chance.choice('ab'), 4) for _ in range(200))}</r>"
+    (project / "in.xml").write_text(text)
+    paths = ["a", "b", "a/b", "a/a", "@id", "b/@id", "a/b/@id", "../@id", "../../@id", "../../../@id"]
+    project.pipeline({"type": "xml-input", "path": "in.xml", "rows": "/r/a/b", "fields": {f"f{n}": form.format(path) for n, path in enumerate(paths)}})
+    wanted = [tuple(row.xpath(f"string({path})") if row.xpath(path) else None for path in paths) for row in etree.fromstring(text).xpath("/r/a/b")]
+    assert len(wanted) > 20 and project.rows("s0") == wanted
 
 
 @pytest.mark.parametrize(

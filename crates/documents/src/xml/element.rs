@@ -12,8 +12,10 @@ use crate::codes;
 
 pub fn is_name(text: &str) -> bool {
     text.starts_with(|first: char| first.is_alphabetic() || first == '_')
-        && text.chars().all(|sign| !sign.is_ascii() || sign.is_alphanumeric() || "_-.:".contains(sign))
-        && !text.contains(char::is_whitespace)
+        && text.chars().all(|sign| {
+            matches!(sign, 'a'..='z' | 'A'..='Z' | '0'..='9' | '_' | '-' | '.' | ':')
+                || !sign.is_ascii() && !sign.is_whitespace()
+        })
         && !text.contains("::")
 }
 

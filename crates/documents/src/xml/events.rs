@@ -13,6 +13,9 @@ use crate::reading::{Document, MAX_DEPTH, line_breaks};
 
 const MAX_HELD_MEGABYTES: usize = 64;
 
+/// An element's name and attributes.
+pub type Tag = (String, Vec<(String, String)>);
+
 pub enum Event {
     /// With its attributes.
     Start(String, Vec<(String, String)>),

@@ -14,7 +14,8 @@ use sxd_document::dom::Element;
 use sxd_xpath::Context;
 use sxd_xpath::nodeset::Node;
 
-use super::events::{Event, Events};
+use super::events::{Event, Events, Tag};
+use super::plain::{self, Plain};
 use super::xpath::{self, Path};
 use crate::reading::{self, Column, Document, Files, Found, Reader, TextField};
 
@@ -73,13 +74,15 @@ struct XmlReader {
     encoding: &'static Encoding,
 }
 
-type Tag = (String, Vec<(String, String)>);
-
 impl Reader for XmlReader {
     fn read(&self, document: &Document, found: &mut Found) -> Result<()> {
         let paths = self.fields.values().map(|path| Path::new(path)).collect::<Result<Vec<_>>>()?;
         let mut events = Events::new(document, self.encoding)?;
         let Some(names) = &self.streamed else { return self.read_whole(&paths, &mut events, found) };
+        let plain: Option<Vec<_>> = self.fields.values().map(|path| Plain::new(path)).collect();
+        if let Some(fields) = plain.filter(|_| self.markup.is_empty()) {
+            return plain::read(names, &fields, &mut events, found);
+        }
         let mut above = Vec::new();
         while self.read_some(names, &paths, &mut above, &mut events, found)? {}
         Ok(())
@@ -166,7 +169,7 @@ impl XmlReader {
                 Some(Event::Text(_)) => continue,
                 None => return Ok(false),
             }
-            if above.iter().map(|(name, _)| name).eq(names) {
+            if plain::has_names(above, names) {
                 for (name, attributes) in &above[open.len()..] {
                     open.push(xpath::append(document, open.last(), name, attributes));
                     bytes += size(attributes);

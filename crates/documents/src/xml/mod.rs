@@ -1,9 +1,10 @@
-//! XML. `events` is the only parser: `input` builds trees of what it finds, and `stream` makes a row of each piece.
+//! XML. `events` is the only parser: `input` builds trees of what it finds unless `plain` needs none, and `stream` makes a row of each piece.
 
 mod element;
 mod events;
 mod input;
 mod output;
+mod plain;
 mod stream;
 mod xpath;
 
