@@ -11,6 +11,7 @@ import tempfile
 from pathlib import Path
 
 import documents
+import imported
 import loads
 import loops
 import peers
@@ -29,7 +30,8 @@ DATABASE_ROWS = 2_000_000
 
 # These time themselves.
 OWN = {"csv-to-orc": to_orc.compare, "hudi": to_hudi.compare_loads, "hbase": to_hbase.compare, "spatial": spatial.compare}
-JOBS = [*PEERS, *OWN, "kafka-to-hudi", "documents", *DATABASES, "loop"]
+DIGESTED = {"documents": documents.compare, "imported": imported.compare}
+JOBS = [*PEERS, *OWN, "kafka-to-hudi", *DIGESTED, *DATABASES, "loop"]
 
 # In a process of its own: a child inherits its parent's peak memory, so this one has to stay small.
 DIGEST = """
@@ -90,8 +92,8 @@ def main() -> None:
         if job in OWN:
             OWN[job](options.samovar, data, options.runs)
             continue
-        if job == "documents":
-            documents.compare(options.samovar, data, options.runs, digest)
+        if job in DIGESTED:
+            DIGESTED[job](options.samovar, data, options.runs, digest)
             continue
         if job == "kafka-to-hudi":
             to_hudi.compare_stream(options.samovar, data, options.runs, options.scale)

@@ -56,6 +56,17 @@ fn the_number_parser_accepts_what_the_standard_one_does() {
 }
 
 #[test]
+fn a_double_reads_back_from_a_text_as_short_as_the_standard_one() {
+    let rng = &mut Rng::with_seed(7);
+    let mut double = || f64::from(rng.i32(..) >> rng.u8(..32)) * 10f64.powi(rng.i32(-16..16));
+    let values = arrow::array::Float64Array::from_iter_values((0..20_000).map(|_| double()));
+    let cells = text::cells(&values, chrono_tz::UTC, text::Style::Plain).unwrap();
+    for (value, cell) in values.values().iter().zip(cells.into_iter().flatten()) {
+        assert_eq!((cell.parse(), cell.len()), (Ok(*value), format!("{value:?}").len()), "{cell}");
+    }
+}
+
+#[test]
 fn dates_agree_with_chrono() {
     let rng = &mut Rng::with_seed(3);
     let masks = [

@@ -127,10 +127,14 @@ impl DecimalFormat {
         out.push_str(&affixes.prefix);
         for power in (0..digits.whole_digits().max(self.least_whole).max((places == 0).into())).rev() {
             out.push(digits.at(power));
-            out.extend(self.group_size.filter(|size| power > 0 && power % size == 0).map(|_| self.group));
+            if self.group_size.is_some_and(|size| power > 0 && power % size == 0) {
+                out.push(self.group);
+            }
         }
-        out.extend((places > 0 || self.shows_point).then_some(self.point));
-        out.extend((1..=places).map(|place| digits.at(-place)));
+        if places > 0 || self.shows_point {
+            out.push(self.point);
+        }
+        (-places..0).rev().for_each(|power| out.push(digits.at(power)));
         out.push_str(&affixes.suffix);
         true
     }

@@ -56,7 +56,9 @@ impl Digits {
     pub fn read(&mut self, spelled: &str, shift: i32) -> bool {
         let Some(number) = parse::spelling(spelled.as_bytes()) else { return false };
         self.digits.clear();
-        self.digits.extend(number.whole.iter().chain(number.fraction).skip_while(|digit| **digit == b'0'));
+        self.digits.extend_from_slice(number.whole);
+        self.digits.extend_from_slice(number.fraction);
+        self.digits.drain(..self.digits.iter().take_while(|digit| **digit == b'0').count());
         self.point = self.digits.len() as i32 - number.fraction.len() as i32 + number.exponent.unwrap_or(0) + shift;
         self.is_negative = number.negative;
         self.trim();

@@ -169,8 +169,10 @@ impl LegacyMask {
                 let date = first.checked_add_signed(TimeDelta::try_days((week - 1) * 7 + after_sunday - 6)?)?;
                 return Some((date, saturday(date).year() == first.year()));
             }
-            let first = NaiveDate::from_ymd_opt(year.try_into().ok()?, 1, 1)?.checked_sub_months(Months::new(1))?;
-            let first = first.checked_add_months(Months::new(ordinal.map_or(month, |_| 1).try_into().ok()?))?;
+            let months = i64::from(u32::try_from(ordinal.map_or(month, |_| 1)).ok()?) - 1;
+            let (year, month) =
+                (year.checked_add(months.div_euclid(12))?.try_into().ok()?, months.rem_euclid(12) as u32 + 1);
+            let first = NaiveDate::from_ymd_opt(year, month, 1)?;
             let date = first.checked_add_signed(TimeDelta::try_days(ordinal.unwrap_or(day) - 1)?)?;
             Some((date, date.year() == first.year() && (ordinal.is_some() || date.month() == first.month())))
         };
