@@ -20,6 +20,8 @@ if (args[0] === "interfaces") {
   });
 } else {
   requireSystem("databases", "cluster");
-  const tools = ["--samovar", samovar, "--scanners", python("scanners", "tests/bench/scanners.txt")];
+  const scanners = python("scanners", "tests/bench/scanners.txt");
+  const duckle = python("duckle", "tests/bench/duckle/requirements.txt");
+  const tools = ["--samovar", samovar, "--scanners", scanners, "--duckle", duckle];
   run(python(), ["tests/bench/run.py", ...tools, "--data", data, ...args], { stdio: "inherit" });
 }

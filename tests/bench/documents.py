@@ -5,12 +5,11 @@ usage, for one peer: documents.py SOURCE TARGET
 
 import csv
 import itertools
-import json
 import sys
 import tempfile
-from collections.abc import Callable
 from pathlib import Path
 
+import race
 import timing
 
 ROWS = 500_000
@@ -40,16 +39,11 @@ def with_lxml(source: Path, target: Path) -> None:
 
 def command(samovar: str, source: Path, target: Path) -> list[str]:
     paths = {"rows": "/rows/row", "fields": {name: name for name in FIELDS}} if source.suffix == ".xml" else {}
-    steps = [
-        {"name": "read", "type": f"{STEPS[source.suffix]}-input", "path": str(source), **paths},
-        {"name": "write", "type": f"{STEPS[target.suffix]}-output", "from": "read", "path": str(target)},
-    ]
-    document = target.with_suffix(".pipeline.yaml")
-    document.write_text(json.dumps({"version": 1, "steps": steps}))
-    return [samovar, "run", str(document)]
+    read = {"type": f"{STEPS[source.suffix]}-input", "path": str(source), **paths}
+    return race.pipeline(samovar, target.parent, [read, {"type": f"{STEPS[target.suffix]}-output", "path": str(target)}])
 
 
-def compare(samovar: str, data: Path, runs: int, digest: Callable[[str], str]) -> None:
+def compare(samovar: str, data: Path, runs: int) -> None:
     """Each tool reads what Samovar wrote, and must give the rows that went in."""
     with tempfile.TemporaryDirectory(dir=data.parent) as name:
         folder, orders = Path(name), Path(name, "orders.csv")
@@ -64,7 +58,7 @@ def compare(samovar: str, data: Path, runs: int, digest: Callable[[str], str]) -
             ours, theirs = folder / target, (folder / target).with_stem("peer")
             commands = {"samovar": command(samovar, source, ours)} | ({peer: [sys.executable, __file__, str(source), str(theirs)]} if peer else {})
             turns = [{tool: timing.measure(words) for tool, words in commands.items()} for _ in range(runs)]
-            if ours.suffix == ".csv" and len({digest(str(file)) for file in [orders, ours, theirs]}) > 1:
+            if ours.suffix == ".csv" and len({race.digest(str(file)) for file in [orders, ours, theirs]}) > 1:
                 sys.exit(f"{source.suffix}: the tools gave different rows")
             timing.show(f"{source.suffix[1:]} to {ours.suffix[1:]}", {tool: [turn[tool] for turn in turns] for tool in commands})
 

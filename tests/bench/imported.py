@@ -6,12 +6,10 @@ usage, for the peer: imported.py SOURCE TARGET
 import datetime
 import importlib
 import sys
-import tempfile
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import timing
+import race
 
 KEPT = {"l_orderkey": "Integer", "l_quantity": "Number", "l_extendedprice": "Number", "l_shipdate": "Date", "l_shipmode": "String"}
 MASKS = {"Integer": "#", "Number": "0.00", "Date": "yyyy-MM-dd", "String": ""}
@@ -44,15 +42,17 @@ def steps(source: Path, target: Path) -> list[dict[str, Any]]:
     ]
 
 
-def compare(samovar: str, data: Path, runs: int, digest: Callable[[str], str]) -> None:
-    with tempfile.TemporaryDirectory(dir=data.parent) as name:
-        source, ours, theirs = data / "lineitem.csv", Path(name, "samovar.csv"), Path(name, "polars.csv")
-        document = importlib.import_module("outside.ktr").transformation(Path(name), *steps(source, ours))
-        commands = {"samovar": [samovar, "run", f"{name}/{document}"], "polars": [sys.executable, __file__, str(source), str(theirs)]}
-        turns = [{tool: timing.measure(words) for tool, words in commands.items()} for _ in range(runs)]
-        if digest(str(ours)) != digest(str(theirs)):
-            sys.exit("imported: the tools gave different rows")
-        timing.show("imported", {tool: [turn[tool] for turn in turns] for tool in commands})
+def compare(samovar: str, data: Path, runs: int) -> None:
+    source = data / "lineitem.csv"
+
+    def ours(folder: Path) -> tuple[list[str], str]:
+        document = importlib.import_module("outside.ktr").transformation(folder, *steps(source, folder / "out.csv"))
+        return [samovar, "run", str(folder / document)], f"{folder}/out.csv"
+
+    def polars(folder: Path) -> tuple[list[str], str]:
+        return [sys.executable, __file__, str(source), f"{folder}/out.csv"], f"{folder}/out.csv"
+
+    race.run("imported", {"samovar": ours, "polars": polars}, runs, data.parent)
 
 
 if __name__ == "__main__":

@@ -1,20 +1,18 @@
-"""Times the contract's pipelines beside their peers, and checks that all give the same rows.
-
-The tools take turns, so that a change in the machine's load hits each alike.
-"""
+"""Times jobs beside their peers, and checks that all give the same rows."""
 
 import argparse
+import functools
 import os
-import subprocess
 import sys
-import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
+import contract
 import documents
 import imported
 import loads
 import loops
-import peers
+import scaling
 import servers
 import spatial
 import timing
@@ -22,92 +20,65 @@ import to_hbase
 import to_hudi
 import to_orc
 import tpch
+import wide
 
-# Polars has no memory limit to set, so it does not take part in `diamond`. For `script`, DuckDB gives the rows in SQL.
-PEERS = {"convert": ["polars", "duckdb"], "report": ["polars", "duckdb"], "diamond": ["duckdb"], "script": ["duckdb"], "csv-to-hive": ["polars", "duckdb"]}
-DATABASES = ["from-mariadb", "from-postgresql", "to-mariadb", "to-postgresql"]
 DATABASE_ROWS = 2_000_000
 
-# These time themselves.
-OWN = {"csv-to-orc": to_orc.compare, "hudi": to_hudi.compare_loads, "hbase": to_hbase.compare, "spatial": spatial.compare}
-DIGESTED = {"documents": documents.compare, "imported": imported.compare}
-JOBS = [*PEERS, *OWN, "kafka-to-hudi", *DIGESTED, *DATABASES, "loop"]
 
-# In a process of its own: a child inherits its parent's peak memory, so this one has to stay small.
-DIGEST = """
-import duckdb, sys
-rows = duckdb.sql(f"from read_{'csv' if sys.argv[1].endswith('.csv') else 'parquet'}({sys.argv[2]}, hive_partitioning = false)")
-# The tools choose other widths for numbers and dates, and some keep the padding of char(n).
-forms = dict.fromkeys(['integer', 'bigint', 'double', 'decimal'], '"{}"::decimal(38,6)') | {'varchar': 'rtrim("{}")'}
-cell = lambda name, kind: forms.get(kind.id, '"{}"::date').format(name)
-cells = ', '.join(cell(name, kind) for name, kind in zip(rows.columns, rows.types))
-print(rows.columns, rows.aggregate(f"count(*), sum(hash({cells}))").fetchall())
-"""
+def with_database(job: str, tools: contract.Tools, data: Path, runs: int, scale: float) -> None:
+    (direction, kind), rows = job.split("-"), int(DATABASE_ROWS * scale)
+    with servers.started(kind, tls=False) as server:
+        if direction == "to":
+            timing.show(job, loads.compare(server, tools.samovar, data / "lineitem.csv", rows, runs))
+        else:
+            server.load_lineitem(data / "lineitem.csv", rows)
+            contract.compare_reads(job, tools, data, runs, server.url())
 
 
-def digest(files: str) -> str:
-    return subprocess.run([sys.executable, "-c", DIGEST, files, peers.literal(files)], check=True, stdout=subprocess.PIPE, text=True).stdout
-
-
-def compare(job: str, samovar: str, data: Path, runs: int, database: str = "", scanners: str = "") -> None:
-    """With the URL of a `database`, the pipeline is `to-hive`."""
-    timings: dict[str, list[timing.Timing]] = {tool: [] for tool in ["samovar", *(["connectorx", "duckdb-scanner"] if database else PEERS[job])]}
-    digests: dict[str, str] = {}
-    converting = []
-    for _ in range(runs):
-        if job == "script":
-            with tempfile.TemporaryDirectory(dir=data.parent) as folder:
-                converting.append(timing.measure([sys.executable, peers.__file__, "polars", "convert", str(data), f"{folder}/out.parquet"]))
-        for tool, measured in timings.items():
-            with tempfile.TemporaryDirectory(dir=data.parent) as folder:
-                command, output = tpch.command(samovar, "to-hive" if database else job, data, Path(folder), database)
-                if tool != "samovar":
-                    output = f"{folder}/out{Path(output).suffix}"
-                    command = [scanners if tool == "duckdb-scanner" else sys.executable, peers.__file__, tool, job, database or str(data), output]
-                measured.append(timing.measure(command))
-                digests[tool] = digests.get(tool) or digest(output)
-    if len(set(digests.values())) > 1:
-        sys.exit(f"{job}: the tools gave different rows: {digests}")
-
-    timing.show(job, timings | ({"polars, on convert": converting} if converting else {}))
+def jobs(tools: contract.Tools, data: Path, runs: int, scale: float) -> dict[str, Callable[[], None]]:
+    call, ours = functools.partial, (tools.samovar, data, runs)
+    return {
+        **{job: call(contract.compare, job, tools, data, runs) for job in contract.LIBRARIES},
+        "csv-to-orc": call(to_orc.compare, *ours),
+        **{job: call(with_database, job, tools, data, runs, scale) for job in ["from-mariadb", "from-postgresql", "to-mariadb", "to-postgresql"]},
+        "hudi": call(to_hudi.compare_loads, *ours),
+        "kafka-to-hudi": call(to_hudi.compare_stream, *ours, scale),
+        "hbase": call(to_hbase.compare, *ours),
+        "spatial": call(spatial.compare, *ours),
+        "documents": call(documents.compare, *ours),
+        "imported": call(imported.compare, *ours),
+        **{job: call(wide.compare, job, *ours) for job in wide.jobs()},
+        "scaling/small": call(scaling.small, *ours),
+        "scaling/cores": call(scaling.cores, *ours),
+        "scaling/tenfold": call(scaling.tenfold, *ours, scale),
+        "loop": call(loops.measure, tools.samovar, data.parent),
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--samovar", required=True)
     parser.add_argument("--scanners", required=True, help="a Python with the packages of scanners.txt")
+    parser.add_argument("--duckle", required=True, help="a Python with the packages of duckle/requirements.txt")
     parser.add_argument("--data", required=True, type=Path, help="where generated data is kept")
     parser.add_argument("--scale", type=float, default=1, help="TPC-H scale factor; 1 is 6 million rows")
     parser.add_argument("--runs", type=int, default=3)
-    parser.add_argument("jobs", nargs="*", help=", ".join(JOBS))
+    parser.add_argument("--list", action="store_true", help="only names the jobs")
+    parser.add_argument("jobs", nargs="*", help="jobs, or groups of them such as `steps`")
     options = parser.parse_args()
     sys.path.append(str(Path(__file__).parents[1]))
-    data = tpch.generate(options.data.absolute() / f"scale-{options.scale:g}", options.scale)
+    data = options.data.absolute() / f"scale-{options.scale:g}"
+    known = jobs(contract.Tools(options.samovar, options.scanners, options.duckle), data, options.runs, options.scale)
+    chosen = [[job for job in known if name in [job, job.split("/")[0]]] for name in options.jobs] or [list(known)]
+    if options.list or [] in chosen:
+        parser.exit(0 if options.list else 2, f"The jobs are: {', '.join(known)}\n")
+
+    tpch.generate(data, options.scale)
     print(f"TPC-H scale factor {options.scale:g}, {os.cpu_count()} cores, median of {options.runs}\n")
     print(timing.HEADING)
-    for job in options.jobs or JOBS:
-        if job == "loop":
-            loops.measure(options.samovar, data.parent)
-            continue
-        if job in OWN:
-            OWN[job](options.samovar, data, options.runs)
-            continue
-        if job in DIGESTED:
-            DIGESTED[job](options.samovar, data, options.runs, digest)
-            continue
-        if job == "kafka-to-hudi":
-            to_hudi.compare_stream(options.samovar, data, options.runs, options.scale)
-            continue
-        if job not in DATABASES:
-            compare(job, options.samovar, data, options.runs)
-            continue
-        (direction, kind), rows = job.split("-"), int(DATABASE_ROWS * options.scale)
-        with servers.started(kind, tls=False) as server:
-            if direction == "to":
-                timing.show(job, loads.compare(server, options.samovar, data / "lineitem.csv", rows, options.runs))
-            else:
-                server.load_lineitem(data / "lineitem.csv", rows)
-                compare(job, options.samovar, data, options.runs, server.url(), options.scanners)
+    for group in chosen:
+        for job in group:
+            known[job]()
 
 
 if __name__ == "__main__":

@@ -35,4 +35,4 @@ def show(job: str, timings: dict[str, list[Timing]], notes: dict[str, str] | Non
     for tool, measured in timings.items():
         seconds = statistics.median(timing.seconds for timing in measured)
         cpu, peak = statistics.median(timing.cpu_seconds for timing in measured), max(timing.megabytes for timing in measured)
-        print(f"| {job} | {tool}{(notes or {}).get(tool, '')} | {seconds:.2f} | {cpu:.2f} | {peak:.0f} | {seconds / ours:.2f} |", flush=True)
+        print(f"| {job} | {tool}{(notes or {}).get(tool, '')} | {seconds:.3f} | {cpu:.2f} | {peak:.0f} | {seconds / ours:.2f} |", flush=True)
