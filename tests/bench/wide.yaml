@@ -206,8 +206,10 @@ steps:
       - { type: compare, from: [old, new], keys: [o_orderkey], values: [o_totalprice] }
       - { type: select, fields: [o_orderkey, flag] }
     sql: >-
-      select o_orderkey, case when new is null then 'deleted' when new = o_totalprice then 'identical' else 'changed' end flag from orders
-      full join (select o_orderkey, if(o_custkey % 10 = 0, 0, o_totalprice) "new" from orders where o_orderkey % 10 > 0) using (o_orderkey) order by 1
+      with changed as (select o_orderkey, if(o_custkey % 10 = 0, 0, o_totalprice) price from orders where o_orderkey % 10 > 0)
+      select o_orderkey, case when price is null then 'deleted' when price = o_totalprice then 'identical' else 'changed' end flag
+      from (select *, row_number() over (partition by o_orderkey) turn from orders)
+      full join (select *, row_number() over (partition by o_orderkey) turn from changed) using (o_orderkey, turn) order by 1, turn
   unpivot:
     steps:
       - { type: unpivot, fields: { l_discount: discount, l_tax: tax }, key: kind, values: [rate] }

@@ -10,5 +10,6 @@ mod formulas;
 mod harness;
 mod random_files;
 mod random_graphs;
+mod random_keys;
 mod texts;
 mod values;

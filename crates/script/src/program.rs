@@ -64,6 +64,22 @@ impl Named {
 }
 
 impl Program {
+    /// A function that calls another with the arguments of each row that is left. Reading an array costs a fraction of a
+    /// native call, so the columns whose values are plain and cannot fail are taken whole.
+    fn walk(&self) -> String {
+        let (mut columns, mut values) = (String::new(), Vec::new());
+        for (place, input) in self.inputs.iter().enumerate() {
+            if ["Date", "Binary", "BigNumber"].contains(&input.kind) {
+                values.push(format!("$get({place})"));
+            } else {
+                columns += &format!(", column{place} = $column({place})");
+                values.push(format!("column{place}[at]"));
+            }
+        }
+        let values = values.join(", ");
+        format!("(function ($row, $next, $get) {{ var at{columns}; while (at = $next()) {{ at--; $row({values}) }} }})")
+    }
+
     /// The user's code stands on the first line and after, so its lines keep their numbers.
     pub fn driver(&self) -> String {
         let Self { declared: [shared, own], .. } = self;
@@ -81,16 +97,17 @@ impl Program {
             false => self.code.clone(),
         };
         let emit = format!("{{ {code}\n;$emit({STATUS}{given}) }}");
+        if self.is_stateless {
+            // As a function's variables they are several times as fast as global ones.
+            return format!(
+                "{}(function ({}) {{ var {variables} = 0; {emit} }}, $next, $get)",
+                self.walk(),
+                inputs.join(", ")
+            );
+        }
         let is_listed = self.has_row || self.has_objects;
         let gets = (0..inputs.len())
             .map(|place| if is_listed { format!("$fields[{place}]") } else { format!("$get({place})") });
-        if self.is_stateless {
-            // As a function's variables they are several times as fast as global ones.
-            let (names, values) = (inputs.join(", "), Vec::from_iter(gets).join(", "));
-            return format!(
-                "(function ($row, $next, $get) {{ while ($next()) $row({values}) }})(function ({names}) {{ var {variables} = 0; {emit} }}, $next, $get)"
-            );
-        }
         let values = String::from_iter(inputs.iter().zip(gets).map(|(name, value)| format!("{name} = {value}; ")));
         let [list, row, status] = [
             (is_listed, "$fields = $take();"),

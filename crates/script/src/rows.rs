@@ -2,7 +2,7 @@
 //! it anywhere.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -36,6 +36,8 @@ struct State {
     program: Arc<Program>,
     zone: Tz,
     inputs: Vec<Input>,
+    /// The inputs that have been asked for whole. They are kept, since the driver starts anew after each bad row.
+    columns: HashMap<usize, JsValue>,
     count: usize,
     /// How many rows the batches before had.
     before: usize,
@@ -87,7 +89,7 @@ impl State {
     }
 }
 
-/// Moves to the next row, if there is one.
+/// Moves to the next row, and gives its number from 1; or 0 if there is none.
 fn next(_: &JsValue, _: &[JsValue], _: &mut Context) -> JsResult<JsValue> {
     let shared = state()?;
     let state = &mut *shared.borrow_mut();
@@ -95,7 +97,7 @@ fn next(_: &JsValue, _: &[JsValue], _: &mut Context) -> JsResult<JsValue> {
     let row = state.row.map_or(0, |row| row + 1);
     state.row = Some(row);
     state.progress.store(state.progress.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
-    Ok((row < state.count).into())
+    Ok((if row < state.count { row as i32 + 1 } else { 0 }).into())
 }
 
 fn get(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
@@ -105,6 +107,17 @@ fn get(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<Js
     input
         .zip(state.row.filter(|row| *row < state.count))
         .map_or(Ok(JsValue::null()), |(input, row)| input.value(row, state.zone, context))
+}
+
+fn column(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
+    let (shared, place) = (state()?, arguments.get_or_undefined(0).as_i32().unwrap_or(-1) as usize);
+    let state = &mut *shared.borrow_mut();
+    if let Some(known) = state.columns.get(&place) {
+        return Ok(known.clone());
+    }
+    let input = state.inputs.get(place).ok_or_else(|| failure("no such column"))?;
+    let values = (0..state.count).map(|row| input.value(row, state.zone, context)).collect::<JsResult<Vec<_>>>()?;
+    Ok(state.columns.entry(place).or_insert(JsArray::from_iter(values, context).into()).clone())
 }
 
 fn current_row(this: &JsValue, _: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
@@ -201,6 +214,7 @@ impl Machine {
             program,
             zone,
             inputs,
+            columns: HashMap::new(),
             count,
             before: 0,
             code,
@@ -255,6 +269,7 @@ impl Machine {
         let state = &mut *self.state.borrow_mut();
         state.outputs = state.program.outputs.iter().map(|output| Output::new(&output.conversion)).collect();
         state.before += state.count;
+        state.columns.clear();
         (state.inputs, state.count, state.row) = (inputs, count, None);
     }
 
@@ -313,7 +328,9 @@ fn naming(problem: Problem, rows: &RecordBatch, row: usize, program: &Program, z
 
 fn install(program: &Program, context: &mut Context) -> JsResult<()> {
     type Native = fn(&JsValue, &[JsValue], &mut Context) -> JsResult<JsValue>;
-    for (name, native) in [("$next", next as Native), ("$get", get), ("$emit", emit), ("$code", code)] {
+    for (name, native) in
+        [("$next", next as Native), ("$get", get), ("$column", column), ("$emit", emit), ("$code", code)]
+    {
         context.register_global_builtin_callable(js_string!(name), 0, NativeFunction::from_fn_ptr(native))?;
     }
     let names =

@@ -96,6 +96,13 @@ impl<T: Send + 'static> Jobs<T> {
         self.running.push_back(receiver);
     }
 
+    /// As [`Self::start`], but on this thread: for a job that costs less than waking another.
+    pub fn run_here(&mut self, job: impl FnOnce() -> Result<T>) {
+        let (sender, receiver) = sync_channel(1);
+        drop(sender.send(timed(&self.busy_nanos, || guarded(job))));
+        self.running.push_back(receiver);
+    }
+
     /// The oldest result, if it is there or must be waited for.
     pub fn ready(&mut self) -> Result<Option<T>> {
         match self.running.front().map(Receiver::try_recv) {

@@ -10,7 +10,7 @@ mod reader;
 mod s3;
 mod store;
 
-pub use finisher::Finisher;
+pub use finisher::{Finisher, sync_folders};
 pub use pattern::{Wildcard, matching};
 pub use place::{Entry, Place, is_storage_url};
 pub use reader::Reader;

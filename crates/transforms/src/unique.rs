@@ -1,10 +1,11 @@
-use std::collections::HashSet;
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, RecordBatch, UInt32Array};
 use arrow::compute::take_arrays;
 use arrow::datatypes::{DataType, Fields};
 use arrow::row::RowConverter;
+use hashbrown::HashTable;
 use parking_lot::Mutex;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::formula::comparable;
@@ -76,7 +77,10 @@ struct Finder {
 
 #[derive(Default)]
 struct Seen {
-    keys: HashSet<Box<[u8]>>,
+    /// The hash of each key, and where it starts in `keys`. No key is the start of another, so none needs a length.
+    table: HashTable<(u64, usize)>,
+    keys: Vec<u8>,
+    hasher: foldhash::fast::RandomState,
     last: Vec<u8>,
     /// The last row that was kept, whose count may yet grow.
     open: Option<(Vec<ArrayRef>, i64)>,
@@ -104,10 +108,18 @@ fn counted(mut columns: Vec<ArrayRef>, counts: Vec<i64>) -> Vec<ArrayRef> {
 }
 
 impl Seen {
-    fn is_new(&mut self, key: &[u8], is_of_neighbours: bool) -> bool {
-        if !is_of_neighbours {
-            return !self.keys.contains(key) && self.keys.insert(key.into());
+    fn is_new(&mut self, key: &[u8]) -> bool {
+        let hash = self.hasher.hash_one(key);
+        let is_same = |(known, start): &(u64, usize)| *known == hash && self.keys[*start..].starts_with(key);
+        let is_new = self.table.find(hash, is_same).is_none();
+        if is_new {
+            self.table.insert_unique(hash, (hash, self.keys.len()), |(hash, _)| *hash);
+            self.keys.extend_from_slice(key);
         }
+        is_new
+    }
+
+    fn differs_from_last(&mut self, key: &[u8]) -> bool {
         let is_new = self.last != key;
         key.clone_into(&mut self.last);
         is_new
@@ -146,7 +158,9 @@ impl Worker for Finding {
                 None => Problem::new(codes::REPEATED_ROW),
             };
             for (row, key) in keys.iter().enumerate() {
-                if seen.is_new(key.data(), settings.neighbours) {
+                let key = key.data();
+                let is_new = if settings.neighbours { seen.differs_from_last(key) } else { seen.is_new(key) };
+                if is_new {
                     kept.push(row as u32);
                 } else if settings.reject {
                     outlet.reject(row, problem.clone());

@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use samovar_model::{Problem, Result};
 use samovar_step::sink::Change;
-use samovar_storage::Place;
+use samovar_storage::{Place, sync_folders};
 
 use crate::codes;
 
@@ -51,7 +51,7 @@ pub fn verify(changes: &[Change], claims: &[Place]) -> Result<()> {
 /// Makes the names of the staged files durable. The sinks have synced their contents.
 pub fn sync_staged(changes: &[Change]) -> Result<()> {
     let folders: HashSet<_> = changes.iter().flat_map(|change| change.from.ancestors().take(2)).collect();
-    folders.iter().try_for_each(|folder| folder.sync().map_err(|cause| folder.cannot_write(cause).into()))
+    sync_folders(folders).map_err(|(folder, cause)| folder.cannot_write(cause).into())
 }
 
 pub fn apply(changes: &[Change]) -> Result<()> {
@@ -64,7 +64,7 @@ pub fn apply(changes: &[Change]) -> Result<()> {
         changed.extend(parents.take(1 + missing));
         rename(change).map_err(|cause| unfinished(&change.to, cause))?;
     }
-    changed.iter().try_for_each(|folder| folder.sync().map_err(|cause| unfinished(folder, cause).into()))
+    sync_folders(changed).map_err(|(folder, cause)| unfinished(&folder, cause).into())
 }
 
 fn rename(Change { from, to, .. }: &Change) -> io::Result<()> {

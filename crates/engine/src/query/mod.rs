@@ -3,6 +3,8 @@
 mod distinct;
 mod feed;
 mod join;
+mod numbering;
+mod order;
 mod sort;
 mod window;
 
@@ -32,6 +34,7 @@ use tokio_util::sync::CancellationToken;
 
 use self::feed::{QueueTable, Scan};
 use self::join::{FitJoins, FittedJoin};
+use self::numbering::Numbering;
 use self::sort::ExternalSort;
 use self::window::SlicedWindow;
 use crate::meters::StepMeter;
@@ -276,6 +279,7 @@ impl Query {
                         Arc::new(ExternalSort::new(sort.clone(), budget.clone()))
                     }
                     (_, Some(window)) => Arc::new(SlicedWindow(window.clone())),
+                    _ if let Some(numbering) = Numbering::of(&node) => Arc::new(numbering),
                     _ => node,
                 };
             let is_group =

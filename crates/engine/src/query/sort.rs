@@ -43,13 +43,6 @@ pub(super) struct ExternalSort {
 
 type Run = Vec<Parked>;
 
-/// A row's place in its run, behind the first bytes of its key, which settle most comparisons.
-struct Entry {
-    prefix: [u64; 2],
-    batch: u32,
-    row: u32,
-}
-
 impl ExternalSort {
     pub fn new(sort: SortExec, budget: Budget) -> Self {
         let sharers = sort.properties().partitioning.partition_count();
@@ -114,29 +107,14 @@ impl ExternalSort {
     fn sort_run(&self, batches: &[RecordBatch], spill: Option<&Spill>) -> Result<Run> {
         let (order, schema) = (self.sort.expr(), self.schema());
         let converter = converter(order, &schema)?;
-        let (mut keys, mut entries) = (Vec::new(), Vec::with_capacity(batches.iter().map(RecordBatch::num_rows).sum()));
-        for (index, batch) in batches.iter().enumerate() {
+        let keys = |batch: &RecordBatch| {
             let columns = order.iter().map(|key| key.expr.evaluate(batch)?.into_array(batch.num_rows()));
-            let rows = converter.convert_columns(&columns.collect::<Result<Vec<_>>>()?)?;
-            entries.extend(rows.iter().enumerate().map(|(row, key)| Entry {
-                prefix: prefix(key.data()),
-                batch: index as u32,
-                row: row as u32,
-            }));
-            keys.push(rows);
-        }
-        let whole = |entry: &Entry| (keys[entry.batch as usize].row(entry.row as usize), entry.batch, entry.row);
-        entries.sort_unstable_by(|left, right| {
-            left.prefix.cmp(&right.prefix).then_with(|| whole(left).cmp(&whole(right)))
-        });
-        drop(keys);
-
-        let sources: Vec<_> = batches.iter().collect();
-        let piece = |entries: &[Entry]| {
-            let rows: Vec<_> = entries.iter().map(|entry| (entry.batch as usize, entry.row as usize)).collect();
-            self.park(interleave_record_batch(&sources, &rows)?, spill)
+            Ok(converter.convert_columns(&columns.collect::<Result<Vec<_>>>()?)?)
         };
-        entries.chunks(piece_rows(batches.iter().map(bytes_of).sum(), entries.len())).map(piece).collect()
+        let rows = super::order::sorted(&batches.iter().map(keys).collect::<Result<Vec<_>>>()?);
+        let sources: Vec<_> = batches.iter().collect();
+        let piece = |rows| self.park(interleave_record_batch(&sources, rows)?, spill);
+        rows.chunks(piece_rows(batches.iter().map(bytes_of).sum(), rows.len())).map(piece).collect()
     }
 
     fn park(&self, piece: RecordBatch, spill: Option<&Spill>) -> Result<Parked> {
@@ -174,14 +152,6 @@ fn converter(order: &LexOrdering, schema: &SchemaRef) -> Result<RowConverter> {
 
 fn piece_rows(bytes: usize, rows: usize) -> usize {
     (PIECE_BYTES * rows / bytes.max(1)).clamp(1, 8192)
-}
-
-fn prefix(key: &[u8]) -> [u64; 2] {
-    let mut bytes = [0; 16];
-    let length = key.len().min(bytes.len());
-    bytes[..length].copy_from_slice(&key[..length]);
-    let number = u128::from_be_bytes(bytes);
-    [(number >> 64) as u64, number as u64]
 }
 
 impl DisplayAs for ExternalSort {

@@ -19,6 +19,7 @@ use parquet::schema::types::ColumnDescPtr;
 use samovar_model::{Problems, Result};
 use samovar_step::convert::nested;
 use samovar_step::jobs::{Jobs, Next};
+use samovar_step::source::bytes_of;
 use samovar_storage::NewFile;
 
 use super::pages::{Compression, Pages};
@@ -27,6 +28,9 @@ use crate::pile::Pile;
 use crate::sink::{Destination, RowFile};
 
 const CREATED_BY: &str = concat!("samovar version ", env!("CARGO_PKG_VERSION"));
+
+/// A smaller row group is not worth sharing among the cores.
+const SMALL_BYTES: usize = 128 << 10;
 
 /// The chunk of each leaf of one field.
 type Encoded = Vec<(Bytes, ColumnCloseResult)>;
@@ -109,14 +113,15 @@ impl ParquetWriter {
         let pages = self.pile.take()?;
         let Some(first) = pages.first() else { return Ok(()) };
         self.append(Jobs::wait)?;
-        let descriptor = self.file.schema_descr();
+        let (descriptor, is_small) =
+            (self.file.schema_descr(), pages.iter().map(bytes_of).sum::<usize>() < SMALL_BYTES);
         let mut leaves = descriptor.columns().iter().enumerate().peekable();
         for index in 0..first.num_columns() {
             let own = std::iter::from_fn(|| leaves.next_if(|(leaf, _)| descriptor.get_column_root_idx(*leaf) == index));
             let leaves: Vec<_> = own.map(|(_, leaf)| leaf.clone()).collect();
             let arrays: Vec<_> = pages.iter().map(|page| page.column(index).clone()).collect();
             let (options, to, constant) = (self.options, self.to.clone(), self.constants.get(&index).cloned());
-            self.jobs.start(move || {
+            let job = move || {
                 let stored = arrays.iter().map(|array| stored(array, options)).collect::<Result<Vec<_>>>()?;
                 let pages = || Pages::new(options.compression, options.for_hive.is_some() || options.is_for_avro);
                 let encoded = match (constant, column::is_ours(arrays[0].data_type())) {
@@ -127,7 +132,8 @@ impl ParquetWriter {
                     (_, false) => by_library(stored, &leaves, options),
                 };
                 encoded.map_err(|cause| failed(&to, cause))
-            });
+            };
+            if is_small { self.jobs.run_here(job) } else { self.jobs.start(job) }
         }
         Ok(())
     }

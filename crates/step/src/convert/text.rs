@@ -124,7 +124,7 @@ pub fn write_decimal(value: i128, scale: u8, out: &mut String) {
     }
 }
 
-fn write_floating<F: Into<f64> + Debug + LowerExp + ryu::Float>(value: F, style: Style, out: &mut String) {
+fn write_floating<F: Into<f64> + Debug + LowerExp + zmij::Float>(value: F, style: Style, out: &mut String) {
     let wide: f64 = value.into();
     if wide.is_infinite() {
         out.push_str(if wide < 0.0 { "-Infinity" } else { "Infinity" });
@@ -133,7 +133,7 @@ fn write_floating<F: Into<f64> + Debug + LowerExp + ryu::Float>(value: F, style:
         out.push_str(&spelled.replace('e', if spelled.contains('.') { "E" } else { ".0E" }));
     } else if (1e-3..1e12).contains(&wide.abs()) {
         // Several times as fast, but further out it begins its exponents elsewhere.
-        out.push_str(ryu::Buffer::new().format_finite(value));
+        out.push_str(zmij::Buffer::new().format_finite(value));
     } else {
         let _ = write!(out, "{value:?}");
     }

@@ -10,7 +10,7 @@ use samovar_files::parquet::ParquetWriter;
 use samovar_files::sink::{Destination, RowFile};
 use samovar_model::Result;
 use samovar_step::sink::{Change, Deed, Prepared, WriteContext, Writer};
-use samovar_storage::Finisher;
+use samovar_storage::{Finisher, sync_folders};
 
 use super::encoding::Encoding;
 use super::load::{self, Staged};
@@ -179,7 +179,7 @@ impl Writer for TableWriter {
             return Ok(prepared);
         }
         let folders = (0..staged.len()).map(|index| staging.join(&index.to_string())).chain([staging.clone()]);
-        folders.into_iter().try_for_each(|folder| folder.sync().map_err(|cause| folder.cannot_write(cause)))?;
+        sync_folders(folders).map_err(|(folder, cause)| folder.cannot_write(cause))?;
         let target = self.sink.target_of(&self.prefix, staged, replacing);
         let deed: Arc<dyn Deed> = match (&found.iceberg, self.of_hudi) {
             (Some(iceberg), _) => Arc::new(self.of_iceberg.stage(iceberg, target, staging)?),
