@@ -8,6 +8,7 @@ import pyarrow.orc as orc
 import pyarrow.parquet as pq
 import pytest
 import servers
+import yaml
 from conftest import on, on_servers
 from jobs import constants, job, plugin, text_file
 
@@ -124,7 +125,7 @@ def test_chunjuns_incremental_upsert(project, filled):
         ({"errorLimit": {"percentage": 0.19}}, 1),
         ({"errorLimit": {"record": 2, "percentage": 0.01}}, 0),
         ({"speed": {"bytes": 0}}, 1),
-        ({"speed": {"bytes": 0}, "errorLimit": {"percentage": 20}}, 0),
+        ({"errorLimit": {"percentage": 20}}, 0),
         ({"speed": {"bytes": 0}, "errorLimit": {"record": 2, "percentage": 19}}, 1),
     ],
 )
@@ -228,3 +229,29 @@ def test_parquet_for_hive_has_the_old_times(project):
     project.samovar("run", job(project, constants(1, "2024-03-01 08:00:00"), writer))
     file = pq.ParquetFile(*(project / "t").iterdir())
     assert (file.schema.column(0).physical_type, str(file.read()["at"].cast("timestamp[s]")[0])) == ("INT96", "2024-03-01 00:00:00")
+
+
+@on("mariadb")
+def test_chunjuns_other_settings(project, filled):
+    reader = database(filled, "reader", column=[{"name": "id"}, {"name": "name"}])
+    writer = database(filled, "writer", "u", column=["k", "v"])
+    to = {"jdbcUrl": f"jdbc:mysql://127.0.0.1:{filled.port}/test", "table": "metrics", "username": servers.USER, "password": servers.PASSWORD}
+    setting = {
+        "speed": {"channel": 3, "readerChannel": 1, "writerChannel": 2, "rebalance": True},
+        "errorLimit": {"record": 100, "percentage": 10.0},
+        "restore": {"isRestore": True, "restoreColumnIndex": 0, "maxRowNumForCheckpoint": 2},
+        "log": {"isLogger": True, "level": "info", "path": "kept", "pattern": "<%p> %m%n"},
+        "dirty": {"path": "bad"},
+        "metricPluginConf": {"pluginName": "promethus", "pluginProp": {**to, "properties": {"useSSL": False}}},
+    }
+    filled.execute("delete from u", "drop table if exists metrics")
+    project.samovar("run", job(project, reader, writer, **setting))
+    assert filled.execute("select k from u order by 1") == [(1,), (2,), (3,)]
+    assert ("3",) in filled.execute("select metric_value from metrics where metric_name = 'numWrite'")
+    assert next((project / "kept").iterdir()).read_text().startswith("<INFO> ")
+
+    [file] = imported(project, job(project, reader, writer, **{**setting, "metricPluginConf": {"pluginName": "promethus"}}))
+    assert any("metrics.pushgateway" in note for note in file["notes"])
+    document = yaml.safe_load((project / file["document"]).read_text())
+    controls = [document[key] for key in ["speed", "error-limit", "restore", "dirty"]]
+    assert controls == [{"readers": 1}, {"rows": 100, "percent": 10}, {"column": "id", "rows": 2}, {"folder": "bad"}]

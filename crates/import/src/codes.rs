@@ -16,7 +16,8 @@ samovar_model::codes! {
     DIALECT_CHOSEN: "It was read as a job of {name}. If it is not, use `samovar import --dialect`.", "已按 {name} 任务读取。如有不符，请用 `samovar import --dialect` 指定。";
     PASSWORD_LEFT_OUT: "The password of `{name}` is in no file. Set the environment variable {variable}, or keep it in the keyring.",
         "连接 `{name}` 的密码没有写入任何文件。请设置环境变量 {variable}，或把它存入系统钥匙串。";
-    NO_ERROR_LIMIT: "Without an `errorLimit` DataX leaves out any number of bad rows. So does this, but it saves them.", "未设置 `errorLimit` 时，DataX 会跳过任意数量的脏数据。这里同样跳过，但会把它们保存下来。";
+    NO_ERROR_LIMIT: "Without a number in `errorLimit`, {name} leaves out any number of bad rows. So does this, but it saves them.", "`errorLimit` 中未设置阈值时，{name} 会跳过任意数量的脏数据。这里同样跳过，但会把它们保存下来。";
+    PUSHGATEWAY_UNKNOWN: "The Pushgateway's address is in Flink's configuration, not in the job. No metrics are sent until you set `metrics.pushgateway`.", "Pushgateway 的地址在 Flink 的配置中，不在任务里。设置 `metrics.pushgateway` 之后才会发送指标。";
     WATERMARK_KEPT: "Each run goes on where the last one ended, so `startLocation` counts only as a lower bound.", "每次运行都从上一次结束的位置继续，因此 `startLocation` 只作为下界。";
     REPLACE_IS_UPSERT: "`replace` has become an upsert, so the columns that are not written keep their values.", "`replace` 已转换为插入/更新，未写入的列会保留原值。";
     ONE_FILE_WRITTEN: "A run's rows go into one file, named after {path}. A text value that holds the delimiter, a quote or a line break, or that equals the text for NULL, is quoted.",

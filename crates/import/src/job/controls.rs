@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Dialect;
 use super::columns::Column;
 use crate::codes;
-use crate::connections::Connections;
+use crate::connections::{Connections, escaped};
 use crate::draft::Draft;
 use crate::options::{self, Converted, Options};
 
@@ -27,7 +27,7 @@ fn set(name: &str, mut control: Value, draft: &mut Draft) {
 fn speed(speed: &Options, draft: &mut Draft) -> Converted<()> {
     let positive = |key| Converted::Ok(speed.number(key)?.filter(|count| *count >= 1.0).map(|count| count as u64));
     speed.ignore("writerChannel|rebalance|batchSize|concurrent|throttle");
-    let readers = positive("readerChannel")?.or(positive("channel")?).filter(|count| *count > 1);
+    let readers = positive("readerChannel")?.or(positive("channel")?);
     let (bytes, rows) = (positive("bytes|byte")?, positive("record")?);
     if readers.or(bytes).or(rows).is_some() {
         let rows = rows.or(draft.controls.get("speed").and_then(|own| own["rows-per-second"].as_u64()));
@@ -48,7 +48,7 @@ fn error_limit(limit: &Value, dialect: Dialect, draft: &mut Draft) -> Converted<
         (Dialect::DataX, Some(rows), _) => json!({ "rows": rows }),
         (Dialect::ChunJun, ..) if limit.is_null() => return Ok(()),
         (_, None, None) => {
-            (dialect == Dialect::DataX).then(|| draft.note(Problem::new(codes::NO_ERROR_LIMIT)));
+            draft.note(Problem::new(codes::NO_ERROR_LIMIT).arg("name", format!("{dialect:?}")));
             json!({ "percent": 100 })
         }
         _ => json!({ "rows": rows, "percent": percent }),
@@ -82,14 +82,19 @@ fn restore(restore: &Options, content: &Value, draft: &mut Draft) -> Converted<(
 }
 
 fn metrics(plugin: &Options, draft: &mut Draft, connections: &mut Connections) -> Converted<()> {
-    // A Pushgateway's address is in Flink's configuration, and not in the job.
-    plugin.ignore("pluginName|rowSizeCalculatorType");
-    let to = Options::of(plugin.get("pluginProp"));
-    if let Some(url) = to.text("jdbcUrl") {
+    plugin.ignore("rowSizeCalculatorType");
+    let (name, to) = (plugin.text("pluginName"), Options::of(plugin.get("pluginProp")));
+    if let Some(mut url) = to.text("jdbcUrl") {
+        for (key, value) in to.get("properties").as_object().into_iter().flatten() {
+            let (mark, value) = (if url.contains('?') { '&' } else { '?' }, options::text(value).unwrap_or_default());
+            url = format!("{url}{mark}{key}={}", escaped(&value));
+        }
         let connection = connections.database(&url, to.text("username"), to.text("password"))?;
         let table =
             Vec::from_iter([to.text("schema|database"), Some(to.needed("table")?)].into_iter().flatten()).join(".");
         set("metrics", json!({ "connection": connection, "table": table }), draft);
+    } else if name.is_some() {
+        draft.note(Problem::new(codes::PUSHGATEWAY_UNKNOWN));
     }
     to.finish().and_then(|()| plugin.finish())
 }
@@ -120,7 +125,7 @@ pub fn convert(
     }
     if log.flag("isLogger") {
         let level = Some(log.word("level").replace("trace", "debug")).filter(|level| !level.is_empty());
-        set("log", json!({ "level": level, "folder": log.text("path") }), draft);
+        set("log", json!({ "level": level, "folder": log.text("path"), "pattern": log.text("pattern") }), draft);
     }
     setting.finish()
 }

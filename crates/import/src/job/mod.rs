@@ -111,6 +111,8 @@ const CHUNJUNS: [&str; 21] = [
 fn is_of_chunjun(value: &Value) -> bool {
     let is_telling = |(key, value): (&String, &Value)| match key.as_str() {
         "sliceRecordCount" => value.is_array(),
+        // DataX refuses a share above 1.
+        "percentage" => options::text(value).and_then(|text| text.parse().ok()).is_some_and(|share: f64| share > 1.0),
         "writeMode" => value.as_str().is_some_and(|mode| mode.eq_ignore_ascii_case("overwrite")),
         "name" => value.as_str().is_some_and(|name| {
             ["source", "sink"].iter().any(|ending| name.ends_with(ending) && name != *ending && !name.contains('_'))
