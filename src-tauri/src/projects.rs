@@ -13,10 +13,6 @@ use crate::native;
 
 const MOST_RECENT: usize = 10;
 
-#[derive(rust_embed::Embed)]
-#[folder = "../samples"]
-struct Samples;
-
 /// The lock is never held during a command, so `stop` cannot wait behind another.
 #[derive(Clone)]
 pub struct Current(Arc<Mutex<Shown>>);
@@ -25,21 +21,26 @@ struct Shown {
     app: App,
     /// If not, `app` is only the folder that the program was started in.
     is_chosen: bool,
+    /// The file that the program was started on, until the page has asked for it.
+    file: Option<PathBuf>,
 }
 
 impl Shown {
     fn open(folder: &Path) -> Result<Self, Problems> {
         let app = App::open(folder)?;
-        app.start_schedules().map(|()| Self { app, is_chosen: true })
+        app.start_schedules().map(|()| Self { app, is_chosen: true, file: None })
     }
 }
 
 impl Current {
+    /// `given` is a folder, or a file whose project is meant.
     pub fn first(given: Option<PathBuf>) -> Result<Self, Problems> {
-        let here = App::open(given.as_deref().unwrap_or(Path::new(".")))?;
+        let file = given.as_ref().filter(|path| path.is_file()).and_then(|path| samovar_app::real_path(path).ok());
+        let folder = file.as_deref().and_then(Path::parent).or(given.as_deref());
+        let here = App::open(folder.unwrap_or(Path::new(".")))?;
         let shown = match given.is_some() || here.is_project() {
-            true => Shown::open(here.root())?,
-            false => Shown { app: here, is_chosen: false },
+            true => Shown { file, ..Shown::open(here.root())? },
+            false => Shown { app: here, is_chosen: false, file },
         };
         Ok(Self(Arc::new(shown.into())))
     }
@@ -71,12 +72,14 @@ fn recent(window: &Window) -> Vec<PathBuf> {
 pub struct Projects {
     is_chosen: bool,
     recent: Vec<PathBuf>,
+    /// To open, from the project's folder.
+    file: Option<String>,
 }
 
 /// The page asks whenever it shows a project, which makes that the latest.
 #[tauri::command]
 pub async fn projects(window: Window, current: State<'_, Current>) -> Result<Projects, Problems> {
-    let Shown { app, is_chosen } = &*current.0.lock().await;
+    let Shown { app, is_chosen, file } = &mut *current.0.lock().await;
     let own = is_chosen.then(|| app.root().to_owned());
     let others = recent(&window).into_iter().filter(|folder| Some(folder) != own.as_ref());
     let recent: Vec<_> = own.iter().cloned().chain(others).take(MOST_RECENT).collect();
@@ -84,7 +87,8 @@ pub async fn projects(window: Window, current: State<'_, Current>) -> Result<Pro
         // The list is only a convenience.
         drop(samovar_app::replace_file(&file, &text, false));
     }
-    Ok(Projects { is_chosen: *is_chosen, recent })
+    let file = file.take().map(|file| app.shown(&file)).transpose()?;
+    Ok(Projects { is_chosen: *is_chosen, recent, file })
 }
 
 /// Opens `folder` if it is a recent one, and otherwise asks for one. False if the user cancels.
@@ -108,13 +112,6 @@ pub async fn open_project(
 pub async fn open_samples(window: Window, current: State<'_, Current>) -> Result<(), Problems> {
     let home = window.path().document_dir().or_else(|_| window.path().home_dir()).map_err(Problem::internal)?;
     let folder = home.join("Samovar samples");
-    // What a run of the samples in the source tree may have left.
-    let is_output = |name: &str| [".samovar/", "out/", "warehouse/"].iter().any(|start| name.starts_with(start));
-    for name in Samples::iter().filter(|name| !is_output(name)) {
-        let file = folder.join(&*name);
-        let Some(sample) = Samples::get(&name).filter(|_| !file.exists()) else { continue };
-        let written = fs::create_dir_all(file.parent().unwrap_or(&folder)).and_then(|()| fs::write(&file, sample.data));
-        written.map_err(|cause| Problem::cannot_write(&file, cause))?;
-    }
+    samovar_app::new_project::with_samples(&folder)?;
     current.show(&folder).await
 }

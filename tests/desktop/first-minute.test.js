@@ -34,3 +34,14 @@ test("a first start offers the samples, and an edit to one survives a kill", asy
   await shows(".dirty-mark", []);
   assert.ok(saved().replaceAll(/\s+/g, " ").includes(EDIT));
 });
+
+test("started on a file, it opens a document in its project, and offers to import another tool's job", async (t) => {
+  const empty = "version: 1\nsteps: []\n";
+  const files = { "a.pipeline.yaml": empty, "在/b.pipeline.yaml": empty, "old.ktr": "<transformation/>" };
+  const first = await openWindow(t, files, "在/b.pipeline.yaml");
+  await first.find('.document-tab[data-path="在/b.pipeline.yaml"][data-front="true"]');
+
+  const second = await openWindow(t, files, "old.ktr");
+  await second.find(".import-path input");
+  assert.equal(await second.evaluate("return document.querySelector('.import-path input').value"), "old.ktr");
+});

@@ -30,9 +30,9 @@ async function startDisplay(cleanUp) {
 
 /**
  * Opens the app on a new project with these files, or without `files` on no project, and closes everything when the
- * test ends. The home folder is `project.scratch`.
+ * test ends. The home folder is `project.scratch`. `opened` is the file that the app is started on.
  */
-export async function openWindow(test, files) {
+export async function openWindow(test, files, opened = "") {
   const steps = [];
   const cleanUp = (step) => steps.unshift(step);
   test.after(async () => {
@@ -56,7 +56,7 @@ export async function openWindow(test, files) {
     // Mesa would still be writing there while the folder is removed.
     MESA_SHADER_CACHE_DISABLE: "true",
   };
-  const start = () => startApp(files ? [project.root] : [], { env, cwd: project.scratch }, cleanUp);
+  const start = () => startApp(files ? [path.join(project.root, opened)] : [], { env, cwd: project.scratch }, cleanUp);
   let app = await start();
 
   async function crashAndRestart() {

@@ -13,7 +13,9 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 SAMOVAR = os.environ["SAMOVAR"]
-sys.path.insert(0, str(ROOT / "tests/bench"))
+sys.path[:0] = [str(ROOT / "tests/bench"), str(ROOT / "tests")]
+
+pytest.register_assert_rewrite("faults")
 
 import servers  # noqa: E402
 

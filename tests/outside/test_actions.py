@@ -15,6 +15,7 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import pytest
 import servers
 from conftest import on, on_all, on_servers
+from web import secure, serving
 
 AWKWARD = "a  b'c\"d $HOME `e` $(f); * \\ &=?/# 茶"
 
@@ -244,6 +245,17 @@ def test_mails_that_are_not_sent(project, smtp, monkeypatch):
     monkeypatch.setenv("MAIL_PASSWORD", "s3cret")
     said += run(project, {**smtp.mail, **login})
     assert len(smtp.got) == 1 and "s3cret" not in said + kept(project)
+
+
+def test_mail_and_requests_over_tls_trust_the_systems_authorities_only(project, smtp, monkeypatch):
+    secure(smtp, project / "mail.pem")
+    with serving(project / "web.pem") as (url, seen):
+        mail = {**smtp.mail, "server": f"smtps://{smtp.address}"}
+        for action, certificate, got in [(mail, "mail.pem", smtp.got), ({"type": "http", "url": url}, "web.pem", seen)]:
+            assert "certificate" in run(project, action, status=1) and not got
+            monkeypatch.setenv("SSL_CERT_FILE", str(project / certificate))
+            run(project, action)
+            assert len(got) == 1
 
 
 def ask(server, kind, **settings):

@@ -181,3 +181,11 @@ def test_a_run_posts_bodies_and_forms_and_a_rehearsal_does_not(project, web):
     assert seen == []
     project.run()
     assert [(one["method"], one["body"]) for one in seen] == [("PUT", "a=中"), ("POST", "t=a%3D%E4%B8%AD&s=200")]
+
+
+def test_a_request_over_tls_trusts_the_systems_authorities_only(project, monkeypatch):
+    with serving(project / "a.pem") as (url, seen):
+        project.pipeline(typed({"n": "int"}, [1]), {"type": "http-request", "url": url})
+        assert "certificate" in project.run(status=1)["said"] and not seen
+        monkeypatch.setenv("SSL_CERT_FILE", str(project / "a.pem"))
+        assert project.run()["balance"]["s1"][1] == len(seen) == 1

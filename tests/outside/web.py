@@ -1,14 +1,25 @@
 """A web server on loopback that remembers its requests. `/status/404` answers with that status."""
 
 import json
+import ssl
+import subprocess
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qsl, urlsplit
 
 
+def secure(server, certificate):
+    """Puts a server behind TLS, with a new certificate and its key in the file `certificate`."""
+    names = ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1", "-addext", "basicConstraints=CA:FALSE"]
+    subprocess.run(["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-keyout", certificate, "-out", certificate, *names], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate)
+    server.socket = tls.wrap_socket(server.socket, server_side=True)
+
+
 @contextmanager
-def serving():
+def serving(certificate=None):
     seen, ended = [], threading.Event()
 
     class Handler(BaseHTTPRequestHandler):
@@ -33,9 +44,11 @@ def serving():
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        if certificate:
+            secure(server, certificate)
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         try:
-            yield f"http://127.0.0.1:{server.server_port}", seen
+            yield f"http{'s' * bool(certificate)}://127.0.0.1:{server.server_port}", seen
         finally:
             ended.set()
             server.shutdown()

@@ -1,13 +1,12 @@
 //! What formulas mean, from `tests/cases/formulas.txt`.
 
 use samovar_engine::Options;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::harness::{Sandbox, pipeline, repository};
 
-#[test]
-fn every_formula_gives_its_value_and_type() {
-    let sandbox = Sandbox::new();
+/// The step `one`, with the fields that the formulas use.
+pub fn source() -> Value {
     let fields = json!({
         "i": "int", "big": "bigint", "zero": "int", "none": "int", "d": "decimal(10,2)", "f": "double", "s": "string", "digits": "string",
         "day": "date", "at": "timestamp", "金额": "decimal(5,1)", "two words": "string",
@@ -26,12 +25,18 @@ fn every_formula_gives_its_value_and_type() {
         "1.5",
         "x"
     ]);
+    json!({ "name": "one", "type": "rows", "fields": fields, "rows": [row, row] })
+}
+
+#[test]
+fn every_formula_gives_its_value_and_type() {
+    let sandbox = Sandbox::new();
     let text = std::fs::read_to_string(repository("tests/cases/formulas.txt")).unwrap();
     let mut failures = Vec::new();
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         let (formula, wanted) = line.rsplit_once(" => ").unwrap();
         let steps = json!([
-            { "name": "one", "type": "rows", "fields": fields, "rows": [row, row] },
+            source(),
             { "name": "computed", "type": "formula", "from": "one", "fields": { "value": formula } },
             { "name": "kept", "type": "select", "from": "computed", "fields": ["value"] },
             { "name": "queried", "type": "sql", "from": "one", "sql": format!("select {formula} as value from (select * from one limit 2)") },

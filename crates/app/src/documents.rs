@@ -103,8 +103,8 @@ fn inside(path: &str, project: &Project) -> Option<PathBuf> {
     let full = project.root.join(path);
     let is_plain = Path::new(path).components().all(|part| matches!(part, Component::Normal(_)));
     // Through any links, as far as the path exists.
-    let real = full.ancestors().find_map(|part| part.canonicalize().ok());
-    (is_plain && real?.starts_with(&project.root)).then(|| full.canonicalize().unwrap_or(full))
+    let real = full.ancestors().find_map(|part| samovar_model::real_path(part).ok());
+    (is_plain && real?.starts_with(&project.root)).then(|| samovar_model::real_path(&full).unwrap_or(full))
 }
 
 /// A crash leaves the old file or the new.

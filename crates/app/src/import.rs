@@ -179,7 +179,7 @@ impl Import {
         }
         files.sort();
         let root = std::fs::create_dir_all(target)
-            .and_then(|()| target.canonicalize())
+            .and_then(|()| samovar_model::real_path(target))
             .map_err(|cause| Problem::cannot_write(target, cause))?;
         let mut project = Project::around(&root)?;
         if !root.join(project::FILE).exists() {

@@ -6,8 +6,10 @@ pub mod commands;
 mod connections;
 mod documents;
 mod drafts;
+pub mod editor_schema;
 pub mod import;
 mod metrics;
+pub mod new_project;
 mod process;
 mod project_file;
 mod reference;
@@ -32,7 +34,7 @@ use samovar_model::parameters::Parameters;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::project::Project;
 use samovar_model::template::escaped;
-pub use samovar_model::{Problem, Problems};
+pub use samovar_model::{Problem, Problems, real_path};
 use samovar_workflow::Job;
 use serde_json::json;
 use tokio_util::sync::CancellationToken;
@@ -79,6 +81,11 @@ impl App {
     /// Whether the folder has a project's file, and so is more than any folder.
     pub fn is_project(&self) -> bool {
         self.root.join(samovar_model::project::FILE).exists()
+    }
+
+    /// A path as the designer names it.
+    pub fn shown(&self, path: &Path) -> Result<String> {
+        Ok(self.project()?.shown(path))
     }
 
     /// Read afresh each time, since `samovar.yaml` may have been edited.

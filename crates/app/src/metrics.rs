@@ -6,6 +6,7 @@ use std::time::Duration;
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
+use samovar_documents::web::{self, Client, Request};
 use samovar_engine::{Context, Options, Run};
 use samovar_model::controls::Metrics;
 use samovar_model::pipeline::Pipeline;
@@ -100,12 +101,15 @@ fn push(url: &str, job: &str, all: &[Metric], cx: &Context) -> Result<()> {
     let login = address.password().map(|password| format!("{}:{password}", address.username()));
     let _ = (address.set_username(""), address.set_password(None));
     let address = format!("{}/metrics/job@base64/{}", address.as_str().trim_end_matches('/'), URL_SAFE.encode(job));
-    let mut request = ureq::put(address).config().timeout_global(Some(PATIENCE)).build();
-    if let Some(login) = login {
-        let login: Vec<_> = percent_encoding::percent_decode_str(&login).collect();
-        request = request.header("Authorization", format!("Basic {}", STANDARD.encode(login)));
-    }
-    request.content_type("text/plain; version=0.0.4").send(body).map(drop).map_err(|cause| failed(&cause).into())
+    let login = login.map(|login| STANDARD.encode(Vec::from_iter(percent_encoding::percent_decode_str(&login))));
+    let request = Request {
+        method: Some("PUT".to_owned()),
+        address: web::address(&address)?,
+        headers: Vec::from_iter(login.map(|login| ("Authorization".to_owned(), format!("Basic {login}")))),
+        body: Some((body, "text/plain; version=0.0.4")),
+    };
+    let answer = Client::new(PATIENCE, None).send(request).map_err(|cause| failed(&cause))?;
+    if answer.status().is_success() { Ok(()) } else { Err(failed(&web::refusal(answer)).into()) }
 }
 
 /// As a pipeline, so that it works on every database, and on a table that has only some of these columns.

@@ -82,7 +82,8 @@ pub fn viewer(file: &Place, language: Language) -> Result<Pipeline> {
 
 /// What to run to replay `file`, with the parameters and the `${bizdate}` of the run that saved it.
 pub fn replay(pipeline: &Pipeline, cx: &Context, file: &Place) -> Result<(Pipeline, Context)> {
-    let real = file.local().map(|path| path.canonicalize().map_err(|cause| file.cannot_read(cause))).transpose()?;
+    let real =
+        file.local().map(|path| samovar_model::real_path(path).map_err(|cause| file.cannot_read(cause))).transpose()?;
     let file = real.map_or(file.clone(), Place::from);
     let (heading, _) = Heading::read(file.stream(), &file)?;
     if State::of(&file.name()) != Some(State::Pending) {

@@ -52,6 +52,13 @@ impl From<Engine> for samovar_model::controls::Engine {
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Make a project, with the samples in it
+    New {
+        folder: PathBuf,
+        /// Without the samples
+        #[arg(long)]
+        empty: bool,
+    },
     /// Run a pipeline or a workflow
     Run(RunArguments),
     /// List every problem of a document, without running it
@@ -187,9 +194,21 @@ pub enum Command {
         #[arg(long, default_value_t = 7878)]
         port: u16,
     },
+    /// Print the JSON Schema of a kind of file, for an editor
+    Schema { kind: FileKind },
+    /// Print the script that completes commands in a shell
+    Completions { shell: clap_complete::Shell },
     /// Print what the designer's types and the reference pages are generated from
     #[command(hide = true)]
     Reference,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FileKind {
+    Pipeline,
+    Workflow,
+    /// samovar.yaml
+    Project,
 }
 
 #[derive(Args)]

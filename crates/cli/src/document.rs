@@ -34,8 +34,7 @@ impl Document {
             Some(own) => own,
             None => (samovar_app::import::open(file, &given, &mut project)?, Places::default()),
         };
-        let full = folder
-            .canonicalize()
+        let full = samovar_model::real_path(folder)
             .map_err(|cause| Problem::cannot_read(folder, cause))?
             .join(file.file_name().unwrap_or_default());
         let cx = Context { document: project.shown(&full), engine, ..samovar_app::context(project, given) };

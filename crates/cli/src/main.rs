@@ -13,16 +13,16 @@ mod serve;
 use std::io::{IsTerminal, Write};
 use std::path::Path;
 
-use clap::Parser;
-use samovar_app::QUERY_STEP;
+use clap::{CommandFactory, Parser};
 use samovar_app::views::Outline;
+use samovar_app::{QUERY_STEP, editor_schema, new_project};
 use samovar_model::document::Document as Content;
 use samovar_model::project::Project;
 use samovar_model::report::{Report, Status};
 use samovar_model::{Language, Problem, Problems, Result};
 use samovar_workflow::Rerun;
 
-use self::arguments::{Arguments, Command, Memory, Surroundings};
+use self::arguments::{Arguments, Command, FileKind, Memory, Surroundings};
 use self::document::Document;
 
 const FAILED: u8 = 1;
@@ -44,6 +44,7 @@ fn perform(command: Command, within: Surroundings, language: Language) -> Result
     let environment = within.environment;
     let project = |folder: &Path| Project::around(folder)?.within(environment);
     match command {
+        Command::New { folder, empty } => new(&folder, empty, language),
         Command::Run(arguments) => run::run(arguments, within, language),
         Command::Import(arguments) => import::import(arguments, language),
         Command::Check { file, given, json } => check(Document::read(&file, given.into(), within), json, language),
@@ -102,8 +103,31 @@ fn perform(command: Command, within: Surroundings, language: Language) -> Result
             language,
         ),
         Command::Serve { project, port } => serve::serve(&project, port).map(|()| 0),
+        Command::Schema { kind } => {
+            let schema = match kind {
+                FileKind::Pipeline => editor_schema::pipeline(language)?,
+                FileKind::Workflow => editor_schema::workflow(language)?,
+                FileKind::Project => editor_schema::project(),
+            };
+            print::text(&format!("{schema:#}\n")).map(|()| 0)
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "samovar", &mut script);
+            print::text(&String::from_utf8_lossy(&script)).map(|()| 0)
+        }
         Command::Reference => print::text(&format!("{}\n", samovar_app::reference()?)).map(|()| 0),
     }
+}
+
+fn new(folder: &Path, is_empty: bool, language: Language) -> Result<u8> {
+    if is_empty {
+        return new_project::empty(folder).map(|()| 0);
+    }
+    new_project::with_samples(folder)?;
+    let first = folder.join("1-orders-to-hive.pipeline.yaml");
+    let _ = writeln!(std::io::stderr(), "{}samovar run \"{}\"", language.pick("Try: ", "试一试："), first.display());
+    Ok(0)
 }
 
 /// From the terminal without an echo, or else the first line of standard input.

@@ -21,6 +21,7 @@ samovar_model::codes! {
         "`{name}` 不能用作 XML 元素或属性的名称。请以字母开头，只使用字母、数字、`_`、`-` 和 `.`。";
     NOT_AN_XML_CHARACTER: "XML cannot hold the character U+{code}. Remove it in a formula, or connect the `errors` port.", "XML 不能包含字符 U+{code}。请先用公式去掉，或连接 `errors` 端口。";
     NOT_A_WORKBOOK: "This is not a whole xlsx, xls or ods file without a password: {cause}.", "这不是完整且未加密的 xlsx、xls 或 ods 文件：{cause}。";
+    WORKBOOK_SWELLS: "This workbook unpacks to over {limit} MB and over {ratio} times its size, so it is not read. Save it again, or as CSV.", "此工作簿解压后超过 {limit} MB，且超过自身大小的 {ratio} 倍，因此不予读取。请重新保存，或另存为 CSV。";
     UNKNOWN_SHEET: "There is no sheet `{name}`. The sheets are: {known}.", "工作表 `{name}` 不存在。现有的工作表：{known}。";
     EMPTY_SHEET: "No sheet has a row, so the fields are unknown. List them in `columns` if that is expected.", "工作表中没有任何行，无法确定字段。如属正常情况，请在 `columns` 中列出字段。";
     SHEET_TITLE_SKIPPED: "The {count} row(s) above the header were taken for a title. Set `skip-rows` to say otherwise.", "表头上方的 {count} 行被当作标题跳过。如有不同，请设置 `skip-rows`。";

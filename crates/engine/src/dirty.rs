@@ -14,7 +14,7 @@ use samovar_step::source::LINES;
 use samovar_step::types;
 use samovar_storage::{NewFile, Place};
 
-use crate::check::Context;
+use crate::context::Context;
 
 pub struct Saver {
     folder: Place,

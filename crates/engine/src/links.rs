@@ -30,7 +30,8 @@ impl Linked {
     pub fn read(path: &str, cx: &Context) -> Result<Self> {
         let (full, mut project) = (cx.project.root.join(path), cx.project.clone());
         let (document, places) = (cx.read)(&full, &mut project).map_err(|problems| problems.at(LINK))?;
-        let (path, mentions) = (project.shown(&full.canonicalize().unwrap_or(full)), Mentions::of(&document, &project));
+        let (path, mentions) =
+            (project.shown(&samovar_model::real_path(&full).unwrap_or(full)), Mentions::of(&document, &project));
         Ok(Self { document, places, path, project, mentions })
     }
 

@@ -13,8 +13,8 @@ use samovar_model::date_mask::DateMask;
 use samovar_model::{Problem, Result, secrets};
 use samovar_step::operator::Say;
 
-use crate::check::Context;
 use crate::codes;
+use crate::context::Context;
 
 enum Piece {
     Text(String),

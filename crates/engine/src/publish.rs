@@ -14,9 +14,10 @@ use samovar_step::codes::{STOPPED, WIDENED};
 use samovar_step::sink::{Change, Prepared};
 
 use crate::bad_rows::ErrorLimit;
-use crate::check::{Checked, Context, Mode, Widened, check};
+use crate::check::{Checked, Widened, check};
 use crate::cluster::Wanted;
 use crate::commit::{self, Commit, Transaction};
+use crate::context::{Context, Mode};
 use crate::dirty::Saver;
 use crate::execute::Attempt;
 use crate::progress::{self, Claim, Record};

@@ -18,8 +18,9 @@ use samovar_step::types::FieldType;
 use tokio_util::sync::CancellationToken;
 
 use crate::bad_rows::ErrorLimit;
-use crate::check::{Checked, Context, Mode, Widened, check};
+use crate::check::{Checked, Widened, check};
 use crate::cluster::Wanted;
+use crate::context::{Context, Mode};
 use crate::execute::Attempt;
 use crate::log::{Logs, RunLog};
 use crate::meters::StepMeter;

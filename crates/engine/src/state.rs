@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
-pub use samovar_step::turns::open_lock;
+pub use samovar_step::turns::{locked, open_lock};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sqlx::sqlite::{SqliteConnectOptions, SqliteConnection, SqliteJournalMode, SqliteSynchronous};
@@ -50,8 +50,7 @@ pub fn make_state_folder(project: &Project) -> Result<PathBuf> {
 /// Waits for the project's turn, which lasts until the file is dropped.
 pub fn lock_project(project: &Project) -> Result<File> {
     let folder = make_state_folder(project)?;
-    let lock = open_lock(&folder.join("lock")).and_then(|file| file.lock().map(|()| file));
-    lock.map_err(|cause| Problem::cannot_write(&folder, cause).into())
+    locked(&folder.join("lock")).map_err(|cause| Problem::cannot_write(&folder, cause).into())
 }
 
 impl State {

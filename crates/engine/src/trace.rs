@@ -10,7 +10,8 @@ use samovar_model::graph::{ERRORS, Port};
 use samovar_model::pipeline::Pipeline;
 use samovar_step::Plan;
 
-use crate::check::{Checked, Context, Planned, Widened, check};
+use crate::check::{Checked, Planned, Widened, check};
+use crate::context::Context;
 use crate::operate::Slot;
 use crate::rowwise::input_table;
 use crate::{bad_rows, threads};

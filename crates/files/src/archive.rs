@@ -44,6 +44,12 @@ pub fn unpack(archive: &Place, watch: impl FnOnce(Bytes) -> Bytes) -> io::Result
     Ok(Box::new(Summed(CrcReader::new(plain), sum)))
 }
 
+/// What its files say that they unpack to, or `None` if it is no zip archive.
+pub fn unpacked_bytes(archive: &[u8]) -> Option<u128> {
+    let mut archive = ZipArchive::new(io::Cursor::new(archive)).ok()?;
+    Some((0..archive.len()).filter_map(|index| Some(u128::from(archive.by_index_raw(index).ok()?.size()))).sum())
+}
+
 /// Makes `archive` of `file`, which has `name` in it.
 pub fn pack(file: &Place, name: &str, archive: &Place) -> io::Result<()> {
     let is_large = file.stat()?.is_some_and(|stat| stat.bytes > i32::MAX as u64);

@@ -60,10 +60,3 @@ pub fn old_instant(local: i64, zone: Tz) -> Option<i64> {
         .or_else(|| times::to_utc(julian, zone))
         .filter(|utc| old_local(*utc, zone).map(time_from_julian) == Some(local))
 }
-
-/// A zone by one of Java's names, among them `GMT+08:00`.
-pub fn zone(name: &str) -> Option<Tz> {
-    let hours = || name.trim_start_matches(['G', 'M', 'U', 'T', 'C']).trim_end_matches(":00").parse::<i32>().ok();
-    let fixed = || format!("Etc/GMT{:+}", -hours()?).parse().ok();
-    name.parse().ok().or_else(fixed).or((name == "Z").then_some(Tz::UTC))
-}

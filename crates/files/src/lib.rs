@@ -1,6 +1,6 @@
 //! Steps that read and write files, and the formats that tables share with them.
 
-mod archive;
+pub mod archive;
 mod bad_rows;
 mod calendar;
 pub mod codec;
@@ -21,6 +21,7 @@ pub mod source;
 pub mod spark;
 mod strings;
 mod text;
+mod varint;
 
 use samovar_step::StepKind;
 
@@ -29,6 +30,9 @@ pub use self::csv::{CsvInput, CsvOutput, Encoder as CsvEncoder, decode_text};
 pub use self::json::{Cutter as JsonCutter, Encoder as JsonEncoder, JsonInput, JsonOutput};
 pub use self::orc::{OrcInput, OrcOutput};
 pub use self::parquet::{ParquetInput, ParquetOutput};
+
+/// Of a row of any text format. Beyond it, most likely a quote was left open.
+pub const MAX_ROW_MEGABYTES: usize = 64;
 
 /// In the palette's order.
 pub fn kinds() -> Vec<StepKind> {

@@ -44,6 +44,12 @@ impl LineFile {
         Ok(this)
     }
 
+    /// `render` starts each row with the `between` bytes that part it from the one before, which the first row loses.
+    /// `end` follows the last.
+    pub fn framed(self, between: usize, end: String) -> Box<dyn RowFile> {
+        Box::new(Framed { file: self, between: Some(between).filter(|bytes| *bytes > 0), end })
+    }
+
     pub fn add(&mut self, text: impl FnOnce() -> Result<String> + Send + 'static) {
         let (encoding, codec, to) = (self.encoding, self.packer.codec, self.to.clone());
         self.jobs.start(move || {
@@ -73,6 +79,28 @@ impl RowFile for LineFile {
         let written = self.packer.end().and_then(|end| self.file.write_all(&end));
         let Self { file, to, .. } = *self;
         written.and_then(|()| to.finish(file)).map(drop).map_err(|cause| to.failed(cause))
+    }
+}
+
+struct Framed {
+    file: LineFile,
+    /// Until the first row is written.
+    between: Option<usize>,
+    end: String,
+}
+
+impl RowFile for Framed {
+    fn write(&mut self, rows: RecordBatch) -> Result<()> {
+        let Some(between) = self.between.take_if(|_| rows.num_rows() > 0) else { return self.file.write(rows) };
+        let render = self.file.render.clone();
+        self.file.add(move || Ok(render(&rows)?.split_off(between)));
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<()> {
+        let Self { mut file, end, .. } = *self;
+        file.add(|| Ok(end));
+        Box::new(file).finish()
     }
 }
 

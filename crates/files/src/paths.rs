@@ -101,8 +101,9 @@ pub fn matching(pattern: &str, filter: &Option<NameFilter>, cx: &PlanContext) ->
     let has_files = found.iter().any(|entry| !entry.stat.is_folder);
     // Links may lead to one file by several paths.
     let mut seen = std::collections::HashSet::new();
-    let real =
-        |place: &Place| place.local().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| place.identity());
+    let real = |place: &Place| {
+        place.local().and_then(|path| samovar_model::real_path(path).ok()).unwrap_or_else(|| place.identity())
+    };
     let files = found.into_iter().filter(|entry| !entry.stat.is_folder && seen.insert(real(&entry.place)));
     let filter = filter.as_ref().map(|filter| NameFilter::compile(&filter.0)).transpose();
     let filter = filter.map_err(|problems| problems.at("name-filter"))?;
@@ -138,7 +139,7 @@ pub fn real(place: Place) -> Place {
         } else {
             path.push(part);
         }
-        path.canonicalize().unwrap_or(path)
+        samovar_model::real_path(&path).unwrap_or(path)
     };
     target.components().fold(PathBuf::new(), real).into()
 }

@@ -28,7 +28,7 @@ pub struct Hbase {
 
 impl Hbase {
     pub fn is(connection: &Connection, parameters: &Parameters) -> bool {
-        parameters.fill(&connection.url, Quoting::Text).is_ok_and(|url| url.trim().starts_with(SCHEME))
+        connection.likely_url(parameters).trim().starts_with(SCHEME)
     }
 
     pub fn is_named_by(setting: &str, project: &Project, parameters: &Parameters) -> bool {

@@ -49,7 +49,7 @@ impl Cluster {
     }
 
     pub fn is(connection: &Connection, parameters: &Parameters) -> bool {
-        url::is_hive(&parameters.fill(&connection.url, Quoting::Text).unwrap_or_else(|_| connection.url.clone()))
+        url::is_hive(&connection.likely_url(parameters))
     }
 
     pub fn of(setting: &str, project: &Project, parameters: &Parameters) -> Result<Self> {

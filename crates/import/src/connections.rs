@@ -17,7 +17,7 @@ const DATABASES: [&str; 8] = ["mysql", "mariadb", "postgresql", "oracle", "sqlse
 const JAVAS_OWN: [&str; 2] = ["fs.hdfs.impl", "fs.default"];
 
 /// Only a parameter's reference stays as it is.
-fn escaped(user: &str) -> String {
+pub fn escaped(user: &str) -> String {
     if user.starts_with("${") {
         user.to_owned()
     } else {

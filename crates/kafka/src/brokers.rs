@@ -50,7 +50,7 @@ fn is_kafka(url: &str) -> bool {
 
 impl Brokers {
     pub fn is(connection: &Connection, parameters: &Parameters) -> bool {
-        is_kafka(&parameters.fill(&connection.url, Quoting::Text).unwrap_or_else(|_| connection.url.clone()))
+        is_kafka(&connection.likely_url(parameters))
     }
 
     /// Whether a connection's name or URL is that of a Kafka.

@@ -25,4 +25,6 @@ pub mod time_spans;
 pub mod workflow;
 pub mod yaml;
 
+/// The standard one starts a path on Windows with `\\?\`, which patterns, URLs and users do not know.
+pub use dunce::canonicalize as real_path;
 pub use problem::{Code, Language, Problem, Problems, Result, Severity};

@@ -8,8 +8,10 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::hadoop::Hadoop;
+use crate::parameters::Parameters;
 use crate::pipeline::check_version;
 use crate::schedule::{Retention, Schedule};
+use crate::template::Quoting;
 use crate::{Problem, Result, codes, names, settings, yaml};
 
 pub const FILE: &str = "samovar.yaml";
@@ -69,6 +71,13 @@ pub struct Connection {
     pub hadoop: Option<Hadoop>,
 }
 
+impl Connection {
+    /// Its URL as far as it can be filled in, to tell what kind of server it leads to.
+    pub fn likely_url(&self, parameters: &Parameters) -> String {
+        parameters.fill(&self.url, Quoting::Text).unwrap_or_else(|_| self.url.clone())
+    }
+}
+
 #[derive(Clone)]
 pub struct Password(pub String);
 
@@ -97,15 +106,19 @@ struct ProjectFile {
     history: Retention,
 }
 
+pub fn schema() -> serde_json::Value {
+    settings::schema::<ProjectFile>()
+}
+
 impl Project {
     /// The project of the nearest folder at or above `folder` that has `samovar.yaml`, else of `folder` itself.
     pub fn around(folder: &Path) -> Result<Self> {
-        let folder = folder.canonicalize().map_err(|cause| Problem::cannot_read(folder, cause))?;
+        let folder = crate::real_path(folder).map_err(|cause| Problem::cannot_read(folder, cause))?;
         let Some(root) = folder.ancestors().find(|folder| folder.join(FILE).is_file()) else {
             return Self::bare(&folder);
         };
         let (value, places) = yaml::read(&root.join(FILE))?;
-        settings::read(value, &settings::schema::<ProjectFile>(), None)
+        settings::read(value, &schema(), None)
             .and_then(|file| Self::new(root, file))
             .map_err(|problems| places.locate_all(problems))
     }

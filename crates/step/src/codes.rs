@@ -27,6 +27,7 @@ samovar_model::codes! {
     BAD_FORMULA: "This cannot be computed as written: {cause}.", "无法按当前写法计算：{cause}。";
     FORMULA_TOO_DEEP: "This nests more than {limit} operations deep. Split it into several fields.", "嵌套超过 {limit} 层，请拆分为多个字段。";
     FORMULA_TOO_LARGE: "This formula is too large to compute in one piece. Split it into several fields.", "公式过于庞大，请拆分为多个字段。";
+    RESULT_TOO_LONG: "`{name}` would make a text of over {limit} MB. Check its count.", "`{name}` 生成的文本将超过 {limit} MB。请检查长度参数。";
     CONSTANT_PLACES: "The places to round to must be a whole number from -38 to 38, written out.", "保留的小数位数必须是 -38 到 38 之间的整数常量。";
     NOT_A_QUERY: "Only one SELECT query can run here.", "此处只能执行一条 SELECT 查询。";
     AGGREGATE_HERE: "This works on many rows at once. Use it in a group step or an sql step.", "该表达式作用于多行，请在分组或 SQL 步骤中使用。";

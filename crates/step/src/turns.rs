@@ -9,9 +9,15 @@ use parking_lot::Mutex;
 use samovar_model::{Problem, Result};
 use tokio_util::sync::CancellationToken;
 
+/// Not to append, since Windows lets no such file be emptied.
 pub fn open_lock(path: &Path) -> std::io::Result<File> {
     path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-    File::options().create(true).append(true).read(true).open(path)
+    File::options().create(true).truncate(false).write(true).read(true).open(path)
+}
+
+/// Waits for the lock.
+pub fn locked(path: &Path) -> std::io::Result<File> {
+    open_lock(path).and_then(|file| file.lock().map(|()| file))
 }
 
 /// Those of one attempt, which keeps them until its commit is over.

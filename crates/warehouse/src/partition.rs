@@ -89,11 +89,10 @@ pub fn folder(key: &str, values: &ArrayRef, row: usize) -> Result<String> {
 }
 
 pub fn escape(value: &str, out: &mut String) {
-    for character in value.chars() {
-        if character.is_ascii_control()
-            || "\"#%'*/:=?\\{[]^".contains(character)
-            || (cfg!(windows) && " <>|".contains(character))
-        {
+    for (place, character) in value.char_indices() {
+        // No more than Windows needs, so that its clients spell a cluster's folders as others do.
+        let is_forbidden = || "<>|".contains(character) || (" .".contains(character) && place + 1 == value.len());
+        if character.is_ascii_control() || "\"#%'*/:=?\\{[]^".contains(character) || (cfg!(windows) && is_forbidden()) {
             let _ = write!(out, "%{:02X}", character as u8);
         } else {
             out.push(character);

@@ -193,6 +193,11 @@ pub fn records(project: &Project) -> impl Iterator<Item = RunRecord> + use<> {
     ids(project).into_iter().filter_map(move |id| Folder(root.join(id)).record().ok())
 }
 
+pub(crate) fn turn_to_start(project: &Project) -> Result<File> {
+    let path = samovar_engine::make_state_folder(project)?.join("starting");
+    samovar_step::turns::locked(&path).map_err(|cause| Problem::cannot_write(&path, cause).into())
+}
+
 /// Makes the folder of a new run, and removes those of runs that are too old or too many.
 pub(crate) fn begin(cx: &Context, is_workflow: bool) -> Result<(Folder, File, RunRecord)> {
     samovar_engine::make_state_folder(&cx.project)?;

@@ -58,7 +58,11 @@ pub struct Job {
 impl Job {
     /// For a workflow, [`Mode::Resume`] continues its last run that fits the given values.
     pub fn new(document: Document, cx: Context, launch: Launch) -> Result<Arc<Self>> {
-        if matches!(document, Document::Workflow(_)) && launch.schedule.is_none() && cx.mode != Mode::Restart {
+        let follows_last =
+            matches!(document, Document::Workflow(_)) && launch.schedule.is_none() && cx.mode != Mode::Restart;
+        // Kept until the record is stored, or two that start at once would each find no other.
+        let turn = follows_last.then(|| history::turn_to_start(&cx.project)).transpose()?;
+        if turn.is_some() {
             let given = secrets::masked_values(&cx.given);
             let had = |record: &RunRecord, name, value| {
                 record.parameters.iter().any(|(had, was)| names::same(had, name) && was == value)

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 use std::fs::File;
-use std::io::{Read, Write};
+use std::io::{Read, Seek, Write};
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
@@ -101,7 +101,11 @@ impl Timer {
         let mut store = |last, waiting| {
             let line =
                 serde_json::to_string(&Stored { rule: rule.clone(), last, waiting }).map_err(std::io::Error::from);
-            let kept = text.lines().last().filter(|_| text.len() > 4096).map(|old| file.set_len(0).map(|()| old));
+            let kept = text
+                .lines()
+                .last()
+                .filter(|_| text.len() > 4096)
+                .map(|old| file.set_len(0).and_then(|()| file.rewind()).map(|()| old));
             let written = kept
                 .transpose()
                 .and_then(|old| write!(file, "{}\n{}", old.unwrap_or_default(), line?))
@@ -213,7 +217,7 @@ impl Timer {
             );
         }
         let cx = Context {
-            document: project.shown(&path.canonicalize().unwrap_or(path)),
+            document: project.shown(&samovar_model::real_path(&path).unwrap_or(path)),
             project,
             given,
             now: Utc::now(),

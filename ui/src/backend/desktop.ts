@@ -10,7 +10,8 @@ export function invokeCall(name: string, args: unknown): Promise<string> {
   return invoke("call", { name, arguments: args });
 }
 
-export function knownProjects(): Promise<{ is_chosen: boolean; recent: string[] }> {
+/** `file` is the one that the program was started on. It is told once. */
+export function knownProjects(): Promise<{ is_chosen: boolean; recent: string[]; file: string | null }> {
   return invoke("projects");
 }
 

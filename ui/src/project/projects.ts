@@ -7,10 +7,11 @@ import { loadCatalog } from "../catalog/store";
 import { ask } from "../controls/Dialog";
 import type { ProjectTree } from "../generated/api";
 import { currentText } from "../i18n/language";
+import { isImported, showImport } from "../imports/store";
 import { reportFailure } from "../problems/report";
 import { isAnyRunning } from "../runs/store";
 import { followChanges } from "./changes";
-import { settleEdits } from "./documents";
+import { openDocument, settleEdits } from "./documents";
 import { keepWritingDrafts, readDrafts, withDraft, type Draft } from "./drafts";
 import { readTab } from "./files";
 import { refreshProject, useProject } from "./store";
@@ -28,17 +29,21 @@ async function restoreTabs({ root, documents }: ProjectTree, drafts: ReadonlyMap
   bringToFront((candidates.find((tab) => tab.path === last.front) ?? candidates[0])?.path);
 }
 
+async function openFile(path: string): Promise<void> {
+  if (/\.(pipeline|workflow)\.yaml$/.test(path)) await openDocument(path);
+  else if (await isImported(path)) showImport(path);
+}
+
 export async function loadProject(): Promise<void> {
   try {
-    if (isDesktop) {
-      const { is_chosen, recent } = await knownProjects();
-      useProject.setState({ isChosen: is_chosen, recent });
-    }
+    const known = isDesktop ? await knownProjects() : undefined;
+    if (known) useProject.setState({ isChosen: known.is_chosen, recent: known.recent });
     if (useProject.getState().isChosen) {
       const [tree, drafts] = await Promise.all([refreshProject(), readDrafts(), loadCatalog()]);
       await restoreTabs(tree, drafts);
       keepWritingDrafts();
       followChanges();
+      if (known?.file) await openFile(known.file).catch(reportFailure);
     }
   } catch (thrown) {
     useProject.setState({ failure: problemsOf(thrown) });

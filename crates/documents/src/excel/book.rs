@@ -4,6 +4,7 @@ use std::io::Cursor;
 
 use bytes::Bytes;
 use calamine::{Data, Reader, Sheet, SheetType, SheetVisible, Sheets};
+use samovar_files::archive;
 use samovar_files::paths::Named;
 use samovar_model::{Problem, Problems, Result, names};
 
@@ -12,6 +13,10 @@ use crate::codes;
 
 pub const MAX_ROWS: u32 = 1 << 20;
 pub const MAX_COLUMNS: usize = 1 << 14;
+
+/// Real workbooks unpack to some tens of times their size.
+const MAX_RATIO: u128 = 200;
+const FREE_MEGABYTES: u128 = 256;
 
 /// Its number from 1, and its cells from the first column on.
 pub type Row = (u64, Vec<Cell>);
@@ -27,6 +32,13 @@ impl Book {
     /// Its kind is found from its bytes.
     pub fn open(file: &Named) -> Result<Self> {
         let bytes = file.place.read().map_err(|cause| file.cannot_read(cause))?;
+        let most = (bytes.len() as u128 * MAX_RATIO).max(FREE_MEGABYTES << 20);
+        if archive::unpacked_bytes(&bytes).is_some_and(|unpacked| unpacked > most) {
+            return Err(Problem::new(codes::WORKBOOK_SWELLS)
+                .arg("limit", FREE_MEGABYTES)
+                .arg("ratio", MAX_RATIO)
+                .into());
+        }
         calamine::open_workbook_auto_from_rs(Cursor::new(bytes)).map(Self).map_err(broken)
     }
 

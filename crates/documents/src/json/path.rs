@@ -10,6 +10,7 @@ use serde_json_path::JsonPath;
 
 use crate::codes;
 use crate::reading::MAX_DEPTH;
+use crate::reading::MAX_PATH_BYTES;
 
 enum Segment {
     One(Turn),
@@ -55,7 +56,7 @@ fn bracketed(text: &str) -> Option<(&str, &str)> {
 }
 
 fn selector(text: &str) -> Option<Segment> {
-    let of_library = || JsonPath::parse(&format!("$[{text}]")).ok();
+    let of_library = || (text.len() <= MAX_PATH_BYTES).then(|| JsonPath::parse(&format!("$[{text}]")).ok())?;
     Some(match text.chars().next()? {
         '*' if text == "*" => Segment::All,
         // The library sees one item, so to it `$` would not be the document.

@@ -27,6 +27,8 @@ pub use self::found::Found;
 use crate::codes;
 
 pub const MAX_DEPTH: usize = 256;
+/// The libraries recurse once for each bracket of a path.
+pub const MAX_PATH_BYTES: usize = 4096;
 pub const OPTIONAL_INPUT: Inputs = Inputs { min: 0, max: Some(1) };
 const MAX_MEGABYTES: u64 = 256;
 

@@ -61,7 +61,10 @@ impl Source for FileSource {
         paths::measure(self.files.iter(), &cx.gauge);
         let (sender, chunks) = sync_channel(2);
         let send = move || self.send(&cx, &sender).unwrap_or_else(|problems| drop(sender.send(Err(problems))));
-        std::thread::Builder::new().spawn(send).map_err(Problem::internal)?;
+        std::thread::Builder::new()
+            .stack_size(samovar_step::jobs::STACK_BYTES)
+            .spawn(send)
+            .map_err(Problem::internal)?;
         Ok(Box::new(chunks.into_iter()))
     }
 }

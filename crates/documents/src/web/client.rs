@@ -1,6 +1,7 @@
 //! One request and its answer. A failure names only the server, since a path or a query may be a password.
 
 use std::io::Read;
+use std::sync::LazyLock;
 use std::sync::mpsc::{RecvTimeoutError, sync_channel};
 use std::time::Duration;
 
@@ -10,6 +11,7 @@ use samovar_model::template::{self, Quoting};
 use samovar_model::{Problem, Result};
 use tokio_util::sync::CancellationToken;
 use ureq::http::Response;
+use ureq::tls::{Certificate, TlsConfig};
 use ureq::{Agent, Body, Proxy};
 use url::Url;
 
@@ -19,6 +21,15 @@ pub const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 /// How much of a refusal's text is shown.
 const SHOWN_BYTES: u64 = 300;
+
+/// The system's authorities, among which a company puts its own.
+static TLS: LazyLock<TlsConfig> = LazyLock::new(|| {
+    let found = rustls_native_certs::load_native_certs().certs;
+    let roots = found.iter().map(|root| Certificate::from_der(root).to_owned());
+    #[allow(deprecated, reason = "the other provider needs CMake to build")]
+    let provider = rustls::crypto::ring::default_provider();
+    TlsConfig::builder().root_certs(roots.into()).unversioned_rustls_crypto_provider(provider.into()).build()
+});
 
 pub fn address(text: &str) -> Result<Url> {
     let parsed = Url::parse(text.trim()).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
@@ -70,6 +81,7 @@ impl Client {
     pub fn new(patience: Duration, proxy: Option<Proxy>) -> Self {
         let settings = Agent::config_builder()
             .http_status_as_error(false)
+            .tls_config(TLS.clone())
             .proxy(proxy.or_else(Proxy::try_from_env))
             .timeout_connect(Some(patience.min(Duration::from_secs(30))))
             .timeout_per_read(Some(patience))

@@ -3,5 +3,5 @@
 mod client;
 mod step;
 
-pub use client::{Client, PLAIN_TEXT, Request, abandonable, fill_address, origin, refusal};
+pub use client::{Client, PLAIN_TEXT, Request, abandonable, address, fill_address, origin, refusal};
 pub use step::HttpRequest;

@@ -5,13 +5,12 @@ use std::io::{self, BufRead, BufReader, Read};
 use encoding_rs::{Encoding, UTF_8};
 use quick_xml::escape::{resolve_xml_entity, unescape};
 use quick_xml::events::{BytesStart, Event as Raw};
+use samovar_files::MAX_ROW_MEGABYTES;
 use samovar_files::csv;
 use samovar_model::{Problem, Problems, Result};
 
 use crate::codes;
 use crate::reading::{Document, MAX_DEPTH, line_breaks};
-
-const MAX_HELD_MEGABYTES: usize = 64;
 
 /// An element's name and attributes.
 pub type Tag = (String, Vec<(String, String)>);
@@ -39,11 +38,7 @@ impl Read for Counted<'_> {
 
 impl BufRead for Counted<'_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
-        if self.held > MAX_HELD_MEGABYTES << 20 {
-            Err(io::ErrorKind::FileTooLarge.into())
-        } else {
-            self.text.fill_buf()
-        }
+        if self.held > MAX_ROW_MEGABYTES << 20 { Err(io::ErrorKind::FileTooLarge.into()) } else { self.text.fill_buf() }
     }
 
     fn consume(&mut self, count: usize) {
@@ -125,8 +120,8 @@ impl<'a> Events<'a> {
 
     fn blame(&self, cause: &Cause) -> Problems {
         let [line, column] = self.place;
-        if self.reader.get_ref().held > MAX_HELD_MEGABYTES << 20 {
-            return Problem::new(codes::XML_PART_TOO_LARGE).arg("limit", MAX_HELD_MEGABYTES).line(line).into();
+        if self.reader.get_ref().held > MAX_ROW_MEGABYTES << 20 {
+            return Problem::new(codes::XML_PART_TOO_LARGE).arg("limit", MAX_ROW_MEGABYTES).line(line).into();
         }
         let cause = cause.to_string();
         let hint = if cause.to_lowercase().contains("utf-8") { "; set `encoding` to that of the file" } else { "" };

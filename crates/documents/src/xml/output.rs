@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use samovar_files::codec::Codec;
 use samovar_files::csv;
 use samovar_files::lines::{LineFile, Mappable, Render};
-use samovar_files::sink::{Destination, RowFile};
+use samovar_files::sink::Destination;
 use samovar_model::{Problems, Result, names};
 use samovar_step::formula::kernel;
 use samovar_step::plan::Expr;
@@ -119,25 +119,8 @@ impl Step for XmlOutput {
             move |to| {
                 let codec = Codec::of(&to.target.name());
                 let file = LineFile::create(to, start.clone(), render.clone(), encoding, codec)?;
-                Ok(Box::new(XmlFile { file, end: format!("</{root}>\n") }))
+                Ok(file.framed(0, format!("</{root}>\n")))
             },
         )
-    }
-}
-
-struct XmlFile {
-    file: LineFile,
-    end: String,
-}
-
-impl RowFile for XmlFile {
-    fn write(&mut self, rows: RecordBatch) -> Result<()> {
-        self.file.write(rows)
-    }
-
-    fn finish(self: Box<Self>) -> Result<()> {
-        let Self { mut file, end } = *self;
-        file.add(|| Ok(end));
-        Box::new(file).finish()
     }
 }

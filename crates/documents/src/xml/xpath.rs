@@ -11,6 +11,7 @@ use sxd_xpath::{Context, Factory, Value, XPath};
 
 use super::element::escape;
 use crate::codes;
+use crate::reading::MAX_PATH_BYTES;
 
 /// The trees hold nothing that these could find.
 const LACKING: [&str; 4] = ["comment(", "processing-instruction(", "namespace-uri(", "namespace::"];
@@ -30,6 +31,9 @@ impl<'a> Path<'a> {
     pub fn new(text: &'a str) -> Result<Self> {
         if let Some(part) = LACKING.iter().find(|part| text.contains(*part)) {
             return Err(bad(text, format!("`{}` is not available", part.trim_end_matches(['(', ':']))));
+        }
+        if text.len() > MAX_PATH_BYTES {
+            return Err(bad(text, format!("it has over {MAX_PATH_BYTES} bytes")));
         }
         let compiled = Factory::new().build(text.trim()).map_err(|cause| bad(text, cause))?;
         Ok(Self { text, compiled: compiled.ok_or_else(|| bad(text, "it is empty"))? })

@@ -27,7 +27,7 @@ use self::recovery::{LOCK, clean_up, recover_with, remove};
 pub use self::recovery::{recover, settle};
 use crate::codes;
 use crate::progress::Record;
-use crate::state::{State, lock_project, open_lock, runs_folder};
+use crate::state::{State, lock_project, locked, runs_folder};
 
 const MAX_NAME_BYTES: usize = 255;
 
@@ -66,9 +66,7 @@ impl<'a> Transaction<'a> {
         let state = State::open(project)?;
         let run = uuid::Uuid::new_v4().simple().to_string();
         let scratch = runs_folder(project).join(&run);
-        let alive = open_lock(&scratch.join(LOCK))
-            .and_then(|file| file.lock().map(|()| file))
-            .map_err(|cause| Problem::cannot_write(&scratch, cause))?;
+        let alive = locked(&scratch.join(LOCK)).map_err(|cause| Problem::cannot_write(&scratch, cause))?;
         Ok(Self { project, run, scratch, entry: Entry::default(), state, alive: Some(alive), is_promised: false })
     }
 

@@ -23,6 +23,9 @@ pub fn verify(changes: &[Change], claims: &[Place]) -> Result<()> {
         {
             return refuse(codes::SAME_TARGET, to);
         }
+        if let Some(path) = to.local().filter(|_| cfg!(windows)) {
+            verify_for_windows(path).map_err(|cause| to.cannot_write(cause))?;
+        }
         let Some(found) = to.stat().map_err(|cause| to.cannot_write(cause))? else { continue };
         let local = to.local().and_then(|path| fs::metadata(path).ok());
         if found.is_folder != from.local().is_some_and(Path::is_dir)
@@ -46,6 +49,15 @@ pub fn verify(changes: &[Change], claims: &[Place]) -> Result<()> {
     around
         .find(|folder| by_target.contains_key(&folder.identity()))
         .map_or(Ok(()), |folder| refuse(codes::SAME_TARGET, &folder))
+}
+
+/// Windows forbids some signs in a name, and replaces no file that a program such as Excel holds open.
+fn verify_for_windows(target: &Path) -> io::Result<()> {
+    let mut names = target.ancestors().filter_map(Path::file_name);
+    if names.any(|name| name.to_string_lossy().contains(['<', '>', ':', '"', '|', '?', '*'])) {
+        return Err(io::ErrorKind::InvalidFilename.into());
+    }
+    if target.is_file() { fs::File::options().write(true).open(target).map(drop) } else { Ok(()) }
 }
 
 /// Makes the names of the staged files durable. The sinks have synced their contents.

@@ -14,7 +14,8 @@ use samovar_step::progress::Cursor;
 use samovar_step::target::{Effect, Part, Target, Witness};
 
 use super::{Copy, Record, checkpoints, targets, tracked};
-use crate::check::{Checked, Context, Mode};
+use crate::check::Checked;
+use crate::context::{Context, Mode};
 use crate::state::{State, lock_project, open_lock};
 use crate::{codes, commit};
 

@@ -21,7 +21,8 @@ use serde::{Deserialize, Serialize};
 pub use self::claim::{Claim, resumed};
 pub use self::pieces::problems;
 pub use self::watermarks::{Interrupted, Progress, Watermark, marks, move_watermark, progress, set_watermark};
-use crate::check::{Checked, Context};
+use crate::check::Checked;
+use crate::context::Context;
 use crate::state::{State, Statement, json, lock_project};
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -7,7 +7,8 @@ use samovar_step::Plan;
 use samovar_step::target::Effect;
 
 use super::{targets, tracked};
-use crate::check::{Checked, Context, Mode};
+use crate::check::Checked;
+use crate::context::{Context, Mode};
 use crate::{codes, rowwise};
 
 pub fn problems(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<Problem> {

@@ -15,7 +15,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::{Claim, Record, tracked};
-use crate::check::{Checked, Context, Widened, check};
+use crate::check::{Checked, Widened, check};
+use crate::context::Context;
 use crate::state::State;
 use crate::{codes, threads};
 

@@ -10,10 +10,9 @@ use samovar_model::{Problem, Result};
 use super::bytes::{self, Text};
 use super::dialect::Dialect;
 use super::scan::{self, Marks};
+use crate::MAX_ROW_MEGABYTES;
 use crate::codes;
 use crate::paths::Named;
-
-const MAX_RECORD_MEGABYTES: usize = 64;
 
 pub struct TextChunk {
     /// Ends with a line end.
@@ -127,11 +126,11 @@ impl Chunker {
                 Some(length) => return Ok(Some((marks, length))),
                 None if window.is_empty() => return Ok(None),
                 None if self.is_at_end && window.len() == self.pending.len() => Problem::new(codes::UNCLOSED_QUOTE),
-                None if bytes >= MAX_RECORD_MEGABYTES << 20 => {
-                    Problem::new(codes::LINE_TOO_LONG).arg("limit", MAX_RECORD_MEGABYTES)
+                None if bytes >= MAX_ROW_MEGABYTES << 20 => {
+                    Problem::new(codes::LINE_TOO_LONG).arg("limit", MAX_ROW_MEGABYTES)
                 }
                 None => {
-                    bytes = (4 * bytes).min(MAX_RECORD_MEGABYTES << 20);
+                    bytes = (4 * bytes).min(MAX_ROW_MEGABYTES << 20);
                     continue;
                 }
             };

@@ -7,10 +7,10 @@ use std::ops::Range;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::formula::json_path::Turn;
 
+use crate::MAX_ROW_MEGABYTES;
 use crate::codes;
 use crate::paths::Named;
 
-const MAX_VALUE_MEGABYTES: usize = 64;
 const READ_BYTES: u64 = 256 << 10;
 
 pub struct Cutter {
@@ -55,8 +55,8 @@ impl Cutter {
     /// Drops what has been passed, and reads on. False at the end.
     fn fill(&mut self) -> Result<bool> {
         self.buffer.drain(..std::mem::take(&mut self.at));
-        if self.buffer.len() > MAX_VALUE_MEGABYTES << 20 {
-            return Err(self.here(Problem::new(codes::JSON_TOO_LONG).arg("limit", MAX_VALUE_MEGABYTES)));
+        if self.buffer.len() > MAX_ROW_MEGABYTES << 20 {
+            return Err(self.here(Problem::new(codes::JSON_TOO_LONG).arg("limit", MAX_ROW_MEGABYTES)));
         }
         let read = self.text.by_ref().take(READ_BYTES).read_to_end(&mut self.buffer);
         Ok(read.map_err(|cause| self.file.cannot_unpack(cause))? > 0)

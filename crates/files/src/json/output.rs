@@ -1,6 +1,5 @@
 use std::sync::Arc;
 
-use arrow::array::RecordBatch;
 use encoding_rs::UTF_8;
 use indexmap::IndexMap;
 use samovar_model::Result;
@@ -69,7 +68,7 @@ impl Step for JsonOutput {
         sink::plan(input, (&self.path, &self.replaces, self.unique_name), cx, move |to| {
             let (codec, end) = (Codec::of(&to.target.name()), format!("\n{close}\n"));
             let file = LineFile::create(to, start.clone(), render.clone(), UTF_8, codec)?;
-            Ok(if is_array { Box::new(ArrayFile { file, first: Some(render.clone()), end }) } else { Box::new(file) })
+            Ok(if is_array { file.framed(",".len(), end) } else { Box::new(file) })
         })
     }
 }
@@ -81,26 +80,5 @@ impl Destination {
         F: Fn(Self) -> Result<Box<dyn RowFile>> + Send + Sync + 'static,
     {
         sink::plan(rows, (path, &None, UniqueName(false)), cx, create)
-    }
-}
-
-struct ArrayFile {
-    file: LineFile,
-    /// Until the first row, which has no comma before it.
-    first: Option<Render>,
-    end: String,
-}
-
-impl RowFile for ArrayFile {
-    fn write(&mut self, rows: RecordBatch) -> Result<()> {
-        let Some(render) = self.first.take_if(|_| rows.num_rows() > 0) else { return self.file.write(rows) };
-        self.file.add(move || Ok(render(&rows)?.split_off(1)));
-        Ok(())
-    }
-
-    fn finish(self: Box<Self>) -> Result<()> {
-        let Self { mut file, end, .. } = *self;
-        file.add(|| Ok(end));
-        Box::new(file).finish()
     }
 }

@@ -15,14 +15,17 @@ use orc_rust::reader::ChunkReader;
 use orc_rust::reader::metadata::{FileMetadata, read_metadata};
 use orc_rust::stripe::{Stripe, StripeMetadata};
 use prost::Message;
+use samovar_step::convert::times;
 use samovar_step::declared::{self, Limit};
 use samovar_storage::Reader;
 
 use super::fractions::Fractions;
-use crate::calendar;
 
 const JAVA: u32 = 0;
 const MAX_DEPTH: usize = 64;
+const MAX_FOOTER_BYTES: u64 = 256 << 20;
+/// A chunk's header has 23 bits for its length.
+const MAX_BLOCK_BYTES: u64 = 1 << 23;
 
 /// The library stops at a zone such as `GMT+08:00`, so it is handed a stripe's footer without one.
 struct File {
@@ -74,7 +77,7 @@ fn fields_of(metadata: &FileMetadata) -> Fields {
 
 fn unpacked<T: Message + Default>(bytes: Bytes, metadata: &FileMetadata) -> io::Result<T> {
     let mut plain = Vec::new();
-    Decompressor::new(bytes, metadata.compression(), Vec::new()).read_to_end(&mut plain)?;
+    Decompressor::new(bytes, metadata.compression(), Vec::new()).take(MAX_FOOTER_BYTES).read_to_end(&mut plain)?;
     Ok(T::decode(plain.as_slice())?)
 }
 
@@ -118,6 +121,9 @@ impl Opened {
         let back = |end: u64, length: u64| reader.read(end.wrapping_sub(length), length as usize);
         let script_bytes = u64::from(back(reader.bytes(), 1)?[0]);
         let script = PostScript::decode(back(reader.bytes() - 1, script_bytes)?)?;
+        if script.compression_block_size() > MAX_BLOCK_BYTES {
+            return Err(io::Error::other("its blocks are too large"));
+        }
         let empty =
             Footer { types: vec![Type { kind: Some(Kind::Struct.into()), ..Type::default() }], ..Footer::default() };
         let mut footer: Footer =
@@ -159,7 +165,7 @@ impl Opened {
             unpacked(reader.read(stripe.footer_offset(), stripe.footer_length() as usize)?, metadata)?;
         // With none, readers take their own zone, and so leave the wall-clock time as it is.
         let name = footer.writer_timezone.take().unwrap_or("UTC".to_owned());
-        let zone = calendar::zone(&name).ok_or_else(|| io::Error::other(format!("its zone {name} is unknown")))?;
+        let zone = times::zone(&name).map_err(|_| io::Error::other(format!("its zone {name} is unknown")))?;
         let (root, fields) = (metadata.root_data_type(), fields_of(metadata));
         let read = root.project(&ProjectionMask::roots(
             root,

@@ -2,6 +2,8 @@
 
 use arrow::buffer::BooleanBuffer;
 
+use crate::varint::push_varint;
+
 const MAX_RUN: usize = 512;
 
 /// Shorter repeats are not worth the search.
@@ -10,14 +12,6 @@ const LEAST_REPEAT: usize = 16;
 #[inline(always)]
 pub fn zigzag(value: i64) -> u64 {
     (value << 1 ^ value >> 63) as u64
-}
-
-pub fn push_varint(mut number: u128, out: &mut Vec<u8>) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    out.push(number as u8);
 }
 
 /// `is_small`: whether all are within 2^55 of zero.

@@ -105,7 +105,7 @@ impl Conventions {
             |key: &str| pairs.iter().find(|pair| pair.key == key).map(|pair| pair.value.as_deref().unwrap_or_default());
         // Impala stores the wall-clock time.
         let is_instant = file.created_by().is_some_and(|writer| writer.starts_with("parquet-mr"));
-        let zone = get("writer.time.zone").and_then(calendar::zone).or(cluster.filter(|_| is_instant));
+        let zone = get("writer.time.zone").and_then(|name| times::zone(name).ok()).or(cluster.filter(|_| is_instant));
         let is_hive = metadata.parquet_schema().name() == "hive_schema";
         let is_old_spark = |since: &str, mark: &str| {
             let has_row_metadata = get("org.apache.spark.sql.parquet.row.metadata").is_some();

@@ -15,6 +15,8 @@ use parquet::schema::types::ColumnDescPtr;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::varint::push_varint;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Compression {
@@ -89,11 +91,11 @@ impl Pages {
         match nulls.filter(|nulls| nulls.null_count() > 0) {
             // Arrow's validity bits are already definition levels of one bit each.
             Some(nulls) => {
-                push_varint(rows.div_ceil(8) << 1 | 1, &mut self.page);
+                push_varint((rows.div_ceil(8) << 1 | 1) as u128, &mut self.page);
                 self.page.extend_from_slice(&nulls.inner().sliced()[..rows.div_ceil(8)]);
             }
             None => {
-                push_varint(rows << 1, &mut self.page);
+                push_varint((rows << 1) as u128, &mut self.page);
                 self.page.push(1);
             }
         }
@@ -164,25 +166,17 @@ pub fn closed(metadata: ColumnChunkMetaData, rows_written: u64) -> ColumnCloseRe
     }
 }
 
-fn push_varint(mut number: usize, out: &mut Vec<u8>) {
-    while number >= 0x80 {
-        out.push(number as u8 | 0x80);
-        number >>= 7;
-    }
-    out.push(number as u8);
-}
-
 /// Appends indices into a dictionary of `entries` values: as one run if they are all the same, else bit-packed.
 pub fn push_indices(indices: &[u16], entries: usize, out: &mut Vec<u8>) {
     let width = (usize::BITS - entries.saturating_sub(1).leading_zeros()).max(1) as usize;
     out.push(width as u8);
     let Some(first) = indices.first() else { return };
     if indices.iter().all(|index| index == first) {
-        push_varint(indices.len() << 1, out);
+        push_varint((indices.len() << 1) as u128, out);
         return out.extend_from_slice(&first.to_le_bytes()[..width.div_ceil(8)]);
     }
     let groups = indices.len().div_ceil(8);
-    push_varint(groups << 1 | 1, out);
+    push_varint((groups << 1 | 1) as u128, out);
     let (whole, tail) = indices.as_chunks::<8>();
     let mut last = [0; 8];
     last[..tail.len()].copy_from_slice(tail);

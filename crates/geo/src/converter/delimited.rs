@@ -3,14 +3,12 @@
 use std::io::{BufRead, BufReader, Read};
 
 use csv_core::ReadRecordResult;
+use samovar_files::MAX_ROW_MEGABYTES;
 use samovar_files::codes::LINE_TOO_LONG;
 use samovar_files::paths::Named;
 use samovar_model::{Problem, Result};
 
 use super::records::Record;
-
-/// Most likely a quote was left open.
-const MAX_RECORD_MEGABYTES: usize = 64;
 
 pub struct Delimited {
     file: Named,
@@ -76,8 +74,8 @@ impl Delimited {
                 self.text.consume(read);
             }
             match result {
-                _ if length + count > MAX_RECORD_MEGABYTES << 20 => {
-                    let problem = Problem::new(LINE_TOO_LONG).arg("limit", MAX_RECORD_MEGABYTES);
+                _ if length + count > MAX_ROW_MEGABYTES << 20 => {
+                    let problem = Problem::new(LINE_TOO_LONG).arg("limit", MAX_ROW_MEGABYTES);
                     return Err(problem.file(&self.file.shown).line(line).into());
                 }
                 ReadRecordResult::OutputFull => self.bytes.resize(2 * self.bytes.len(), 0),

@@ -32,7 +32,7 @@ struct Clearing {
 
 fn is_precious(folder: &Place, project: &Project) -> bool {
     let Some(path) = folder.local() else { return folder.ancestors().count() <= 2 };
-    let real = |own: PathBuf| own.canonicalize().unwrap_or(own);
+    let real = |own: PathBuf| samovar_model::real_path(&own).unwrap_or(own);
     let holds_own =
         [Some(project.root.clone()), std::env::home_dir()].into_iter().flatten().any(|own| real(own).starts_with(path));
     let is_of_own = [project.state_folder(), project.root.join("warehouse"), project.root.join(".git")]

@@ -19,37 +19,14 @@ use crate::{geojson, geometry, wkt};
 
 const PAGE: &str = include_str!("leaflet.html");
 
-struct Framed {
-    file: LineFile,
-    render: Render,
-    /// What stands before each feature but the first. `None` once that is written.
-    between: Option<&'static str>,
-    end: String,
-}
-
 pub fn framed(
     to: Destination,
     [start, end]: [String; 2],
     between: &'static str,
     render: Render,
 ) -> Result<Box<dyn RowFile>> {
-    let file = LineFile::create(to, start, render.clone(), samovar_files::csv::encoding("utf-8")?, Codec::None)?;
-    Ok(Box::new(Framed { file, render, between: Some(between), end }))
-}
-
-impl RowFile for Framed {
-    fn write(&mut self, rows: RecordBatch) -> Result<()> {
-        let Some(between) = self.between.take_if(|_| rows.num_rows() > 0) else { return self.file.write(rows) };
-        let render = self.render.clone();
-        self.file.add(move || Ok(render(&rows)?.split_off(between.len())));
-        Ok(())
-    }
-
-    fn finish(self: Box<Self>) -> Result<()> {
-        let Self { mut file, end, .. } = *self;
-        file.add(move || Ok(end));
-        Box::new(file).finish()
-    }
+    let file = LineFile::create(to, start, render, samovar_files::csv::encoding("utf-8")?, Codec::None)?;
+    Ok(file.framed(between.len(), end))
 }
 
 /// With geometries as WKT, and instants in UTC.

@@ -147,7 +147,7 @@ pub fn convert(text: &str, file: &Path, request: Request) -> Result<Imported> {
         _ => return Err(Problem::new(codes::NOT_IMPORTABLE).into()),
     };
     let (root, real) = (Xml::of(parsed.root_element(), &asked), |path: &Path| {
-        path.canonicalize().map_err(|cause| Problem::cannot_read(path, cause))
+        samovar_model::real_path(path).map_err(|cause| Problem::cannot_read(path, cause))
     });
     let Request { given, language, has_bad_rows, folder, connections, .. } = request;
     let imported_folder = folder.map(real).transpose()?;

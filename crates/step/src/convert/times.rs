@@ -30,9 +30,10 @@ pub fn moved(local: i64, from: Tz, to: Tz) -> Option<i64> {
     if from == to { Some(local) } else { to_local(to_utc(local, from)?, to) }
 }
 
-/// By its name in the tz database, or as Java's `GMT+8`.
+/// By its name in the tz database, or as Java's `GMT+8`, `UTC+08:00` or `Z`.
 pub fn zone(name: &str) -> samovar_model::Result<Tz> {
-    let hours = name.strip_prefix("GMT").and_then(|offset| offset.trim_end_matches(":00").parse::<i8>().ok());
+    let offset = ["GMT", "UTC", "UT"].iter().find_map(|start| name.strip_prefix(start)).unwrap_or(name);
+    let hours = if name == "Z" { Some(0) } else { offset.trim_end_matches(":00").parse::<i8>().ok() };
     let known = hours.map_or(name.to_owned(), |hours| format!("Etc/GMT{:+}", -i16::from(hours)));
     known.parse().map_err(|_| Problem::new(codes::NO_SUCH_ZONE).arg("name", name).into())
 }

@@ -315,7 +315,7 @@ pub static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
         .into_iter()
         .map(|udf| (format!("spark_{}", udf.name()), udf));
     Library {
-        scalars: scalars.chain(spark_scalars).collect(),
+        scalars: scalars.chain(spark_scalars).map(|(name, udf)| (name, super::padding::limited(udf))).collect(),
         aggregates: aggregates.map(|udf| (udf.name().to_owned(), udf)).chain(spark_aggregates).collect(),
         windows: SessionStateDefaults::default_window_functions()
             .into_iter()

@@ -13,6 +13,7 @@ pub mod json_path;
 pub mod kernel;
 mod lower;
 mod masked;
+mod padding;
 pub mod patterns;
 mod percentile;
 mod periods;

@@ -10,6 +10,7 @@ use arrow::datatypes::DataType;
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use memchr::{memchr2_iter, memrchr2};
+use samovar_files::MAX_ROW_MEGABYTES;
 use samovar_files::source::{FileFormat, FileRead, unpadded};
 use samovar_model::{Problem, Result};
 use samovar_step::convert::nested::Parts;
@@ -20,7 +21,6 @@ use samovar_step::{declared, types};
 use super::layout::{self, Layout};
 
 const CHUNK_BYTES: u64 = 1 << 20;
-const MAX_LINE_MEGABYTES: usize = 64;
 
 /// Hive 4 leaves the padding out.
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -52,7 +52,7 @@ impl FileFormat for Layout {
         let (origin, mut line, mut pending) = (read.cx.origins.add(Origin::Lines(file.shown.clone())), 0, Vec::new());
         let parser = Arc::new(Parser { layout: self.clone(), read });
         let mut next = move || loop {
-            let (before, limit) = (pending.len(), MAX_LINE_MEGABYTES);
+            let (before, limit) = (pending.len(), MAX_ROW_MEGABYTES);
             if before > limit << 20 {
                 return Err(Problem::new(samovar_files::codes::LINE_TOO_LONG)
                     .arg("limit", limit)

@@ -157,7 +157,7 @@ fn is_folder(entry: &Entry) -> bool {
 }
 
 fn real(place: &Place) -> std::path::PathBuf {
-    place.local().and_then(|path| path.canonicalize().ok()).unwrap_or_else(|| place.identity())
+    place.local().and_then(|path| samovar_model::real_path(path).ok()).unwrap_or_else(|| place.identity())
 }
 
 impl Files {

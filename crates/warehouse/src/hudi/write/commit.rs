@@ -9,7 +9,7 @@ use samovar_model::project::Project;
 use samovar_model::{Problem, Problems, Result};
 use samovar_step::progress;
 use samovar_step::sink::{Deed, DeedContext};
-use samovar_step::turns::open_lock;
+use samovar_step::turns::locked;
 use samovar_storage::Place;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -194,8 +194,7 @@ impl HudiCommit {
 /// Projects that share a folder have no metastore whose lock they could take.
 fn lock(table: &Path) -> Result<File> {
     let path = table.join(".hoodie/.aux/samovar.lock");
-    let file = open_lock(&path).and_then(|file| file.lock().map(|()| file));
-    file.map_err(|cause| Problem::cannot_write(&path, cause).into())
+    locked(&path).map_err(|cause| Problem::cannot_write(&path, cause).into())
 }
 
 pub fn markers(table: &Place, time: &str) -> Place {
