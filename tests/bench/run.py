@@ -14,6 +14,7 @@ import loads
 import loops
 import scaling
 import servers
+import soak
 import spatial
 import timing
 import to_hbase
@@ -52,6 +53,7 @@ def jobs(tools: contract.Tools, data: Path, runs: int, scale: float) -> dict[str
         "scaling/cores": call(scaling.cores, *ours),
         "scaling/tenfold": call(scaling.tenfold, *ours, scale),
         "loop": call(loops.measure, tools.samovar, data.parent),
+        "soak": call(soak.measure, tools.samovar, data.parent),
     }
 
 

@@ -7,6 +7,7 @@ mod commits;
 mod documents;
 mod editing;
 mod formulas;
+mod fuzz;
 mod harness;
 mod random_files;
 mod random_graphs;
