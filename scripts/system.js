@@ -25,6 +25,8 @@ const NEEDS = {
       debian: ["pkg-config", "libssl-dev", "libsasl2-dev", "zlib1g-dev"],
       found: () => !LINUX || ask("pkg-config", "--exists", "openssl", "libsasl2", "zlib") !== undefined,
     },
+    { what: "Perl, to build OpenSSL (Windows: Strawberry Perl)", debian: [], found: () => LINUX || onPath("perl") },
+    { what: "CMake, to build Kafka's client", debian: [], found: () => !WINDOWS || onPath("cmake") },
   ],
   desktop: [
     {
