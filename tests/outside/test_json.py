@@ -122,6 +122,7 @@ def test_an_element_that_is_no_object_is_a_bad_row_at_its_line(project):
         ('[{"id": 1},\n{"id": 2]', {}, "in.json"),
         ('{"data": [{"id": 1}]', {"rows": "data"}, "in.json"),
         ('{"data": [{"id": 1}]}', {"rows": "items"}, "nothing at `items`"),
+        ('// exported\n{"data": [{"id": 1}]}', {"rows": "data"}, "no comment"),
         ('{"id": 1}', {"paths": {"a": "a[*"}}, "not a path"),
         ('{"名称": 1}'.encode("gbk"), {}, "encoding"),
         ("id,name\n1,a\n", {}, "not a JSON object"),

@@ -136,6 +136,9 @@ impl Cutter {
 
     /// Goes from the start of an outermost value to that of its rows.
     fn enter(&mut self) -> Result<()> {
+        if !self.path.1.is_empty() && self.peek()?.is_some_and(|first| !b"{[".contains(&first)) {
+            return Err(self.broken("an object or an array must start here, with no comment or title before it"));
+        }
         for turn in self.path.1.clone() {
             let missing =
                 |this: &Self| this.here(Problem::new(codes::NO_SUCH_JSON_PATH).arg("path", &this.path.0).at("rows"));
