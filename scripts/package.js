@@ -11,12 +11,15 @@ const COMPLETIONS = {
   fish: ["samovar.fish", "/usr/share/fish/vendor_completions.d/samovar.fish"],
   powershell: ["samovar.ps1"],
 };
-const BUNDLE = { linux: "deb", win32: "nsis", darwin: "dmg" }[process.platform] ?? fail("This system has no package.");
+/** @type {Record<string, string>} */
+const BUNDLES = { linux: "deb", win32: "nsis", darwin: "dmg" };
+const BUNDLE = BUNDLES[process.platform] ?? fail("This system has no package.");
 
 buildDesigner();
 const samovar = build("samovar", "release");
 build("samovar-desktop", "release");
 
+/** @type {(program: string, ...args: string[]) => string} */
 const answer = (program, ...args) => ask(program, ...args) ?? fail(`${program} ${args.join(" ")} failed`);
 const host = answer("rustc", "--print", "host-tuple").trim();
 const name = `${answer(samovar, "--version").trim().replace(" ", "-")}-${host}`;
@@ -25,12 +28,17 @@ const [packages, bundled] = [path.join(release, "../packages"), path.join(releas
 const staged = path.join(bundled, name);
 for (const folder of [packages, bundled]) fs.rmSync(folder, { recursive: true, force: true });
 
+/**
+ * @param {string} file
+ * @param {string} text
+ */
 function stage(file, text) {
   fs.mkdirSync(path.dirname(path.join(staged, file)), { recursive: true });
   fs.writeFileSync(path.join(staged, file), text);
   return path.join(staged, file);
 }
 
+/** @type {Record<string, string>} */
 const installed = {};
 for (const [shell, [file, place]] of Object.entries(COMPLETIONS)) {
   const script = stage(`completions/${file}`, answer(samovar, "completions", shell));
@@ -48,7 +56,7 @@ fs.cpSync(samovar, path.join(staged, path.basename(samovar)));
 
 fs.mkdirSync(packages);
 // Windows's own tar writes a zip, and Git's may come first on the path.
-const tar = WINDOWS ? path.join(process.env.SystemRoot, "System32/tar.exe") : "tar";
+const tar = WINDOWS ? path.join(process.env.SystemRoot ?? "C:/Windows", "System32/tar.exe") : "tar";
 run(tar, ["-caf", path.join(packages, name + (WINDOWS ? ".zip" : ".tar.gz")), "-C", bundled, name]);
 
 // Tauri takes a second program under a name that ends with the target.

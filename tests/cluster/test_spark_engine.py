@@ -150,7 +150,8 @@ def test_each_formula_has_its_value(project):
 
 
 def test_a_formula_that_fails_here_fails_there(project):
-    placed = formulas(project, lambda outcome: " : " not in outcome)
+    # Spark's limit on a text's size is its own.
+    placed = formulas(project, lambda outcome: " : " not in outcome and "RESULT_TOO_LONG" not in outcome)
     with ThreadPoolExecutor(2) as pool:
         outcomes = dict(zip(placed.values(), pool.map(lambda step: preview(project, step, *SPARK)[0], placed)))
     assert len(outcomes) > 10 and {text: outcome for text, outcome in outcomes.items() if outcome != 1} == {}

@@ -102,17 +102,17 @@ def test_a_writers_session_holds_for_its_rows(project, filled):
 
 
 @on_servers
-def test_chunjuns_incremental_upsert(project, filled):
+@pytest.mark.parametrize("replaces_all", [False, True])
+def test_chunjuns_incremental_upsert(project, filled, replaces_all):
     columns = [{"name": "id", "type": "int"}, {"name": "name", "type": "string"}, {"name": "from", "type": "string", "value": "it's \\n"}]
     reader = database(filled, "reader", column=columns, increColumn="id", startLocation="1")
     writer = database(filled, "writer", "u", column=[{"name": name, "type": "string"} for name in "kvw"], writeMode="update", uniqueKey=["k"])
-    assert "allReplace" in project.samovar("run", job(project, reader, writer), status=2).stderr
-    writer["parameter"]["allReplace"] = True
+    writer["parameter"]["allReplace"] = replaces_all
     filled.execute("insert into u values (3, 'old', 'old')")
     project.samovar("run", job(project, reader, writer))
     filled.execute("insert into t values (4, 'new', 0)", "update u set v = 'kept' where k = 2")
     project.samovar("run", "job.json")
-    assert filled.execute("select * from u order by k") == [(id, name, "it's \\n") for id, name in [(2, "kept"), (3, None), (4, "new")]]
+    assert filled.execute("select * from u order by k") == [(id, name, "it's \\n") for id, name in [(2, "kept"), (3, None if replaces_all else "old"), (4, "new")]]
 
 
 @pytest.mark.parametrize(

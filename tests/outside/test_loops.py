@@ -191,6 +191,31 @@ def test_each_table(project, server):
     assert seen(project) == [("t",), ("u",)]
 
 
+@on("mariadb")
+def test_tables_with_their_schema_are_not_copied_onto_themselves(project, server):
+    server.execute("create table t (n int)", "insert into t values (1), (2)", "create or replace database copies", "create table copies.t (n int)")
+    each = {"table": {"connection": server.url(), "pattern": "test.t"}}
+
+    def copy(target, status):
+        other = server.url().removesuffix("test") + "copies"
+        body = project.pipeline(table(server, "input", "${table}", where="n = 1"), table(server, "output", target, connection=other, mode="replace-all"))
+        return project.samovar("run", project.workflow({"type": "loop", "each": each, "run": body}), "--restart", status=status).stderr
+
+    assert "${table_name}" in copy("${table}", 1)
+    copy("${table_name}", 0)
+    assert [server.execute(f"select n from {name} order by n") for name in ["t", "copies.t"]] == [[(1,), (2,)], [(1,)]]
+    server.execute("drop database copies")
+
+
+def test_a_loop_that_would_repeat_its_pipelines_defaults_is_refused(project):
+    days = {"time-span": {"start": "2024-01-01", "end": "2024-01-03", "step": "1 day"}}
+    body = project.pipeline(typed({"day": "string"}, ["${from}"]), {"type": "csv-output", "path": "${from}.csv"}, parameters={"from": {"default": "x"}})
+    loop = lambda status, **given: project.samovar("run", project.workflow({"type": "loop", "each": days, "run": body, "parameters": given}), status=status)
+    assert "(from) a value such as `${start}`" in loop(2).stderr
+    loop(0, **{"from": "${start:yyyyMMdd}"})
+    assert sorted(file.name for file in project.folder.glob("*.csv")) == ["20240101.csv", "20240102.csv"]
+
+
 def test_each_result_row(project):
     project.pipeline(typed({"city": "string", "n": "int"}, ["北京", 1], ["O'Hare", None]), {"type": "result-output"})
     (project / "p.pipeline.yaml").rename(project / "list.pipeline.yaml")

@@ -79,6 +79,28 @@ def test_a_replay_adds_to_a_partition_that_its_run_overwrote(project):
     assert duckdb.sql(f"select n, part from '{project / 'warehouse/d.db/t/*/*.parquet'}' order by 1").fetchall() == [(0, None), (2, 3)]
 
 
+def test_a_replay_through_a_union_loads_none_of_the_other_rows_again(project):
+    (project / "in.csv").write_text("n,code\n1,1\noops,2\n")
+    steps = [
+        {"name": "file", "type": "csv-input", "path": "in.csv", "fields": {"n": "int"}},
+        {"name": "typed", "type": "rows", "fields": {"n": "int", "code": "string", "more": "string"}, "rows": [[3, "007", "x"]]},
+        {"name": "both", "type": "union", "from": ["typed", "file"]},
+        {"name": "share", "type": "formula", "from": "both", "fields": {"q": "6 div (n - ${zero})", "tag": "concat(code, coalesce(more, '-'))"}},
+        {"name": "again", "type": "union", "from": ["share", "both"]},
+        {"name": "out", "type": "hive-output", "from": "again", "table": "d.t", "create": {}},
+    ]
+    write = lambda zero: (project / "p.pipeline.yaml").write_text(json.dumps({"version": 1, "dirty": {}, "error-limit": {"rows": 2}, "steps": steps}).replace("${zero}", zero))
+    write("1")
+    [saved] = [project / file for file in project.run()["bad_row_files"] if file.endswith("file.jsonl")]
+    saved.write_text(saved.read_text().replace('"n":"oops"', '"n":"2"'))
+    write("0")
+    project.run("--replay")
+    rows = duckdb.sql(f"select n, tag from '{project / 'warehouse/d.db/t/*.parquet'}' order by all").fetchall()
+    assert rows == [(1, "1-"), (1, None), (2, "2-"), (2, None), (3, "007x"), (3, None)]
+    starts = [run["started"] for run in json.loads(project.samovar("history", "--json").stdout)]
+    assert len(set(starts)) == len(starts) == 3
+
+
 def test_the_log_has_its_level_folder_and_pattern_and_no_password(project):
     def logged(**log):
         project.pipeline(typed({"n": "string", "url": "string"}, ["1", "${url}"], ["x\nERROR forged", ""]), {"type": "select", "cast": {"n": "int"}}, error_limit={"rows": 1}, log={"folder": "my logs", **log})

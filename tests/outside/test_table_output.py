@@ -207,6 +207,16 @@ def test_a_table_can_be_replaced_by_its_own_rows(server, project):
 
 
 @on_all
+@pytest.mark.parametrize("mode, key", [("upsert", "primary key"), ("upsert", ""), ("update", "primary key")])
+def test_a_null_can_keep_the_stored_value(server, project, mode, key):
+    server.execute(f"create table t (id int {key}, a varchar(9), b int)", "insert into t values (1, 'old', 1), (2, 'old', 2), (3, 'old', 3)")
+    rows = [1, None, 10], [2, "first", None], [3, None, None], [2, None, 20], [2, None, None]
+    project.pipeline(typed({"id": "int", "a": "string", "b": "int"}, *rows), table(server, "output", "t", mode=mode, keys=["id"], null_keeps_value=True))
+    project.run()
+    assert server.execute("select * from t order by id") == [(1, "old", 10), (2, "first", 20), (3, "old", 3)]
+
+
+@on_all
 def test_a_new_table_comes_from_the_proposed_or_the_edited_statement(server, project):
     source = typed({"id": "int", 'odd "`name': "string", "price": "decimal(9,3)"}, [1, "a", "1.25"], [1, "b", "1.5"], [2, "c", "1.255"])
     project.pipeline(source, table(server, "output", "t"))

@@ -37,6 +37,26 @@ test("saved bad rows show their reasons, and are replayed once after a fix", asy
   assert.ok(await button("Replay").isDisabled());
 });
 
+test("a saved bad row is corrected in a dialog, and replayed", async (t) => {
+  const { page, project, button, previewRows, runEnds } = await openDesigner(
+    t,
+    shopWith([READ_ORDERS, LOAD], { "error-limit": { rows: 1 }, dirty: {} }, ...COPIES),
+  );
+  await button("Run").click();
+  await runEnds("done");
+  await button("Show the saved bad rows").click();
+  await page.getByRole("cell", { name: "Oslo" }).dblclick();
+  const dialog = page.getByRole("dialog", { name: "Correct row 1" });
+  await dialog.getByLabel("id", { exact: true }).fill("9");
+  await dialog.getByRole("checkbox").last().check();
+  await dialog.getByRole("button", { name: "Save the row" }).click();
+  await settlesOn(async () => (await previewRows())[0].includes("9"), true);
+
+  await button("Replay").click();
+  const corrected = () => sqlite(project.root, "shop.db", "select city, amount from copies where id = 9");
+  await settlesOn(corrected, [["Oslo", null]]);
+});
+
 test("the bad rows of a failed run can be seen but not replayed", async (t) => {
   const { page, button, previewRows, runEnds } = await openDesigner(
     t,

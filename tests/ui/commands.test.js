@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { openDesigner, settlesOn } from "./designer.js";
 import { MAIN } from "./pipelines.js";
@@ -85,4 +87,21 @@ test("a data file in the tree becomes an input, by a drag or by Enter", async (t
     project.document(MAIN).steps.map(({ path }) => path),
     ["orders.csv", "in/a.csv", "in/b.csv"],
   );
+});
+
+test("a document is deleted after a question", async (t) => {
+  const { page, project, stepNames } = await openDesigner(t, TWO_PIPELINES);
+  const isThere = () => existsSync(path.join(project.root, "other.pipeline.yaml"));
+  await pick(page, "other");
+  await settlesOn(stepNames, ["elsewhere"]);
+  for (const answer of ["Cancel", "Delete"]) {
+    assert.ok(isThere());
+    await pick(page, "delete this doc");
+    await page
+      .getByRole("dialog", { name: "Delete other.pipeline.yaml?" })
+      .getByRole("button", { name: answer })
+      .click();
+  }
+  await settlesOn(isThere, false);
+  await settlesOn(() => page.locator(".document-tab").count(), 1);
 });

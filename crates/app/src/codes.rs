@@ -15,6 +15,7 @@ samovar_model::codes! {
     PUSH_FAILED: "The metrics did not reach the Pushgateway at {url}: {cause}.", "指标未能发送到 Pushgateway（{url}）：{cause}。";
     NOT_PENDING: "The rows of {path} have been replayed, or come from a run that committed nothing. Replaying them would load them twice.",
         "{path} 中的行已经重放过，或来自未提交任何数据的运行，重放会导致数据重复。";
+    NO_SUCH_SAVED_ROW: "{path} has changed, and no longer has this row. Refresh the list.", "{path} 已被改动，其中不再有这一行。请刷新列表。";
     NOT_REPLAYABLE: "A saved {type} is only text, and cannot be replayed.", "{type} 类型的值只以文本形式保存，无法重放。";
     NOTHING_TO_REPLAY: "This pipeline has no saved bad rows that wait to be replayed.", "此管道没有等待重放的错误行。";
     DOCUMENT_EXISTS: "{path} exists already. Choose another name.", "{path} 已存在，请换一个名称。";

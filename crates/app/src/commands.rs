@@ -196,6 +196,10 @@ commands! {
         Ok(())
     }
 
+    fn delete_document(app, path: String) -> () {
+        documents::delete(&path, &app.project()?)
+    }
+
     fn open_workflow(app, path: String) -> Workflow {
         Ok(Workflow::read(&documents::place(&path, workflow::SUFFIX, &app.project()?)?)?.0)
     }
@@ -298,6 +302,11 @@ commands! {
         };
         let cx = replay::reaching(&file, context(app.project()?, BTreeMap::new()));
         app.sample((replay::viewer(&file, language.unwrap_or_default())?, cx), QUERY_STEP, rows, "bad-rows")
+    }
+
+    fn correct_bad_row(app, subject: Subject, path: String, row: usize, values: IndexMap<String, Option<String>>) -> () {
+        let (_, cx) = subject.resolve(app.project()?)?;
+        replay::correct(&documents::data_file(&path, &cx.project)?, row, values, &cx)
     }
 
     fn save_connection(app, connection: Connection, replaces: Option<String>, password: Option<String>, environment: Option<String>) -> () {

@@ -118,6 +118,13 @@ pub fn replace(path: &Path, text: &str, is_new: bool) -> std::io::Result<()> {
     Ok(if is_new { staged.persist_noclobber(path) } else { staged.persist(path) }.map(drop)?)
 }
 
+pub fn delete(path: &str, project: &Project) -> Result<()> {
+    place(path, workflow::SUFFIX, project).or_else(|_| place(path, pipeline::SUFFIX, project))?;
+    // A link goes, and not what it leads to.
+    let own = project.root.join(path);
+    fs::remove_file(&own).map_err(|cause| Problem::cannot_write(&own, cause).into())
+}
+
 /// With `create`, one that exists is an error.
 pub fn save(path: &str, ending: &str, document: &impl serde::Serialize, create: bool, project: &Project) -> Result<()> {
     let (full, text) = (place(path, ending, project)?, yaml::write(document)?);

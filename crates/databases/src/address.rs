@@ -143,15 +143,26 @@ impl Address {
         format!("{} {}", self.identity(), table.to_lowercase())
     }
 
+    /// For a name with its schema: the same whichever schema the connection starts in.
+    pub fn server_identity_of(&self, table: &str) -> Option<String> {
+        let (Place::Server(url), true) = (&self.place, table.contains('.')) else { return None };
+        let database = if self.dialect == Dialect::MySql { "" } else { url.path() };
+        Some(format!("{}{database} has {}", self.host_and_port(url), table.to_lowercase()))
+    }
+
+    fn host_and_port(&self, url: &Url) -> String {
+        let usual = if self.dialect == Dialect::MySql { 3306 } else { 5432 };
+        let port = url.port().filter(|port| *port != usual).map(|port| format!(":{port}")).unwrap_or_default();
+        url.host_str().unwrap_or_default().to_lowercase() + &port
+    }
+
     /// The same whichever user connects, and however the URL is spelled.
     pub fn identity(&self) -> String {
         let Place::Server(url) = &self.place else { return self.shown.clone() };
-        let usual = if self.dialect == Dialect::MySql { 3306 } else { 5432 };
-        let port = url.port().filter(|port| *port != usual).map(|port| format!(":{port}")).unwrap_or_default();
         let is_schema = |key: &str| ["options[search_path]", "schema", "sid"].contains(&key);
         let schema: String =
             url.query_pairs().filter(|(key, _)| is_schema(key)).map(|(_, name)| format!("/{name}")).collect();
-        format!("{}{port}{}{schema}", url.host_str().unwrap_or_default().to_lowercase(), url.path())
+        format!("{}{}{schema}", self.host_and_port(url), url.path())
     }
 
     pub fn problem(&self, code: &'static Code, cause: impl Display) -> Problems {

@@ -23,6 +23,8 @@ samovar_model::codes! {
         "数据库中没有与 {type} 对应的列类型。请转换该字段，或在 `create.ddl` 中自行编写建表语句。";
     ONE_WRITER: "One connection writes this table, whatever `writers` says. SQLite, `replace-all`, a new table and statements of your own need a single transaction; with a second unique index, a key that is not unique, or MySQL's updates and deletes, writers would lock each other out.",
         "该表只用一个连接写入：SQLite、全量替换、新建表以及自定义 SQL 都需要在同一个事务中完成；有第二个唯一索引、键不唯一，或在 MySQL 上更新和删除时，多个连接会互相锁住。";
+    TARGET_IS_SOURCE: "`{table}` is the table that this pipeline reads, though by another connection. Leave out the schema; in a loop over tables, write `${table_name}`. To change that very table, use the same connection.",
+        "`{table}` 正是此管道通过另一个连接读取的那张表。请去掉库名；在按表循环中请写 `${table_name}`。如果确实要改动这张表，请使用同一个连接。";
     WRITES_ITS_SOURCE: "With `restore`, each epoch would change the table that the next one reads. Write to another table, or leave `restore` out.",
         "启用 `restore` 后，每一段都会改动下一段要读取的表。请写入另一张表，或不使用 `restore`。";
     LOCKS_ITS_SOURCE: "This locks or empties `{table}` while an earlier step reads it. Use `delete` or `mode: replace-all`.",

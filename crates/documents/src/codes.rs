@@ -26,8 +26,8 @@ samovar_model::codes! {
     EMPTY_SHEET: "No sheet has a row, so the fields are unknown. List them in `columns` if that is expected.", "工作表中没有任何行，无法确定字段。如属正常情况，请在 `columns` 中列出字段。";
     SHEET_TITLE_SKIPPED: "The {count} row(s) above the header were taken for a title. Set `skip-rows` to say otherwise.", "表头上方的 {count} 行被当作标题跳过。如有不同，请设置 `skip-rows`。";
     OTHER_SHEETS_LEFT: "Only the sheet `{name}` is read, and not {known}. Set `sheets` to choose.", "只读取工作表 `{name}`，不读取 {known}。可用 `sheets` 指定。";
-    FIGURES_AS_TEXT: "This cell is text, so the whole field is, though it looks like numbers or dates. Give it a type, and a mask if needed, in `types`.",
-        "该单元格是文本，因此整个字段按文本读取，但它看起来是数字或日期。请在 `types` 中指定类型，必要时附上格式。";
+    FIGURES_AS_TEXT: "This field mostly looks like numbers or dates, but is read as text because this cell is text. Unless it holds codes, give it a type, and a mask if needed, in `types`.",
+        "此字段的值大多像数字或日期，但因为这个单元格是文本，整个字段按文本读取。如果它不是编号，请在“字段类型”（`types`）中指定类型，必要时附上格式。";
     CELL_WITHOUT_FIELD: "Column {column} has a value here, but no header. Give it one, or list the fields in `columns`.", "第 {column} 列在此处有值，却没有表头。请补上表头，或在 `columns` 中列出字段。";
     NOT_XLSX: "Only xlsx is written. End the file's name with .xlsx.", "只能写出 xlsx 格式，文件名须以 .xlsx 结尾。";
     SHEET_IS_FULL: "A sheet holds {rows} rows and {columns} columns. Write less, or write CSV.", "一个工作表最多容纳 {rows} 行、{columns} 列。请减少数据，或改为写出 CSV。";

@@ -39,7 +39,9 @@ pub use context::{Context, Mode};
 pub use log::{Logs, RunLog};
 pub use pins::{Pin, Pins};
 pub use preview::Previewed;
-pub use progress::{Interrupted, Progress, Watermark, forget, move_watermark, progress, set_watermark};
+pub use progress::{
+    Interrupted, Progress, Watermark, forget, hold_saved_rows, move_watermark, progress, set_watermark,
+};
 pub use rowwise::is_rowwise;
 pub use run::{Options, Run};
 pub use state::{make_state_folder, open_lock};

@@ -11,8 +11,6 @@ samovar_model::codes! {
     PLUGIN_LACKING: "Samovar has no counterpart of `{name}`.", "Samovar 没有与 `{name}` 对应的步骤。";
     OPTION_LACKING: "Samovar has no counterpart of `{name}` with the value {text}.", "Samovar 不支持 `{name}` 取值为 {text} 的用法。";
     OPTION_NEEDED: "`{name}` is missing.", "缺少 `{name}`。";
-    NULLS_WOULD_REPLACE: "Without `allReplace`, ChunJun keeps a stored value where the new one is NULL, and an upsert here would not. If NULLs may replace, set `allReplace`.",
-        "未设置 `allReplace` 时，ChunJun 在新值为 NULL 时保留原值，而这里的插入/更新不会。如果允许用 NULL 覆盖，请设置 `allReplace`。";
     DIALECT_CHOSEN: "It was read as a job of {name}. If it is not, use `samovar import --dialect`.", "已按 {name} 任务读取。如有不符，请用 `samovar import --dialect` 指定。";
     PASSWORD_LEFT_OUT: "The password of `{name}` is in no file. Set the environment variable {variable}, or keep it in the keyring.",
         "连接 `{name}` 的密码没有写入任何文件。请设置环境变量 {variable}，或把它存入系统钥匙串。";

@@ -37,8 +37,8 @@ crate::codes! {
     DUPLICATE_HOP: "`{name}` is connected twice. Remove one hop; to join a step with itself, put a select step on one side.", "`{name}` 被重复连接。请删除一条连线；如需自连接，请在其中一侧加一个选择字段步骤。";
     CYCLE: "These steps feed each other in a circle: {steps}. Remove one of the hops.", "这些步骤构成了环：{steps}。请删除其中一条连线。";
     AMBIGUOUS_NAME: "`{name}` could be any of {known}. Spell it with the exact case.", "`{name}` 可能指 {known} 中的任意一个，请按准确的大小写书写。";
-    MISSING_PARAMETER: "The parameter `{name}` has no value. Give it one (-p {name}=VALUE) or a default.",
-        "参数 `{name}` 没有值。请传入（-p {name}=值）或设置默认值。";
+    MISSING_PARAMETER: "The parameter `{name}` has no value. Declare it among the document's parameters, with a default or a value for this run (-p {name}=VALUE).",
+        "参数 `{name}` 没有值。请在文档的参数中声明它，并给出默认值或本次运行的值（-p {name}=值）。";
     UNUSED_PARAMETER: "This document has no parameter `{name}`. Check the spelling.", "此文档没有参数 `{name}`，请检查拼写。";
     CIRCULAR_PARAMETER: "The default of `{name}` depends on itself. Give it a plain value.", "参数 `{name}` 的默认值引用了自身，请改为固定值。";
     PARAMETER_TOO_LONG: "With its parameters this text is over {limit} MB. Shorten them.", "代入参数后文本超过 {limit} MB，请缩短参数。";

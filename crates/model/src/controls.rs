@@ -15,7 +15,7 @@ pub struct Controls {
     pub speed: Option<Speed>,
     /// How many bad rows that reach no `errors` port may be left out. If unset, the first fails the run.
     pub error_limit: Option<ErrorLimit>,
-    /// Saves the bad rows that reach no `errors` port, with their reasons, to be replayed after a fix.
+    /// Saves the bad rows that reach no `errors` port, with their reasons, to be replayed after a fix. The run goes on only as far as the error limit allows.
     pub dirty: Option<Dirty>,
     /// Commits a long copy from a table or a topic in epochs, so that it can resume after a crash.
     pub restore: Option<Restore>,

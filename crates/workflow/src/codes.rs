@@ -67,6 +67,8 @@ samovar_model::codes! {
     NOT_ONE_INCREMENTAL: "{path} must be a pipeline with one incremental `table-input`, whose watermark is then set.", "{path} 必须是恰好含有一个增量 `table-input` 的管道，才能设置其水位线。";
     SEVERAL_FEED_TABLE: "Several pipelines load this table incrementally, and its maximum says nothing of each. Name one in `pipeline`.",
         "有多个管道增量写入此表，它的最大值不能代表其中每一个。请在 `pipeline` 中指定一个。";
+    ITERATIONS_ALIKE: "The pipeline uses none of the iteration's values, so each iteration would load the same rows. Give one of its parameters ({known}) a value such as `${{name}}`.",
+        "该管道没有用到循环的任何取值，每次迭代都会加载相同的行。请把它的某个参数（{known}）设为 `${{name}}` 这样的值。";
     NOT_ONE_FILE_OUTPUT: "`{name}` must run a pipeline that has one CSV, JSON, Parquet or ORC output. Without `upstream`, the result rows are loaded.",
         "`{name}` 运行的管道必须恰好有一个 CSV、JSON、Parquet 或 ORC 输出。不设置 `upstream` 时加载结果行。";
     NO_RESULT_ROWS: "There is nothing to load: no action has passed on result rows. Set `upstream` or `path`.", "没有可加载的数据：之前的动作没有传递结果行。请设置 `upstream` 或 `path`。";

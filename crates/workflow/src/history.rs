@@ -210,7 +210,8 @@ pub(crate) fn begin(cx: &Context, is_workflow: bool) -> Result<(Folder, File, Ru
         document: cx.document.clone(),
         is_workflow,
         status: RunStatus::Running,
-        started: cx.now,
+        // A replay's clock is that of the run which saved its rows.
+        started: if matches!(cx.mode, samovar_engine::Mode::Replay(_)) { Utc::now() } else { cx.now },
         elapsed_ms: 0,
         parameters: secrets::masked_values(&cx.given),
         environment: cx.project.environment.clone(),

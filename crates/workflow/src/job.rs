@@ -135,7 +135,7 @@ impl Job {
             .as_ref()
             .and_then(|name| cx.project.schedules.get(name)?.time_zone.as_ref()?.parse().ok())
             .unwrap_or(cx.project.zone);
-        let time = record.scheduled.unwrap_or(record.started).with_timezone(&zone).format("%F %T");
+        let time = record.scheduled.unwrap_or(cx.now).with_timezone(&zone).format("%F %T");
         cx.project.variables.entry(SCHEDULE_TIME.to_owned()).or_insert(time.to_string());
         cx.log = Some(Arc::new(RunLog::append(&folder.log_file(), &Log::default(), cx.project.zone, launch.echoes)?));
         cx.stop = cx.stop.child_token();

@@ -8,9 +8,10 @@ import { useSubject } from "../document/subject";
 import type { BadRowFile } from "../generated/api";
 import { useLanguage, useText } from "../i18n/language";
 import { formatMoment } from "../i18n/numbers";
-import { LIMITS, SampleView } from "../preview/SampleView";
+import { LIMITS, SampleView, type OpenedRow } from "../preview/SampleView";
 import { ProblemList } from "../problems/ProblemList";
 import { isRunning, startRun, useRun } from "../runs/store";
+import { CorrectionDialog } from "./CorrectionDialog";
 import { RunBadRows } from "./RunBadRows";
 import { chooseBadRows, showBadRows, useBadRowChoice } from "./show";
 import "./bad-rows.css";
@@ -79,15 +80,24 @@ function Sources() {
   );
 }
 
-function SavedRows({ file: { path, step, state } }: { file: BadRowFile }) {
+function SavedRows({ file }: { file: BadRowFile }) {
+  const { path, step, state } = file;
   const text = useText().badRows;
   const running = useRun(isRunning);
   const [rows, set] = useState<number>(LIMITS[0]);
   const language = useLanguage();
   const subject = useSubject();
   const load = useCallback(() => call("bad_rows", { path, rows, language, subject }), [path, rows, language, subject]);
+  const [opened, setOpened] = useState<OpenedRow>();
+  const canCorrect = !running && state === "pending" && !path.includes("://");
+  function close(isSaved: boolean) {
+    if (isSaved) opened?.reload();
+    setOpened(undefined);
+  }
   return (
-    <SampleView name={step} load={load} limit={{ rows, set }}>
+    <SampleView name={step} load={load} limit={{ rows, set }} onOpen={canCorrect ? setOpened : undefined}>
+      {opened && <CorrectionDialog file={file} row={opened.row} cells={opened.cells} onClose={close} />}
+      {canCorrect && <span className="muted">{text.correctHint}</span>}
       <button
         type="button"
         className="button bad-rows-tool"

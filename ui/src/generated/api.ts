@@ -184,6 +184,12 @@ export interface Commands {
     arguments: {};
     result: null;
   };
+  delete_document: {
+    arguments: {
+      path: string;
+    };
+    result: null;
+  };
   open_workflow: {
     arguments: {
       path: string;
@@ -334,6 +340,17 @@ export interface Commands {
       subject?: Subject;
     };
     result: Sample;
+  };
+  correct_bad_row: {
+    arguments: {
+      subject: Subject;
+      path: string;
+      row: number;
+      values: {
+        [k: string]: string | null;
+      };
+    };
+    result: null;
   };
   save_connection: {
     arguments: {
@@ -1052,6 +1069,10 @@ export interface BadRowFile {
   saved: string;
   rows: number;
   state: BadRowsState;
+  /**
+   * Those of its rows, which come last when the file is shown.
+   */
+  fields: string[];
 }
 export interface TableName {
   schema: string;

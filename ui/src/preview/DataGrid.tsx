@@ -42,10 +42,12 @@ interface Props {
   changes?: ReadonlyMap<string, Change>;
   picked: string | undefined;
   onPick: (picked: Picked) => void;
+  /** At a double-click on a row, or a press on its number. */
+  onOpen?: (row: number) => void;
 }
 
 /** Read-only rows, with a map if they hold geometries. Only the rows and columns near the view are in the page. */
-export const DataGrid = memo(function DataGrid({ label, entering, changes, picked, onPick, ...sample }: Props) {
+export const DataGrid = memo(function DataGrid({ label, entering, changes, picked, onPick, onOpen, ...sample }: Props) {
   const text = useText().preview;
   const { fields } = sample;
   const rows = useReadableRows(sample);
@@ -138,8 +140,17 @@ export const DataGrid = memo(function DataGrid({ label, entering, changes, picke
               data-marked={(mapped && row === marked) || undefined}
               style={{ height: ROW_HEIGHT }}
               onClick={mapped && (() => setMarked(row))}
+              onDoubleClick={onOpen && (() => onOpen(row))}
             >
-              <th className="row-number">{row + 1}</th>
+              <th className="row-number">
+                {onOpen ? (
+                  <button type="button" className="link-button" onClick={() => onOpen(row)}>
+                    {row + 1}
+                  </button>
+                ) : (
+                  row + 1
+                )}
+              </th>
               {before > 0 && <th aria-hidden />}
               {columns.map(({ index, marks }) => {
                 const value = rows[row]?.[index] ?? null;

@@ -71,16 +71,24 @@ export function SampleNotes({ reply, known = [] }: { reply: Reply; known?: Probl
   );
 }
 
+export interface OpenedRow {
+  row: number;
+  cells: (string | null)[];
+  /** Loads the rows anew. */
+  reload: () => void;
+}
+
 interface Props {
   name: string;
   load: () => Promise<Sample>;
   limit: Limit;
+  onOpen?: (row: OpenedRow) => void;
   /** More tools for the dock's header. */
   children?: ReactNode;
 }
 
 /** Rows that belong to no step, such as a table's. */
-export function SampleView({ name, load, limit, children }: Props) {
+export function SampleView({ name, load, limit, onOpen, children }: Props) {
   const reply = useAnswer(load);
   const sample = rowsOf(reply);
   const [picked, setPicked] = useState<Picked>();
@@ -95,7 +103,14 @@ export function SampleView({ name, load, limit, children }: Props) {
       <div className="sample-side" aria-busy={reply.loading}>
         <SampleNotes reply={reply} />
         {sample && (
-          <DataGrid label={name} fields={sample.fields} rows={sample.rows} picked={picked?.name} onPick={setPicked} />
+          <DataGrid
+            label={name}
+            fields={sample.fields}
+            rows={sample.rows}
+            picked={picked?.name}
+            onPick={setPicked}
+            onOpen={onOpen && ((row) => onOpen({ row, cells: sample.rows[row] ?? [], reload: reply.reload }))}
+          />
         )}
       </div>
       {sample && picked && <ColumnProfile sample={sample} picked={picked} onPick={setPicked} />}

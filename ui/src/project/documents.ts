@@ -1,5 +1,6 @@
 // Opening, creating, saving and closing. Nothing here drops edits, or another program's change, without asking.
 
+import { call } from "../backend/call";
 import { ask } from "../controls/Dialog";
 import { applyPendingText } from "../controls/focus";
 import { dismissNotice } from "../controls/Notices";
@@ -97,6 +98,16 @@ export async function closeDocument(path = useTabs.getState().front): Promise<vo
   if (path === undefined || !(await mayDrop(path))) return;
   removeTab(path);
   await writeDrafts();
+}
+
+export async function deleteDocument(path = useTabs.getState().front): Promise<void> {
+  if (path === undefined) return;
+  const { project, dialog } = currentText();
+  const answers = [{ value: "delete", label: dialog.delete }];
+  if (!(await ask({ title: project.deleteTitle(path), body: project.deleteBody, answers }))) return;
+  await inTurn(() => call("delete_document", { path }));
+  removeTab(path);
+  await Promise.all([writeDrafts(), refreshProject()]);
 }
 
 /** Asks about each document with edits. If the user never cancels, no edits and no drafts are left. */

@@ -9,7 +9,7 @@ import type { Text } from "../i18n/texts";
 import { showImport, showReport, useImport } from "../imports/store";
 import { RUN_VALUES_ID } from "../inspector/DocumentInspector";
 import { requestRun } from "../progress/interruption";
-import { closeDocument, saveAll, saveDocument } from "../project/documents";
+import { closeDocument, deleteDocument, saveAll, saveDocument } from "../project/documents";
 import { mayLeaveProject, switchProject, switchToSamples } from "../project/projects";
 import { setNaming, useProject } from "../project/store";
 import { bringToFront, frontTab, hasEdits, turnTab, useTabs } from "../project/tabs";
@@ -125,6 +125,7 @@ function fileGroups(): Command[][] {
         () => useTabs.getState().tabs.some(hasEdits),
       ),
       command("close-tab", (text) => text.toolbar.closeTab, closeDocument, [`${OWN}+W`], hasTab),
+      command("delete-document", (text) => text.project.deleteDocument, deleteDocument, [], hasTab),
     ],
     onDesktop(command("quit", (text) => text.toolbar.quit, quit, ["Mod+Q"])),
   ];

@@ -128,6 +128,7 @@ table-output:
   mapping: [字段映射, 每一列由哪个字段填充：同名映射、同行映射或手动指定（未指定的列按同名映射）。没有对应字段的列保持原值或取默认值。]
   only-mapped: [只写入映射的列, 只写入键和字段映射中手动指定的列。]
   insert-only: [仅插入的列, 插入或更新时，只在新增行时写入的列。]
+  null-keeps-value: [NULL 不覆盖原值, 更新已有的行时，新值为 NULL 则保留原值。]
   ignore-missing: [忽略无匹配, 找不到行的更新计为已过滤；键为 NULL 的更新或删除也是如此。]
   empty-as-null: [空文本写为 NULL, 把空文本写为 NULL。]
   round: *round

@@ -10,7 +10,7 @@ controls:
   error-limit: [错误上限, "允许跳过多少个未经 `errors` 端口输出的错误行。不设置时，出现第一个即失败。"]
   error-limit/rows: [行数, 错误行超过此数量时立即失败。]
   error-limit/percent: [百分比, 占已读取行数的比例（0 到 100），在每次提交前判断。]
-  dirty: [脏数据, "保存未经 `errors` 端口输出的错误行及其原因，修正后可以重放。"]
+  dirty: [脏数据, "保存未经 `errors` 端口输出的错误行及其原因，修正后可以重放。运行能否继续取决于错误上限。"]
   dirty/folder: [文件夹, 保存位置，其中每个管道各有一个子文件夹。可以位于 HDFS 或 S3。]
   dirty/hadoop: [Hadoop 配置, 访问该文件夹的方式。不设置时使用项目中指向该存储的连接。]
   dirty/hadoop/user: [用户, 以该用户的身份访问。不设置时依次使用 HADOOP_USER_NAME、Kerberos 主体和系统用户。]
@@ -78,7 +78,7 @@ actions:
     each/time-span/step: *length
     each/result-row: [结果行, 上一个动作的结果行，每个字段是一个变量。]
     each/file: [文件, "按顺序遍历与此通配符匹配的文件，取值为 `${file}` 和 `${file_name}`。"]
-    each/table: [表, "数据库中与通配符匹配的表，取值为 `${table}`。"]
+    each/table: [表, "数据库中与通配符匹配的表，取值为 `${table}`（通配符带库名时它也带库名）和不带库名的 `${table_name}`。"]
     each/table/connection: *connection
     each/table/pattern: [通配符, "例如 `orders_*` 或 `sales.*`，不区分大小写。"]
     each/while: [条件, 关于变量的条件，在每次迭代之前判断。]

@@ -90,9 +90,7 @@ impl Step for TableInput {
                     return Err(Problem::new(codes::DAY_NEEDS_KEYS).at("incremental/keys").into());
                 }
                 let source = format!("{} ({lasting})", address.identity());
-                cx.being_read
-                    .lock()
-                    .extend(tables_after(&["from", "join"], &sql).iter().map(|table| address.identity_of(table)));
+                tables_after(&["from", "join"], &sql).iter().for_each(|table| note_reading(table, &address, cx));
                 let selection = |tracker| Selection {
                     from: format!("(\n{sql}\n) q"),
                     condition,
@@ -118,6 +116,10 @@ impl Step for TableInput {
     }
 }
 
+fn note_reading(table: &str, address: &Address, cx: &PlanContext) {
+    cx.being_read.lock().extend(address.server_identity_of(table).into_iter().chain([address.identity_of(table)]));
+}
+
 impl TableInput {
     fn table(
         &self,
@@ -139,7 +141,7 @@ impl TableInput {
                 (column.wire, column.natural) = (Wire::Cast, types::instant());
             }
         }
-        cx.being_read.lock().insert(session.address.identity_of(&table.name));
+        note_reading(&table.name, &session.address, cx);
         let comments =
             table.columns.iter().filter_map(|column| Some((column.name.to_lowercase(), column.comment.clone()?)));
         cx.comments.lock().extend(comments);

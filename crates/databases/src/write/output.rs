@@ -51,6 +51,9 @@ pub struct TableOutput {
     /// The columns that an upsert writes only into new rows.
     #[serde(default)]
     insert_only: Vec<ColumnName>,
+    /// In an upsert or an update, a NULL leaves the stored value as it is.
+    #[serde(default)]
+    null_keeps_value: bool,
     /// Counts an update that finds no row as filtered, and also an update or a delete with a NULL key.
     #[serde(default)]
     ignore_missing: bool,
@@ -212,6 +215,7 @@ impl TableOutput {
             columns: layout.columns.into_iter().map(|(name, _)| name).collect(),
             keys: layout.keys,
             insert_only,
+            null_keeps_value: self.null_keeps_value,
             ignores_missing: self.ignore_missing && matches!(self.mode, Mode::Update | Mode::Delete),
             easing,
             mode: self.mode,
@@ -243,6 +247,11 @@ impl TableOutput {
         let is_read = |table: &str, how: &str| cx.being_read.lock().contains(&(address.identity_of(table) + how));
         if cx.controls.restore.is_some() && !self.mode.has_keys() && is_read(table, "") {
             return Err(Problem::new(codes::WRITES_ITS_SOURCE).at("table").into());
+        }
+        // Whoever picks another database for the target does not mean the source.
+        if address.server_identity_of(table).is_some_and(|it| cx.being_read.lock().contains(&it)) && !is_read(table, "")
+        {
+            return Err(Problem::new(codes::TARGET_IS_SOURCE).arg("table", table).at("table").into());
         }
         let locked = before.iter().flat_map(|script| tables_after(&["truncate", "drop", "alter", "lock"], &script.sql));
         match locked

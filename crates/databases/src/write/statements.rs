@@ -21,6 +21,7 @@ pub struct Statements {
     pub keys: usize,
     /// The columns from here on are written only into new rows.
     pub updated: usize,
+    pub null_keeps_value: bool,
     pub ignores_missing: bool,
     pub mode: Mode,
     /// Whether the database's own upsert would match on the keys, and on nothing else.
@@ -109,6 +110,10 @@ impl Statements {
         if chosen.len() == rows.num_rows() {
             return Ok(rows.clone());
         }
+        // Each of them may leave a value. Refused, the rows come again in smaller parts.
+        if self.null_keeps_value && self.mode != Mode::Delete {
+            return Err(Failure::Rows(String::new()));
+        }
         let mut kept: Vec<_> = chosen.into_values().collect();
         kept.sort_unstable();
         take_record_batch(rows, &UInt32Array::from(kept)).map_err(failure)
@@ -151,20 +156,30 @@ impl Statements {
             .sum()
     }
 
+    /// What a stored row's column becomes.
+    fn value(&self, new: String, old: String) -> String {
+        if self.null_keeps_value { format!("coalesce({new}, {old})") } else { new }
+    }
+
     fn on_conflict(&self) -> String {
         let (keys, others) = (self.list(0..self.keys, |name, _| name.to_owned()), self.keys..self.updated);
-        let set = self.list(others.clone(), |name, _| format!("{name} = excluded.{name}"));
+        let value = |name: &str| match self.dialect {
+            Dialect::MySql => self.value(format!("values({name})"), name.to_owned()),
+            Dialect::Postgres => self.value(format!("excluded.{name}"), format!("t.{name}")),
+            _ => self.value(format!("excluded.{name}"), name.to_owned()),
+        };
+        let assignment = |name: &str, _| format!("{name} = {}", value(name));
+        let set = self.list(others.clone(), assignment);
         match self.dialect {
             Dialect::MySql => {
-                let set = self
-                    .list(if others.is_empty() { 0..1 } else { others }, |name, _| format!("{name} = values({name})"));
+                let set = if others.is_empty() { self.list(0..1, assignment) } else { set };
                 format!(" on duplicate key update {set}")
             }
             _ if others.is_empty() => format!(" on conflict ({keys}) do nothing"),
             Dialect::Postgres => {
                 // A row that has not changed is not written again. Comparing bytes works for every type.
-                let [old, new] =
-                    ["t", "excluded"].map(|row| self.list(others.clone(), |name, _| format!("{row}.{name}")));
+                let old = self.list(others.clone(), |name, _| format!("t.{name}"));
+                let new = self.list(others, |name, _| value(name));
                 format!(" on conflict ({keys}) do update set {set} where row({old})::record *<> row({new})::record")
             }
             _ => format!(" on conflict ({keys}) do update set {set}"),
@@ -199,7 +214,8 @@ impl Statements {
             bound::matching("t", &like[..self.keys], self.dialect),
             if self.dialect == Dialect::MySql { "t." } else { "" },
         );
-        let set = self.list(others.clone(), |name, index| format!("{own}{name} = k.c{index}"));
+        let value = |name: &str, index| self.value(format!("k.c{index}"), format!("t.{name}"));
+        let set = self.list(others.clone(), |name, index| format!("{own}{name} = {}", value(name, index)));
         let sql = |rows: &str| match self.dialect {
             Dialect::MySql => format!("update {table} t join ({rows}) k on {on} set {set}"),
             Dialect::Postgres | Dialect::Sqlite => format!("update {table} as t set {set} from ({rows}) k where {on}"),

@@ -44,6 +44,7 @@ pub struct TableTarget {
     pub keys: usize,
     /// Those of `columns` that an upsert writes only into new rows.
     pub insert_only: Vec<usize>,
+    pub null_keeps_value: bool,
     pub ignores_missing: bool,
     pub easing: Easing,
     pub mode: Mode,
@@ -226,6 +227,7 @@ impl TableTarget {
             columns: order.iter().map(|index| table.columns[columns[*index]].clone()).collect(),
             keys: keys.len(),
             updated: order.iter().filter(|index| !is_kept(index)).count(),
+            null_keeps_value: self.null_keeps_value,
             ignores_missing: self.ignores_missing,
             table: table.quoted.clone(),
             mode: self.mode,

@@ -12,6 +12,7 @@ use samovar_model::report::{Location, Yield};
 use samovar_model::{Problem, Result, names, secrets};
 use samovar_step::progress::Cursor;
 use samovar_step::target::{Effect, Part, Target, Witness};
+use samovar_storage::Place;
 
 use super::{Copy, Record, checkpoints, targets, tracked};
 use crate::check::Checked;
@@ -61,12 +62,21 @@ fn lock(record: &Record, project: &Project) -> Result<File> {
     }
 }
 
+fn of_replay(file: &Place, cx: &Context) -> Record {
+    Record::new(&cx.document, "", &file.shown(&cx.project), Vec::new())
+}
+
+/// While the result is kept, no run replays this file of bad rows.
+pub fn hold_saved_rows(file: &Place, cx: &Context) -> Result<File> {
+    lock(&of_replay(file, cx), &cx.project)
+}
+
 impl Claim {
     /// Takes the pipeline's records as they stand, once any commit in doubt is settled.
     pub fn take(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Result<Self> {
         let mut records: Vec<_> = tracked(pipeline, checked, cx).into_iter().map(|(_, record)| record).collect();
         if let Mode::Replay(file) = &cx.mode {
-            records.push(Record::new(&cx.document, "", &file.shown(&cx.project), Vec::new()));
+            records.push(of_replay(file, cx));
         }
         let _locks = records.iter().map(|record| lock(record, &cx.project)).collect::<Result<_>>()?;
         let (has_place, mut targets) = (!records.is_empty(), targets(checked));

@@ -18,7 +18,7 @@ use samovar_step::progress::{Mark, Tracked};
 use samovar_step::target::{Receipt, Target};
 use serde::{Deserialize, Serialize};
 
-pub use self::claim::{Claim, resumed};
+pub use self::claim::{Claim, hold_saved_rows, resumed};
 pub use self::pieces::problems;
 pub use self::watermarks::{Interrupted, Progress, Watermark, marks, move_watermark, progress, set_watermark};
 use crate::check::Checked;

@@ -1,5 +1,6 @@
 //! Finds what would give a wrong result when a load is committed in pieces, or must be committed exactly once.
 
+use datafusion::logical_expr::LogicalPlan;
 use samovar_model::Problem;
 use samovar_model::pipeline::Pipeline;
 use samovar_model::switches::Switched;
@@ -16,13 +17,20 @@ pub fn problems(pipeline: &Pipeline, checked: &Checked, cx: &Context) -> Vec<Pro
     let (is_restored, is_replay) = (checked.controls.restore.is_some(), matches!(cx.mode, Mode::Replay(_)));
     let mut problems = Vec::new();
     let mut sources = 0;
+    let has_rows =
+        |plan: &Plan| matches!(plan, Plan::Source(it) if it.at_hand().is_none_or(|rows| rows.num_rows() > 0));
+    let has_only_saved_rows = is_replay && checked.plans().filter(|(_, plan)| has_rows(plan)).count() == 1;
+    let takes_pieces = |plan: &LogicalPlan| match plan {
+        LogicalPlan::Union(union) => has_only_saved_rows && union.inputs.iter().all(|part| rowwise::is_rowwise(part)),
+        _ => rowwise::is_rowwise(plan),
+    };
     for (step, plan) in checked.plans().filter(|_| is_restored || is_replay) {
         problems.extend(match plan {
             Plan::Source(source) if is_restored => {
                 sources += 1;
                 (sources > 1 || source.tracked().is_none()).then(|| at(codes::RESTORE_NEEDS_ONE_TABLE, step))
             }
-            Plan::Rows(rows) if !rowwise::is_rowwise(&rows.0) => Some(at(codes::NEEDS_ALL_ROWS, step)),
+            Plan::Rows(rows) if !takes_pieces(&rows.0) => Some(at(codes::NEEDS_ALL_ROWS, step)),
             Plan::Operate { operator, .. } if operator.needs_all_rows() => Some(at(codes::NEEDS_ALL_ROWS, step)),
             Plan::Sink { sink, .. } if sink.table().is_none() => Some(at(codes::FILE_IN_PIECES, step)),
             _ => None,

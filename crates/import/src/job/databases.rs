@@ -196,10 +196,10 @@ pub fn writer(part: &mut Part) -> Converted<()> {
         (names.ok_or_else(|| options.lacking("column"))?, options.word("writeMode|mode"), keys(options)?);
     let (word, listed) = written.trim_end_matches(')').split_once('(').unwrap_or((&written, ""));
     keys.extend(listed.split(',').filter_map(plain));
-    let mode = match (word.trim(), options.flag("allReplace")) {
-        ("" | "insert", _) => None,
-        ("update", false) if part.dialect == Dialect::ChunJun => return Err(Problem::new(codes::NULLS_WOULD_REPLACE)),
-        ("update" | "replace", _) => Some("upsert"),
+    let null_keeps_value = !options.flag("allReplace") && word.trim() == "update" && part.dialect == Dialect::ChunJun;
+    let mode = match word.trim() {
+        "" | "insert" => None,
+        "update" | "replace" => Some("upsert"),
         _ => return Err(options.lacking("writeMode|mode")),
     };
     (word == "replace").then(|| part.draft.note(Problem::new(codes::REPLACE_IS_UPSERT)));
@@ -217,7 +217,7 @@ pub fn writer(part: &mut Part) -> Converted<()> {
     let mapping = names.is_empty().then_some("by-position");
     let settings = json!({
         "type": "table-output", "connection": connection, "table": table(name), "mode": mode, "keys": mode.map(|_| keys), "mapping": mapping,
-        "pre-sql": before, "post-sql": after,
+        "null-keeps-value": null_keeps_value.then_some(true), "pre-sql": before, "post-sql": after,
     });
     part.draft.then("writer", settings);
     Ok(())

@@ -38,12 +38,12 @@ pub struct HiveOutput {
     /// As `database.table`.
     #[schemars(extend("format" = "table"))]
     table: String,
-    /// Creates the table if it is missing.
-    pub(super) create: Option<Create>,
     /// Each partition key, as in `dt=${bizdate}, city`. A key without a value takes each row's, from the field of that name.
     #[serde(default)]
     #[schemars(extend("x-template" = true))]
     partition: String,
+    /// Creates the table if it is missing.
+    pub(super) create: Option<Create>,
     /// What happens to the rows that are there.
     #[serde(default)]
     #[schemars(extend("default" = "append"))]

@@ -3,11 +3,13 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use indexmap::IndexMap;
 use parking_lot::Mutex;
+use samovar_engine::links::Linked;
+use samovar_model::document::{Document, LINK};
 use samovar_model::handover;
-use samovar_model::parameters::Parameters;
+use samovar_model::parameters::{Parameters, is_referred_to};
 use samovar_model::project::Project;
 use samovar_model::time_spans::{MAX_SPANS, TimeSpans};
-use samovar_model::{Problem, Problems, Result, secrets};
+use samovar_model::{Problem, Problems, Result, names, secrets};
 use samovar_step::codes::stopped;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -67,7 +69,7 @@ struct Each {
     result_row: bool,
     /// The files that match this pattern, in order, each as `${file}` and `${file_name}`.
     file: Option<String>,
-    /// The tables of a database that match a pattern, each as `${table}`.
+    /// The tables of a database that match a pattern, each as `${table}`, which has its schema if the pattern has one, and as `${table_name}`, which never has.
     table: Option<Tables>,
     /// A condition on variables, which is asked before each iteration.
     r#while: Option<Test>,
@@ -137,11 +139,12 @@ impl Each {
             let spelled = |table: &samovar_databases::browse::TableName| {
                 if pattern.contains('.') { format!("{}.{}", table.schema, table.name) } else { table.reference.clone() }
             };
-            let names = tables
-                .iter()
-                .map(spelled)
-                .filter(|name| name.contains('.') == pattern.contains('.') && wanted.matches(&name.to_lowercase()));
-            names.filter(|name| !name.ends_with("samovar_commits")).map(|name| values([("table", name)])).collect()
+            let is_wanted = |name: &str| {
+                let is_spelled_alike = name.contains('.') == pattern.contains('.');
+                is_spelled_alike && wanted.matches(&name.to_lowercase()) && !name.ends_with("samovar_commits")
+            };
+            let found = tables.iter().map(|table| (spelled(table), &table.name)).filter(|(full, _)| is_wanted(full));
+            found.map(|(full, bare)| values([("table", full), ("table_name", bare.clone())])).collect()
         } else {
             let row = |cells: &Vec<Option<String>>| {
                 cx.received
@@ -185,7 +188,9 @@ impl Action for Loop {
     }
 
     fn check_link(&self, cx: &samovar_engine::Context) -> Result<()> {
-        Child::read(&self.run, cx)?.linked.mentions.check(self.parameters.keys())
+        let linked = Child::read(&self.run, cx)?.linked;
+        linked.mentions.check(self.parameters.keys())?;
+        self.refuse_to_repeat_defaults(&linked)
     }
 
     fn run(&self, cx: &ActionContext) -> Result<Outcome> {
@@ -212,6 +217,27 @@ impl Action for Loop {
 }
 
 impl Loop {
+    /// A pipeline that gets none of the iteration's values would load the same rows again and again.
+    fn refuse_to_repeat_defaults(&self, Linked { document, mentions, .. }: &Linked) -> Result<()> {
+        let own = match &self.each {
+            Each { time_span: Some(_), .. } => ["start", "end", "index"],
+            Each { file: Some(_), .. } => ["file", "file_name", "index"],
+            Each { table: Some(_), .. } => ["table", "table_name", "index"],
+            _ => return Ok(()),
+        };
+        let is_passed =
+            |name: &str| self.parameters.values().any(|value| is_referred_to(name, &value.0.to_lowercase()));
+        // What it calls in turn may use them.
+        let calls = document.entries().into_iter().any(|(_, _, settings)| settings.contains_key(LINK));
+        let is_pipeline = matches!(document, Document::Pipeline(_));
+        let is_used = own.iter().any(|name| mentions.has(name) || is_passed(name));
+        if is_used || calls || !is_pipeline || document.parameters().is_empty() {
+            return Ok(());
+        }
+        let problem = Problem::new(codes::ITERATIONS_ALIKE).arg("name", own[0]).at("parameters");
+        Err(problem.arg("known", names::list(document.parameters().keys().map(String::as_str))).into())
+    }
+
     /// Those that the ledger lists, whatever the files or tables are by now; or else new ones, which it then lists.
     fn iterations(&self, cx: &ActionContext) -> Result<Vec<Values>> {
         let ledger = &cx.scope.run.ledger;

@@ -3,7 +3,7 @@ import { formatCount } from "../numbers";
 export const en = {
   title: "Bad rows",
   nothing: "No bad rows",
-  notSaving: "To save them to files, turn on Dirty under the pipeline's run controls.",
+  notSaving: "To save them to files, turn on Dirty under the pipeline's run controls, and set an Error limit.",
   saving: "The rows that a run leaves out will be listed here.",
   files: "Saved files",
   lastRun: "Last run",
@@ -13,9 +13,14 @@ export const en = {
   portHint: "Previews the step's errors port, with the pipeline as it is now.",
   reasons: "Reasons",
   replay: "Replay",
+  correctHint: "Double-click a row to correct it",
+  correct: (row: number) => `Correct row ${row}`,
+  losesLines: "This value has line breaks, which it loses if you change it here.",
+  saveRow: "Save the row",
   states: { pending: "Pending", replayed: "Replayed", failed: "Run failed" },
   stateHints: {
-    pending: "Replay sends these rows through the pipeline as it is now, from the step that refused them.",
+    pending:
+      "Replay sends these rows through the pipeline as it is now, from the step that refused them. Earlier steps are not applied again.",
     replayed: "These rows have been replayed.",
     failed: "Their run committed nothing, so run it again instead of replaying them.",
   },
@@ -24,7 +29,7 @@ export const en = {
 export const zh: typeof en = {
   title: "错误行",
   nothing: "没有错误行",
-  notSaving: "如需把错误行保存到文件，请在管道的“运行控制”中勾选“脏数据”。",
+  notSaving: "如需把错误行保存到文件，请在管道的“运行控制”中勾选“脏数据”，并设置“错误上限”。",
   saving: "运行中被剔除的行会列在这里。",
   files: "已保存的文件",
   lastRun: "最近一次运行",
@@ -34,9 +39,13 @@ export const zh: typeof en = {
   portHint: "按当前的管道预览该步骤的错误端口。",
   reasons: "查看原因",
   replay: "重放",
+  correctHint: "双击一行即可修正",
+  correct: (row) => `修正第 ${row} 行`,
+  losesLines: "该值含有换行，在此修改后换行会丢失。",
+  saveRow: "保存此行",
   states: { pending: "待处理", replayed: "已重放", failed: "运行失败" },
   stateHints: {
-    pending: "重放会从出错的步骤起，用当前的管道重新处理这些行。",
+    pending: "重放会从出错的步骤起，用当前的管道重新处理这些行。之前的步骤不会再次执行。",
     replayed: "这些行已经重放过。",
     failed: "那次运行没有提交任何数据，请重新运行，无需重放。",
   },
