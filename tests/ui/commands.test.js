@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { openDesigner, settlesOn } from "./designer.js";
+import { dialogOf, openDesigner, settlesOn } from "./designer.js";
 import { MAIN } from "./pipelines.js";
 import { TWO_PIPELINES } from "./tabs.js";
 
@@ -104,4 +104,21 @@ test("a document is deleted after a question", async (t) => {
   }
   await settlesOn(isThere, false);
   await settlesOn(() => page.locator(".document-tab").count(), 1);
+});
+
+test("a copy is saved under a new name, and never over a document", async (t) => {
+  const { page, project } = await openDesigner(t, TWO_PIPELINES);
+  const { field, press, closes } = dialogOf(page);
+  await pick(page, "save a copy");
+  await field("Name").fill("other");
+  await press("Create");
+  await page
+    .getByRole("dialog")
+    .getByText(/exists/)
+    .waitFor();
+  await field("Name").fill("old/main");
+  await press("Create");
+  await closes();
+  assert.deepEqual(project.document("old/main.pipeline.yaml").steps, project.document(MAIN).steps);
+  assert.equal(project.document("other.pipeline.yaml").steps[0].name, "elsewhere");
 });

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { openDesigner, settlesOn } from "./designer.js";
+import { dialogOf, openDesigner, settlesOn } from "./designer.js";
 import { MAIN, ORDERS, projectWith } from "./pipelines.js";
 
 const LAKE = { name: "lake", type: "hive-output", from: "orders", table: "ods.orders", create: {} };
@@ -98,4 +98,28 @@ test("bad rows get Hadoop settings of their own", async (t) => {
   await properties.getByLabel("Value").fill("2");
   await save();
   assert.deepEqual(project.document(MAIN).dirty, { hadoop: { user: "etl", properties: { "dfs.replication": "2" } } });
+});
+
+test("the form offers the source's name, takes Hadoop's parameters as JSON, and adds a connection", async (t) => {
+  const { page, project, button, paste, save, setting, step } = await openDesigner(
+    t,
+    projectWith([ORDERS, { name: "lake", type: "hive-output", from: "orders" }]),
+  );
+  await step("lake").click();
+  await button("Use the source's name, orders").click();
+  const parameters = setting("hadoop-parameters");
+  await parameters.getByRole("button", { name: "Add" }).click();
+  await paste(parameters.getByLabel("Name"), '{"dfs.replication": "2", "dfs.blocksize": "268435456"}');
+
+  const { field, press, closes } = dialogOf(page);
+  await button("Add a connection for this step").click();
+  await field("Name").first().fill("cluster");
+  assert.equal(await field("Kind").inputValue(), "hive");
+  await field("URL").fill("thrift://127.0.0.1:9");
+  await press("Save");
+  await closes();
+  await save();
+  const { table, connection, "hadoop-parameters": pasted } = project.document(MAIN).steps[1];
+  assert.deepEqual([table, connection], ["orders", "cluster"]);
+  assert.deepEqual(pasted, { "dfs.replication": "2", "dfs.blocksize": "268435456" });
 });

@@ -46,12 +46,15 @@ interface Props {
   tree: ProjectTree;
   /** Undefined for a new connection. */
   original: Connection | undefined;
+  /** What a new connection starts as. */
+  kind?: Kind;
+  onSaved?: (name: string) => void;
   onClose: () => void;
 }
 
-export function ConnectionDialog({ tree, original, onClose }: Props) {
+export function ConnectionDialog({ tree, original, kind: firstKind, onSaved, onClose }: Props) {
   const { connections: text, environments, dialog, form, toolbar } = useText();
-  const [draft, setDraft] = useState(() => draftOf(original));
+  const [draft, setDraft] = useState(() => (firstKind ? withKind(draftOf(original), firstKind) : draftOf(original)));
   const saving = useAttempt();
   // Apart from saving, which must not wait for a server that does not answer.
   const testing = useAttempt();
@@ -85,6 +88,7 @@ export function ConnectionDialog({ tree, original, onClose }: Props) {
   async function save() {
     await call("save_connection", { connection, password, environment, replaces: replaced?.name });
     await refreshProject();
+    onSaved?.(connection.name);
     onClose();
   }
 

@@ -1,7 +1,7 @@
 import { lookUp } from "../backend/records";
 import { Combobox } from "../controls/Combobox";
 import { useText } from "../i18n/language";
-import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries } from "./entries";
+import { BLANK_ENTRY, isDuplicate, retyped, settled, useEntries, withPasted } from "./entries";
 import { RowList } from "./RowList";
 import { asText, type WidgetProps } from "./schema";
 import { isWithin, useScope } from "./scope";
@@ -54,6 +54,12 @@ export function MapWidget({ schema, value, onChange, at, required }: WidgetProps
               value={entry.typed}
               suggestions={suggestions.filter((suggestion) => !isDuplicate(entries, entry, suggestion.value))}
               onChange={(typed) => change(retyped(entries, entry, typed))}
+              onPaste={(event) => {
+                const pasted = entry.typed === "" && withPasted(entries, entry, event.clipboardData.getData("text"));
+                if (!pasted) return;
+                event.preventDefault();
+                setEntries(pasted);
+              }}
               onBlur={() => change(settled(entry))}
             />
             <Widget

@@ -1,5 +1,6 @@
 // A map as rows to edit.
 
+import { parseLossless } from "../backend/lossless";
 import { isRecord, orderedRecord } from "../backend/records";
 import { useDraft } from "./useDraft";
 
@@ -35,6 +36,20 @@ export function useEntries(value: unknown, onChange: (value: unknown) => void, {
       return named.length > 0 ? orderedRecord(named) : undefined;
     },
   );
+}
+
+/** The rows with those of a JSON object in place of `entry` and of their namesakes. Undefined for any other text. */
+export function withPasted(entries: Entry[], entry: Entry, text: string): Entry[] | undefined {
+  let parsed: unknown;
+  try {
+    parsed = parseLossless(text);
+  } catch {
+    return undefined;
+  }
+  if (!isRecord(parsed)) return undefined;
+  const added = Object.entries(parsed).map(([key, value]) => ({ typed: key, key, value }));
+  const kept = entries.filter((other) => other === entry || !added.some(({ key }) => key === other.key));
+  return kept.flatMap((other) => (other === entry ? added : [other]));
 }
 
 export function isDuplicate(entries: Entry[], entry: Entry, typed = entry.typed): boolean {

@@ -1,11 +1,12 @@
 import { lookUp } from "../backend/records";
+import { NewConnectionButton } from "../connections/NewConnectionButton";
 import { Combobox, type Suggestion } from "../controls/Combobox";
 import { Hint } from "../controls/Prose";
 import { useParameterNames } from "../document/parameters";
 import { useText } from "../i18n/language";
 import { asText, parameterReference, type WidgetProps } from "./schema";
 import { useInvalid, useScope } from "./scope";
-import { fieldSuggestions, useSuggestions } from "./suggestions";
+import { fieldSuggestions, ROLES, useSuggestions } from "./suggestions";
 import { useDraft } from "./useDraft";
 
 /** A text box cannot show a control character. Delimiters are often one, and take it as an escape too. */
@@ -22,7 +23,15 @@ export function TextWidget(props: WidgetProps) {
 }
 
 function SuggestingBox(props: WidgetProps) {
-  return <TextBox {...props} suggestions={useSuggestions(props.schema, props.at)} />;
+  const box = <TextBox {...props} suggestions={useSuggestions(props.schema, props.at)} />;
+  const role = lookUp(ROLES, props.schema.format ?? "");
+  if (!role) return box;
+  return (
+    <div className="inline">
+      {box}
+      <NewConnectionButton role={role} onSaved={props.onChange} />
+    </div>
+  );
 }
 
 /** Clearing the box unsets the setting. */

@@ -13,7 +13,8 @@ import { asText, type Schema } from "./schema";
 import { fieldsFor, useScope, type Scope } from "./scope";
 import { useSourceTables } from "./sourceTables";
 
-const ROLES: Record<string, Role> = {
+/** The formats that name a connection. */
+export const ROLES: Record<string, Role> = {
   connection: "database",
   "hive-connection": "hive",
   "kafka-connection": "kafka",

@@ -4,6 +4,7 @@ import { useTables } from "../connections/listings";
 import { Combobox } from "../controls/Combobox";
 import { IconButton } from "../controls/IconButton";
 import { asLiteral } from "../document/parameters";
+import { useDocument } from "../document/store";
 import { asText, type WidgetProps } from "../form/schema";
 import { useInvalid, useScope } from "../form/scope";
 import type { Problem } from "../generated/api";
@@ -11,6 +12,7 @@ import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { reportFailure } from "../problems/report";
 import { useProject } from "../project/store";
+import { sourceName } from "./sourceName";
 import { useNamedTable, type NamedTable } from "./table";
 import "./hive.css";
 
@@ -19,7 +21,9 @@ const FORMAT_TITLES = { parquet: "Parquet", orc: "ORC", text: "TEXTFILE", iceber
 /** A Hive table's name, with the tables to choose from and what is known of the chosen one. */
 export function TableWidget({ value, onChange, at, label }: WidgetProps) {
   const text = useText().hive;
-  const { connection, status } = useNamedTable(useScope().settings);
+  const { settings, step, hive } = useScope();
+  const { connection, status } = useNamedTable(settings);
+  const ofSource = useDocument(({ drawing }) => (hive?.writes ? sourceName(drawing, step) : undefined));
   const connections = connection === undefined ? [] : [connection];
   const listing = connections.map(useTables(connections, { typed: true }))[0];
   const own = useProject((state) => state.tree?.tables);
@@ -51,6 +55,11 @@ export function TableWidget({ value, onChange, at, label }: WidgetProps) {
           onBlur={() => setCopied(undefined)}
         />
       </div>
+      {!name && ofSource !== undefined && (
+        <button type="button" className="link-button" onClick={() => onChange(ofSource)}>
+          {text.nameAfterSource(ofSource)}
+        </button>
+      )}
       {status && <Status status={status} />}
     </>
   );

@@ -1,27 +1,30 @@
 import { useState } from "react";
 import { problemsOf } from "../backend/failure";
 import { Dialog } from "../controls/Dialog";
-import type { Kind } from "../document/drawing";
+import { EMPTY_DRAWING } from "../document/drawing";
+import { useDocument } from "../document/store";
 import type { Problem } from "../generated/api";
 import { useText } from "../i18n/language";
 import { ProblemNotes } from "../problems/ProblemList";
 import { createDocument } from "./documents";
-import { documentName, documentPath } from "./paths";
-import { setNaming } from "./store";
+import { documentName, documentPath, withoutExtension } from "./paths";
+import { setNaming, type Naming } from "./store";
 
-export function NewDocumentDialog({ kind }: { kind: Kind }) {
+export function NewDocumentDialog({ naming }: { naming: Naming }) {
   const text = useText();
-  const [name, setName] = useState("");
+  const front = useDocument();
+  const { kind, drawing } = naming === "copy" ? front : { kind: naming, drawing: EMPTY_DRAWING };
+  const [name, setName] = useState(naming === "copy" ? withoutExtension(front.path ?? "") : "");
   const [problems, setProblems] = useState<Problem[]>([]);
   const path = documentPath(name, kind);
   const named = documentName(path) !== "";
   const close = () => setNaming(undefined);
   return (
-    <Dialog title={text.kinds[kind].create} onCancel={close}>
+    <Dialog title={naming === "copy" ? text.project.copyTitle : text.kinds[kind].create} onCancel={close}>
       <form
         onSubmit={(event) => {
           event.preventDefault();
-          createDocument(path).then(close, (thrown: unknown) => setProblems(problemsOf(thrown)));
+          createDocument(path, drawing).then(close, (thrown: unknown) => setProblems(problemsOf(thrown)));
         }}
       >
         <label className="setting">

@@ -4,7 +4,7 @@ import { call } from "../backend/call";
 import { ask } from "../controls/Dialog";
 import { applyPendingText } from "../controls/focus";
 import { dismissNotice } from "../controls/Notices";
-import { EMPTY_DRAWING } from "../document/drawing";
+import type { Drawing } from "../document/drawing";
 import { redrawn } from "../document/store";
 import { currentText } from "../i18n/language";
 import { reportFailure } from "../problems/report";
@@ -24,9 +24,9 @@ export async function openDocument(path: string): Promise<void> {
   if (path === latestWanted) bringToFront(path);
 }
 
-/** Creates an empty document and opens it. Rejects if the file exists. */
-export async function createDocument(path: string): Promise<void> {
-  await write(path, EMPTY_DRAWING, true);
+/** Creates a document and opens it. Rejects if the file exists. */
+export async function createDocument(path: string, drawing: Drawing): Promise<void> {
+  await write(path, drawing, true);
   await Promise.all([refreshProject(), openDocument(path)]);
 }
 

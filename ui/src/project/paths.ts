@@ -11,8 +11,12 @@ export function baseName(path: string): string {
   return path.replace(/^.*[/\\]/, "");
 }
 
+export function withoutExtension(path: string): string {
+  return path.replace(EXTENSION, "");
+}
+
 export function documentName(path: string): string {
-  return baseName(path).replace(EXTENSION, "");
+  return withoutExtension(baseName(path));
 }
 
 export function folderOf(path: string): string {
@@ -20,5 +24,5 @@ export function folderOf(path: string): string {
 }
 
 export function documentPath(name: string, kind: Kind): string {
-  return `${name.trim().replace(EXTENSION, "")}.${kind}.yaml`;
+  return `${withoutExtension(name.trim())}.${kind}.yaml`;
 }

@@ -3,6 +3,8 @@ import { call } from "../backend/call";
 import type { Kind } from "../document/drawing";
 import type { Problem, ProjectTree } from "../generated/api";
 
+export type Naming = Kind | "copy";
+
 interface ProjectState {
   /** Undefined until the project is loaded. A new object after each refresh. */
   tree?: ProjectTree;
@@ -14,8 +16,8 @@ interface ProjectState {
   isChosen: boolean;
   /** The folders of the projects that the desktop app had open, latest first. */
   recent: string[];
-  /** The kind of document that the dialog for a new one is open for. */
-  naming?: Kind;
+  /** What the dialog for a new document is open for: an empty one of a kind, or a copy of the one in front. */
+  naming?: Naming;
 }
 
 export const useProject = create<ProjectState>(() => ({ ready: false, isChosen: true, recent: [] }));
@@ -26,6 +28,6 @@ export async function refreshProject(): Promise<ProjectTree> {
   return tree;
 }
 
-export function setNaming(naming: Kind | undefined): void {
+export function setNaming(naming: Naming | undefined): void {
   useProject.setState({ naming });
 }

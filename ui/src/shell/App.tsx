@@ -47,7 +47,7 @@ function Dialogs() {
   const { path, files, showsReport } = useImport();
   return (
     <>
-      {naming && <NewDocumentDialog kind={naming} />}
+      {naming && <NewDocumentDialog naming={naming} />}
       {path !== undefined && <ImportDialog key={path} initial={path} />}
       {showsReport && files && <ImportReport files={files} />}
       {overlay === "commands" && <CommandPalette />}

@@ -124,6 +124,13 @@ function fileGroups(): Command[][] {
         ["Mod+Shift+S"],
         () => useTabs.getState().tabs.some(hasEdits),
       ),
+      command(
+        "save-copy",
+        (text) => text.project.saveCopy,
+        () => setNaming("copy"),
+        [],
+        hasDocument,
+      ),
       command("close-tab", (text) => text.toolbar.closeTab, closeDocument, [`${OWN}+W`], hasTab),
       command("delete-document", (text) => text.project.deleteDocument, deleteDocument, [], hasTab),
     ],

@@ -3,6 +3,7 @@ import { counted, formatCount } from "../numbers";
 export const en = {
   search: "Search, or type a name",
   copyName: "Copy the table's name",
+  nameAfterSource: (name: string) => `Use the source's name, ${name}`,
   checking: "Checking the table…",
   missing: "No such table",
   willBeCreated: "Not there yet. A run will create it.",
@@ -18,6 +19,7 @@ export const en = {
 export const zh: typeof en = {
   search: "输入关键字搜索，或直接填写表名",
   copyName: "复制表名",
+  nameAfterSource: (name) => `使用来源的名称 ${name}`,
   checking: "正在检测表状态…",
   missing: "表不存在",
   willBeCreated: "表尚不存在，运行时将自动创建。",
