@@ -55,7 +55,8 @@ def run(job: str, entries: dict[str, Entry], runs: int, scratch: Path, unchecked
 if __name__ == "__main__":
     import duckdb
 
-    duckdb.sql("set enable_progress_bar = false; set timezone = 'UTC'")
+    duckdb.execute("set enable_progress_bar = false; set timezone = 'UTC'")
     rows = duckdb.sql(f"from read_{Path(sys.argv[1]).suffix[1:]}({peers.literal(sys.argv[1])}, hive_partitioning = false)")
+    assert rows is not None
     cells = ", ".join(FORMS.get(kind.id, "{}::timestamp").format(f'"{name}"') for name, kind in zip(rows.columns, rows.types))
     print(rows.columns, rows.aggregate(f"count(*), sum(hash({cells}))").fetchall())

@@ -92,13 +92,14 @@ def online(project, topic, **settings):
 def test_a_stream_makes_its_table_and_goes_on_from_it(project):
     topic = Topic()
     spark = "--driver-memory=1g;--executor-memory=512m;--executor-cores=1;--num-executors=2;--queue=etl"
-    workflow = online(project, topic, hudiConfig=CONFIG, sparkOpts=spark)
+    workflow = online(project, topic, hudiConfig=CONFIG, sparkOpts=spark, isDebug=True)
     topic.send({"id": 1, "ts": 1, "city": "x"}, {"id": 2, "ts": 5, "city": "x"})
     with streaming(project, workflow) as until:
         until(lambda: topic.told("g")[0] == 2)
         topic.send({"id": 1, "ts": 2, "city": "y", "unknown": 1}, {"id": 2, "ts": 4, "city": "y"})
         until(lambda: topic.told("g")[0] == 4)
-    assert "--queue" in (project / "said.txt").read_text()
+    said = (project / "said.txt").read_text()
+    assert "--queue" in said and "2048 MB" in said and "kafka-input" in said
     shutil.rmtree(project / ".samovar")
     topic.send({"id": 3, "ts": 1, "city": "x"})
     with streaming(project, online(project, topic, opType="INSERT", offsetConf="latest")) as until:
