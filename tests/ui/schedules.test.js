@@ -32,6 +32,7 @@ test("a schedule shows its next times as it is typed, and is saved, renamed and 
 
   await field("Name").fill("monthly");
   await field("Time zone").selectOption("Asia/Shanghai");
+  await dialog.getByText("The document has region=north.").waitFor();
   await dialog.getByPlaceholder("Name").fill("region");
   await field("Value").fill("south");
   await field("If times were missed").selectOption("Run them all");

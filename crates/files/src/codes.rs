@@ -55,6 +55,7 @@ samovar_model::codes! {
     SKIPPED_TIME: "Clocks in {zone} skipped this time, so Hive would read another from Parquet. Use ORC, or connect the `errors` port.",
         "{zone} 时区因夏令时跳过了该时刻，Hive 从 Parquet 中读出的将是另一个时间。请改用 ORC，或连接 `errors` 端口。";
     BAD_JSON: "This is not a JSON object: {cause}.", "这不是有效的 JSON 对象：{cause}。";
+    BAD_JSON_TEXT: "This is not a JSON object: {cause}. To go past such rows, set `error-limit` with `dirty`, or connect the `errors` port.", "这不是有效的 JSON 对象：{cause}。如需跳过此类行，请设置 `error-limit` 和 `dirty`，或连接 `errors` 端口。";
     JSON_TOO_LONG: "A value here has more than {limit} MB. If the rows lie inside it, give their path in `rows`.", "此处有一个值超过 {limit} MB。如果各行位于其中，请在 `rows` 中填写路径。";
     BAD_JSON_PATH: "`{path}` is not a path to one value. Write it as `a.b[0]` or `$['a.b']`.", "`{path}` 不是指向单个值的路径。请写成 `a.b[0]` 或 `$['a.b']`。";
     BAD_JSON_TARGET: "`{path}` is not a place for a field. Write it as `a.b`, and give each field its own.", "`{path}` 不能用来存放字段。请写成 `a.b`，且每个字段的位置不能相同。";

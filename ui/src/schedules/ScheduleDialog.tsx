@@ -14,6 +14,7 @@ import { documentName } from "../project/paths";
 import { refreshProject } from "../project/store";
 import { choicesOf, PRESETS } from "./choices";
 import { CronFields } from "./CronFields";
+import { DeclaredParameters } from "./DeclaredParameters";
 
 interface Props {
   tree: ProjectTree;
@@ -115,6 +116,7 @@ export function ScheduleDialog({ tree, original, onBackfill, onClose }: Props) {
             <div className="setting" data-setting="parameters">
               <span className="setting-title">{document.parameters}</span>
               <Variables value={draft.parameters} onChange={(parameters) => change({ parameters })} />
+              <DeclaredParameters path={draft.run} />
               <Hint text={text.parametersHint} />
             </div>
             <div className="setting">

@@ -273,7 +273,7 @@ impl Layout {
             true => serde_json::from_str::<serde::de::IgnoredAny>(text).map(drop),
             false => object::members(text, visit),
         };
-        read.map_err(|cause| Problem::because(codes::BAD_JSON, cause))?;
+        read.map_err(|cause| Problem::because(codes::BAD_JSON_TEXT, cause))?;
         twice.map_or(Ok(()), |key| Err(Problem::new(codes::KEY_TWICE).field(key)))
     }
 
