@@ -3,6 +3,7 @@
 import random
 
 import duckdb
+import pytest
 from conftest import on, on_all, on_every_driver, table, typed
 
 HISTORY = {"valid-from": "since", "valid-to": "until", "version": "version", "at": "day"}
@@ -95,3 +96,22 @@ def test_a_read_only_connection_is_refused(project, server):
     for step in [dimension(server), table(server, "change", "t")]:
         project.pipeline(typed({"id": "int"}, [1]), {**step, "connection": "db"})
         assert "read-only" in project.samovar("run", "p.pipeline.yaml", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "step, has_receipt",
+    [
+        ({"type": "table-change", "values": {"id": "id"}}, True),
+        ({"type": "table-change", "values": {"id": "id"}, "mode": "upsert", "conditions": [{"column": "id", "value": "id"}]}, False),
+        ({"type": "dimension", "keys": {"id": "id"}, "technical_key": "tk", "versioned": {"a": "a"}, "history": HISTORY}, True),
+        ({"type": "dimension", "keys": {"id": "id"}, "technical_key": "tk"}, False),
+    ],
+)
+def test_an_incremental_read_leaves_a_receipt_where_rows_must_not_arrive_twice(project, start, step, has_receipt):
+    server = start("postgresql")
+    server.execute("drop table if exists fed, t, samovar_commits", "create table fed as select 1 id, text 'x' a, date '2024-01-01' as day")
+    server.execute("create table t (tk serial primary key, id int, version int, since date, until date, a text)")
+    source = table(server, "input", "fed", incremental={"column": "id"})
+    project.samovar("run", project.pipeline(source, {"connection": server.url(), "table": "t", **step}))
+    assert len(server.execute("select id from t")) == 1
+    assert len(server.execute("select 1 from pg_tables where tablename = 'samovar_commits'")) == has_receipt

@@ -72,9 +72,11 @@ fn commands_keep_to_the_projects_pipelines() {
         .into_iter()
         .chain(cfg!(unix).then_some("link/new/a.pipeline.yaml"))
     {
-        for (name, arguments) in
-            [("open", json!({ "path": path })), ("delete_document", json!({ "path": path })), ("save", json!({ "path": path, "pipeline": document }))]
-        {
+        for (name, arguments) in [
+            ("open", json!({ "path": path })),
+            ("delete_document", json!({ "path": path })),
+            ("save", json!({ "path": path, "pipeline": document })),
+        ] {
             assert_eq!(
                 call(&sandbox, name, arguments).unwrap_err().problems[0].code.id,
                 "BAD_DOCUMENT_PATH",

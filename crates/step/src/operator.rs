@@ -26,6 +26,11 @@ pub trait Operator: Send + Sync {
         None
     }
 
+    /// What it writes, also if it passes its rows on.
+    fn table(&self) -> Option<Target> {
+        self.target()
+    }
+
     /// Whether it would give a wrong result on a part of its input, as in an epoch or a replay.
     fn needs_all_rows(&self) -> bool {
         false

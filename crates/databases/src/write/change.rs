@@ -10,6 +10,7 @@ use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Problems, Result, names};
 use samovar_step::codes::UNKNOWN_COLUMN;
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
+use samovar_step::target::{Effect, Target};
 use samovar_step::{Category, FieldName, Formula, Plan, PlanContext, Rows, Step};
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -199,7 +200,16 @@ impl Operator for Change {
         self.added.iter().flatten().cloned().collect()
     }
 
-    /// An epoch's rows would arrive twice after a crash, since no receipt is written for them.
+    fn table(&self) -> Option<Target> {
+        let effect = match self.mode {
+            _ if self.emptying.is_some() => Effect::Replaces,
+            Mode::Upsert | Mode::Update | Mode::Delete if self.mode_from.is_none() => Effect::Merges,
+            _ => Effect::Adds,
+        };
+        Some(self.destination.target(&self.table, effect, effect != Effect::Merges))
+    }
+
+    /// It keeps no checkpoints, and `replace-all` would empty the table at every epoch.
     fn needs_all_rows(&self) -> bool {
         true
     }

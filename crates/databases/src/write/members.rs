@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use samovar_model::report::{Act, Intent};
 use samovar_model::{Problem, Result};
 use samovar_step::operator::{Operator, Outlet, Work, WorkContext, Worker};
+use samovar_step::target::{Effect, Target};
 
 use super::dimension::Dimension;
 use super::fit::Easing;
@@ -76,6 +77,11 @@ impl Operator for Members {
     fn fields(&self) -> Fields {
         let name = self.settings.field.as_ref().unwrap_or(&self.settings.technical_key.0);
         vec![Field::new(name, DataType::Int64, true)].into()
+    }
+
+    fn table(&self) -> Option<Target> {
+        let makes_versions = self.attributes.iter().any(|(_, change)| *change == OnChange::Version);
+        Some(self.destination.target(&self.table.name, Effect::Merges, makes_versions))
     }
 
     fn intents(&self) -> Vec<Intent> {

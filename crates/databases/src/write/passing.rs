@@ -9,9 +9,11 @@ use parking_lot::Mutex;
 use samovar_model::Result;
 use samovar_step::PlanContext;
 use samovar_step::operator::{Outlet, WorkContext};
+use samovar_step::target::{Effect, Target};
 
 use super::load::Load;
 use super::narrow::{Done, narrow};
+use super::receipts;
 use super::single::{Attempt, Setback};
 use super::turns::Turn;
 use crate::address::Address;
@@ -35,6 +37,12 @@ impl Destination {
     pub fn table(&self, name: &str) -> Result<(Table, Dialect)> {
         let mut session = Session::look(&self.address)?;
         Ok((session.writable(name).flatten().map_err(|problems| problems.at("table"))?, session.dialect))
+    }
+
+    /// `needs_receipt` if the same rows again would change the table.
+    pub fn target(&self, table: &str, effect: Effect, needs_receipt: bool) -> Target {
+        let witness = needs_receipt.then(|| receipts::witness(&self.address));
+        Target { name: self.address.identity_of(table), effect, witness, keeper: None }
     }
 
     /// None in a preview or a rehearsal.

@@ -137,7 +137,7 @@ pub fn forget(project: &Project, series: &str) -> Result<()> {
 fn targets(checked: &Checked) -> Vec<(usize, Target)> {
     let target = |plan: &Plan| match plan {
         Plan::Sink { sink, .. } => sink.table(),
-        Plan::Operate { operator, .. } => operator.target(),
+        Plan::Operate { operator, .. } => operator.table(),
         _ => None,
     };
     checked.plans().filter_map(|(step, plan)| Some((step, target(plan)?))).collect()
