@@ -125,7 +125,7 @@ test("a loop goes through one kind of thing, whose problems show in its place", 
   await setting("each/time-span/step").locator(".problem-note.error").waitFor();
   await setting("each").locator("select").first().selectOption("file");
   await setting("each").locator("input").fill("in/*.csv");
-  await setting("parameters").getByLabel("Value").fill("20240301");
+  await setting("parameters").getByLabel("Value").fill("2024030${index}");
   await save();
   assert.deepEqual(project.document(FLOW).actions[0].each, { file: "in/*.csv" });
   await button("Run").click();

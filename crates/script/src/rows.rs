@@ -23,6 +23,9 @@ use crate::library::{self, failure};
 use crate::program::{Given, Program};
 use crate::values::{Cell, Input, Output};
 
+/// The collector does not count an array's elements, and by itself would let hundreds of batches pile up.
+const MOST_LITTER: usize = 100_000;
+
 /// What one batch, or the start or end script, has given.
 pub struct Made {
     /// For each row made, the row that it was made of.
@@ -38,6 +41,8 @@ struct State {
     inputs: Vec<Input>,
     /// The inputs that have been asked for whole. They are kept, since the driver starts anew after each bad row.
     columns: HashMap<usize, JsValue>,
+    /// The values of such columns that are garbage, and may not have been collected.
+    litter: usize,
     count: usize,
     /// How many rows the batches before had.
     before: usize,
@@ -215,6 +220,7 @@ impl Machine {
             zone,
             inputs,
             columns: HashMap::new(),
+            litter: 0,
             count,
             before: 0,
             code,
@@ -269,7 +275,11 @@ impl Machine {
         let state = &mut *self.state.borrow_mut();
         state.outputs = state.program.outputs.iter().map(|output| Output::new(&output.conversion)).collect();
         state.before += state.count;
-        state.columns.clear();
+        state.litter += state.columns.drain().count() * state.count;
+        if state.litter > MOST_LITTER {
+            state.litter = 0;
+            boa_engine::gc::force_collect();
+        }
         (state.inputs, state.count, state.row) = (inputs, count, None);
     }
 
