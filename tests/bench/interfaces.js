@@ -3,6 +3,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, rmSync } from "node:fs";
 import { after, test } from "node:test";
 import { openWindow } from "../desktop/window.js";
+import { builtProgram, createProject } from "../ui/project.js";
 import { click, inEachInterface, median, ROUNDS, stopwatch } from "./stopwatch.js";
 
 const [large] = process.argv.slice(2);
@@ -48,6 +49,16 @@ for (const [input, files] of Object.entries({ "100 rows": small, "6 million rows
     show(name, `preview, ${input}`, await previews(watch));
     const run = () => watch.time(click(".run-button"), `document.querySelector('.run-status[data-status="done"]')`);
     show(name, `run, ${input}`, await repeated(run));
+  });
+  test(async (t) => {
+    const project = createProject(files);
+    t.after(project.remove);
+    const run = () => {
+      const began = performance.now();
+      execFileSync(builtProgram("samovar"), ["run", "a.pipeline.yaml"], { cwd: project.root, stdio: "ignore" });
+      return performance.now() - began;
+    };
+    show("command line", `run, ${input}`, await repeated(run));
   });
 }
 
