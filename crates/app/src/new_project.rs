@@ -1,5 +1,7 @@
 //! A new project: empty, or a copy of the samples. No file that exists is replaced.
 
+#![allow(clippy::disallowed_methods, reason = "`Embed` calls `canonicalize` in a debug build")]
+
 use std::fs;
 use std::path::Path;
 

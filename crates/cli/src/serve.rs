@@ -2,6 +2,8 @@
 //! loopback only, wants a token for every command, and refuses what another site's page could send: a foreign
 //! `Origin`, or the foreign `Host` of a rebound DNS name.
 
+#![allow(clippy::disallowed_methods, reason = "`Embed` calls `canonicalize` in a debug build")]
+
 use std::net::Ipv4Addr;
 use std::sync::Arc;
 

@@ -12,8 +12,15 @@ use crate::harness::{Sandbox, pipeline};
 fn fuzz_files(mut output: Value, mut input: Value, part: &str) {
     let sandbox = Sandbox::new();
     let fields = json!({ "id": "int", "s": "string", "d": "decimal(20,2)", "at": "timestamp", "is": "boolean" });
-    let row =
-        |id: usize| json!([id, (id % 5 > 0).then(|| "茶".repeat(id % 3)), "1.5", "2024-01-31 23:59:58", id % 2 == 0]);
+    let row = |id: usize| {
+        json!([
+            id,
+            (!id.is_multiple_of(5)).then(|| "茶".repeat(id % 3)),
+            "1.5",
+            "2024-01-31 23:59:58",
+            id.is_multiple_of(2)
+        ])
+    };
     (output["name"], output["from"], input["name"]) = ("out".into(), "rows".into(), "in".into());
     let rows = json!({ "name": "rows", "type": "rows", "fields": fields, "rows": Vec::from_iter((0..40).map(row)) });
     for _ in 0..2 {
