@@ -66,7 +66,12 @@ impl StepMeter {
     /// Starts to read the figures of `query`, and keeps those of the one before, which can then be freed.
     pub fn watch(&self, query: Option<Arc<dyn ExecutionPlan>>) {
         let ended = std::mem::replace(&mut *self.query.lock(), query);
-        let (nanos, spilled) = ended.as_ref().map(operators).unwrap_or_default();
+        ended.inspect(|plan| self.add_figures(plan));
+    }
+
+    /// Keeps the figures of a plan that has ended.
+    pub fn add_figures(&self, plan: &Arc<dyn ExecutionPlan>) {
+        let (nanos, spilled) = operators(plan);
         add(&self.busy_nanos, nanos);
         add(&self.spilled_bytes, spilled);
     }

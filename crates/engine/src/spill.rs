@@ -3,8 +3,11 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Read, Seek, SeekFrom};
+use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 use arrow::array::RecordBatch;
 use arrow::buffer::Buffer;
@@ -16,14 +19,16 @@ use samovar_model::{Problem, Result};
 
 use crate::meters::{self, StepMeter};
 
-/// Large enough that a terabyte keeps fewer files open than systems allow by default.
-const FILE_BYTES: u64 = 2 << 30;
+/// A file takes an eighth of what came before it, within these bounds. So disk space is freed in small steps, and yet a
+/// terabyte keeps fewer files open than systems allow by default.
+const FILE_BYTES: RangeInclusive<u64> = 32 << 20..=2 << 30;
 
 #[derive(Debug)]
 pub struct Spill {
     pub folder: PathBuf,
-    /// Weak, so that the file closes when no parked batch is in it.
-    current: Mutex<std::sync::Weak<Mutex<File>>>,
+    /// The files that have room and no writer. Weak, so that each closes when no parked batch is in it.
+    open: Mutex<Vec<Weak<Mutex<File>>>>,
+    written: AtomicU64,
 }
 
 pub enum Parked {
@@ -33,7 +38,7 @@ pub enum Parked {
 
 impl Spill {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), current: Mutex::default() }
+        Self { folder: folder.to_owned(), open: Mutex::default(), written: 0.into() }
     }
 
     pub fn park(&self, batch: &RecordBatch, meter: &StepMeter) -> Result<Parked> {
@@ -43,8 +48,8 @@ impl Spill {
     }
 
     fn write(&self, batch: &RecordBatch) -> Result<(Arc<Mutex<File>>, u64, u64), ArrowError> {
-        let mut current = self.current.lock();
-        let shared = match current.upgrade() {
+        let open = std::iter::from_fn(|| self.open.lock().pop()).find_map(|file| file.upgrade());
+        let shared = match open {
             Some(file) => file,
             None => Arc::new(Mutex::new(tempfile::tempfile_in(&self.folder)?)),
         };
@@ -54,8 +59,10 @@ impl Spill {
         writer.write(batch)?;
         writer.into_inner()?.into_inner().map_err(|error| error.into_error())?;
         let end = file.stream_position()?;
-        *current = if end < FILE_BYTES { Arc::downgrade(&shared) } else { Default::default() };
         drop(file);
+        if end < (self.written.fetch_add(end - offset, Relaxed) / 8).clamp(*FILE_BYTES.start(), *FILE_BYTES.end()) {
+            self.open.lock().push(Arc::downgrade(&shared));
+        }
         Ok((shared, offset, end - offset))
     }
 }

@@ -3,8 +3,10 @@
 mod distinct;
 mod feed;
 mod join;
+mod merge;
 mod numbering;
 mod order;
+mod portions;
 mod sort;
 mod window;
 

@@ -1,51 +1,51 @@
-//! The order of the rows of one run of a sort. Each row is sorted by a number made of the first bytes of its key in
-//! which any two keys differ. That leaves out the marks of NULLs and the high bytes of small numbers, so the number is
-//! mostly the whole key.
+//! The order of some keys. Each is sorted by a number made of the first bytes in which any two keys differ, and of its
+//! place. That leaves out the marks of NULLs and the high bytes of small numbers, so the number is mostly the whole key.
 
-use arrow::row::Rows;
+/// How many bytes of a key are looked at in one round.
+const WINDOW_BYTES: usize = 48;
+const NUMBER_BYTES: usize = size_of::<u128>() - size_of::<u32>();
 
-/// How many bytes of a key are looked at.
-const HEAD_BYTES: usize = 48;
-const NUMBER_BYTES: usize = size_of::<u128>();
+/// Ties are compared byte by byte if they are fewer than this, or still tie after this many bytes.
+const FEW_TIES: usize = 48;
+const DEEPEST_BYTE: usize = 256;
 
-struct Entry {
-    /// In halves, which need no padding.
-    number: [u64; 2],
-    batch: u32,
-    row: u32,
+/// The places of `keys` in ascending order. Equal keys keep their order. No key may be the start of another.
+pub fn sorted(keys: &[&[u8]]) -> Vec<u32> {
+    let mut entries = Vec::from_iter(0..keys.len() as u128);
+    sort(&mut entries, keys, 0);
+    entries.into_iter().map(|entry| entry as u32).collect()
 }
 
-/// No key is the start of another, so the zeros after a short one decide nothing.
-fn head(key: &[u8]) -> [u8; HEAD_BYTES] {
-    let (mut head, length) = ([0; HEAD_BYTES], key.len().min(HEAD_BYTES));
-    head[..length].copy_from_slice(&key[..length]);
-    head
-}
-
-/// Each row's batch and its index there. Equal keys keep their order.
-pub fn sorted(batches: &[Rows]) -> Vec<(usize, usize)> {
-    let keys = || batches.iter().flat_map(|rows| rows.iter().map(|key| key.data()));
-    let (first, mut differences, mut longest) = (head(keys().next().unwrap_or_default()), [0; HEAD_BYTES], 0);
-    for key in keys() {
-        let own = head(key);
-        (0..HEAD_BYTES).for_each(|at| differences[at] |= own[at] ^ first[at]);
+/// The keys of `entries` agree before the byte `from`, and their places ascend.
+fn sort(entries: &mut [u128], keys: &[&[u8]], from: usize) {
+    let rest = |entry: u128| keys[entry as u32 as usize].get(from..).unwrap_or_default();
+    if entries.len() < FEW_TIES || from > DEEPEST_BYTE {
+        return entries.sort_by_key(|entry| rest(*entry));
+    }
+    let (first, mut differences, mut longest) = (window(rest(entries[0])), [0; WINDOW_BYTES], 0);
+    for key in entries.iter().map(|entry| rest(*entry)) {
+        let own = window(key);
+        (0..WINDOW_BYTES).for_each(|at| differences[at] |= own[at] ^ first[at]);
         longest = longest.max(key.len());
     }
-    let mut telling = Vec::from_iter((0..HEAD_BYTES).filter(|at| differences[*at] != 0));
-    let is_whole = longest <= HEAD_BYTES && telling.len() <= NUMBER_BYTES;
-    telling.truncate(NUMBER_BYTES);
+    let mut telling = (0..WINDOW_BYTES).filter(|at| differences[*at] != 0);
+    let used = Vec::from_iter(telling.by_ref().take(NUMBER_BYTES));
+    let unused = telling.next().unwrap_or(WINDOW_BYTES);
+    for entry in entries.iter_mut() {
+        let key = rest(*entry);
+        let number = used.iter().fold(0, |number, at| number << 8 | u128::from(key.get(*at).copied().unwrap_or(0)));
+        *entry = number << 32 | u128::from(*entry as u32);
+    }
+    entries.sort_unstable();
+    if unused < longest {
+        let ties = entries.chunk_by_mut(|left, right| left >> 32 == right >> 32);
+        ties.filter(|ties| ties.len() > 1).for_each(|ties| sort(ties, keys, from + unused));
+    }
+}
 
-    let mut entries = Vec::with_capacity(batches.iter().map(Rows::num_rows).sum());
-    for (rows, batch) in batches.iter().zip(0..) {
-        entries.extend(rows.iter().zip(0..).map(|(key, row)| {
-            let byte = |at: &usize| key.data().get(*at).copied().unwrap_or(0);
-            let number = telling.iter().map(byte).fold(0, |number, byte| number << 8 | u128::from(byte));
-            Entry { number: [(number >> 64) as u64, number as u64], batch, row }
-        }));
-    }
-    entries.sort_by_key(|Entry { number: [high, low], .. }| u128::from(*high) << 64 | u128::from(*low));
-    for ties in entries.chunk_by_mut(|left, right| left.number == right.number).filter(|_| !is_whole) {
-        ties.sort_by_key(|entry| batches[entry.batch as usize].row(entry.row as usize));
-    }
-    entries.into_iter().map(|entry| (entry.batch as usize, entry.row as usize)).collect()
+/// The zeros after a short key decide nothing, since it is not the start of another.
+fn window(key: &[u8]) -> [u8; WINDOW_BYTES] {
+    let (mut window, length) = ([0; WINDOW_BYTES], key.len().min(WINDOW_BYTES));
+    window[..length].copy_from_slice(&key[..length]);
+    window
 }

@@ -1,36 +1,26 @@
 //! A stable sort within a budget. Small runs are sorted on all cores while the input is still arriving, kept in
-//! memory while there is room and on disk after that, and then merged.
+//! memory while there is room and on disk after that, and then merged on all cores.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
-use arrow::compute::interleave_record_batch;
-use arrow::datatypes::SchemaRef;
-use arrow::row::{RowConverter, SortField};
-use datafusion::error::{DataFusionError, Result};
-use datafusion::execution::memory_pool::{MemoryConsumer, MemoryPool, UnboundedMemoryPool};
+use datafusion::error::Result;
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::physical_expr::LexOrdering;
-use datafusion::physical_plan::metrics::{BaselineMetrics, ExecutionPlanMetricsSet, MetricsSet};
 use datafusion::physical_plan::sorts::sort::SortExec;
-use datafusion::physical_plan::sorts::streaming_merge::StreamingMergeBuilder;
 use datafusion::physical_plan::{DisplayAs, DisplayFormatType, ExecutionPlan, PlanProperties};
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 use samovar_step::codes;
-use samovar_step::jobs::{cores, timed};
-use samovar_step::source::bytes_of;
+use samovar_step::jobs::timed;
 
 use super::Budget;
 use super::feed::{Batches, typed};
+use super::merge::{Keys, Merge, Run, Slice};
+use super::portions::{PIECE_BYTES, PORTION_BYTES, at_once, on_cores, portion_bytes, portions};
 use crate::spill::{Parked, Spill};
 
-/// A run of this size is sorted mostly within the processor's cache.
-const RUN_BYTES: usize = 16 << 20;
-
-/// Runs are stored and merged in pieces of this size.
-const PIECE_BYTES: usize = 128 << 10;
+/// The size of the batches that it gives.
+const BATCH_BYTES: usize = 8 * PIECE_BYTES;
 
 #[derive(Clone, Debug)]
 pub(super) struct ExternalSort {
@@ -38,120 +28,88 @@ pub(super) struct ExternalSort {
     sort: SortExec,
     budget: Budget,
     sharers: usize,
-    metrics: ExecutionPlanMetricsSet,
 }
-
-type Run = Vec<Parked>;
 
 impl ExternalSort {
     pub fn new(sort: SortExec, budget: Budget) -> Self {
         let sharers = sort.properties().partitioning.partition_count();
-        Self { sort, budget, sharers, metrics: ExecutionPlanMetricsSet::new() }
+        Self { sort, budget, sharers }
     }
 
-    pub fn sharing_with_another(self) -> Self {
-        Self { sharers: 2 * self.sharers, ..self }
+    pub fn sharing_among(self, count: usize) -> Self {
+        Self { sharers: count * self.sharers, ..self }
     }
 
-    /// It may grow during the sort, as other steps turn out to need less.
+    /// Half is for the portions being sorted, and later for the pieces being merged. A quarter is for runs that stay in
+    /// memory, and a quarter for slices. It may grow during the sort, as other steps turn out to need less.
     fn bytes(&self) -> usize {
         self.budget.bytes() / self.sharers
     }
 
-    async fn sorted(self, mut input: SendableRecordBatchStream) -> Result<Batches> {
-        let spill = Arc::new(self.budget.spill());
-        let (mut runs, mut sorting) = (Vec::new(), VecDeque::new());
-        let (mut filling, mut filled, mut total_bytes, mut total_rows) = (Vec::new(), 0, 0, 0);
-        loop {
-            let batch = input.try_next().await?;
-            let ended = batch.is_none();
-            // Half of the budget is for the runs being filled and sorted, each with its keys, and a quarter for sorted
-            // runs. The rest covers what the allocator keeps of the memory that they free.
-            let bytes = self.bytes();
-            let at_once = cores().min(bytes / (8 * RUN_BYTES)).max(2);
-            let run_bytes = (bytes / (3 * (at_once + 1))).min(RUN_BYTES);
-            filled += batch.as_ref().map_or(0, bytes_of);
-            total_rows += batch.as_ref().map_or(0, RecordBatch::num_rows);
-            filling.extend(batch);
-            if !filling.is_empty() && (ended || filled >= run_bytes) {
-                total_bytes += std::mem::take(&mut filled);
-                let (sort, batches) = (self.clone(), std::mem::take(&mut filling));
-                let spill = (total_bytes > bytes / 4).then(|| spill.clone());
-                let job = move || timed(&sort.budget.meter.busy_nanos, || sort.sort_run(&batches, spill.as_deref()));
-                sorting.push_back(tokio::task::spawn_blocking(job));
+    async fn sorted(self, input: Batches) -> Result<Batches> {
+        let (keys, spill) = (Arc::new(Keys::new(self.sort.expr(), &self.schema())?), Arc::new(self.budget.spill()));
+        let mut total_bytes = 0;
+        let jobs = portions(input, || portion_bytes(self.bytes())).map_ok(|(portion, bytes)| {
+            total_bytes += bytes;
+            let (sort, keys, spill) =
+                (self.clone(), keys.clone(), (total_bytes > self.bytes() / 4).then(|| spill.clone()));
+            move || {
+                let keyed = portion.into_iter().map(|batch| keys.of(batch)).collect::<Result<_>>()?;
+                sort.parked(Slice::whole(keyed), spill.as_deref())
             }
-            while let Some(run) = (ended || sorting.len() > at_once).then(|| sorting.pop_front()).flatten() {
-                runs.push(run.await.map_err(|error| DataFusionError::External(error.into()))??);
-            }
-            if ended {
-                break;
-            }
+        });
+        let mut runs: Vec<Run> = on_cores(jobs, at_once(self.bytes()), &self.budget).try_collect().await?;
+        if runs.len() == 1 {
+            return Ok(stream::iter(runs.remove(0)).map(|piece| piece.take().map_err(codes::to_datafusion)).boxed());
         }
 
-        // A merge holds two pieces of each run, and the keys of one.
-        let fan_in = (self.bytes() / 2 / (3 * PIECE_BYTES)).max(8);
+        // A single row may be larger than a piece should be.
+        let piece_bytes = (total_bytes / runs.iter().map(Vec::len).sum::<usize>().max(1)).max(PIECE_BYTES);
+        let fan_in = (self.bytes() / 2 / piece_bytes).max(8);
         while runs.len() > fan_in {
-            let (mut merged, spill) = (Vec::new(), self.budget.spill());
+            let (mut merged, spill) = (Vec::new(), Arc::new(self.budget.spill()));
             // Only neighbours merge, which keeps the sort stable, and only as many as it takes.
             while runs.len() > 1 && merged.len() + runs.len() > fan_in {
                 let count = (merged.len() + runs.len() - fan_in + 1).min(fan_in).min(runs.len());
-                let pieces = self.merge(runs.drain(..count).collect(), piece_rows(total_bytes, total_rows))?;
-                merged.push(pieces.map(|piece| self.park(piece?, Some(&spill))).try_collect().await?);
+                let (sort, spill) = (self.clone(), spill.clone());
+                let park = move |slice| sort.parked(slice, Some(&spill));
+                merged.push(self.merge(runs.drain(..count).collect(), &keys, park)?.try_concat().await?);
             }
             merged.append(&mut runs);
             runs = merged;
         }
-        self.merge(runs, (8 * piece_rows(total_bytes, total_rows)).min(self.budget.resources.batch_rows))
+        let batch_rows = self.budget.resources.batch_rows;
+        let slices = self.merge(runs, &keys, move |slice| slice.sorted(BATCH_BYTES, batch_rows))?;
+        Ok(slices.map_ok(|batches| stream::iter(batches).map(Ok)).try_flatten().boxed())
     }
 
-    fn sort_run(&self, batches: &[RecordBatch], spill: Option<&Spill>) -> Result<Run> {
-        let (order, schema) = (self.sort.expr(), self.schema());
-        let converter = converter(order, &schema)?;
-        let keys = |batch: &RecordBatch| {
-            let columns = order.iter().map(|key| key.expr.evaluate(batch)?.into_array(batch.num_rows()));
-            Ok(converter.convert_columns(&columns.collect::<Result<Vec<_>>>()?)?)
-        };
-        let rows = super::order::sorted(&batches.iter().map(keys).collect::<Result<Vec<_>>>()?);
-        let sources: Vec<_> = batches.iter().collect();
-        let piece = |rows| self.park(interleave_record_batch(&sources, rows)?, spill);
-        rows.chunks(piece_rows(batches.iter().map(bytes_of).sum(), rows.len())).map(piece).collect()
-    }
-
-    fn park(&self, piece: RecordBatch, spill: Option<&Spill>) -> Result<Parked> {
-        match spill {
+    fn parked(&self, slice: Slice, spill: Option<&Spill>) -> Result<Run> {
+        let park = |piece: RecordBatch| match spill {
             Some(spill) => spill.park(&piece, &self.budget.meter).map_err(codes::to_datafusion),
             None => Ok(Parked::Memory(piece)),
-        }
-    }
-
-    fn merge(&self, runs: Vec<Run>, batch_rows: usize) -> Result<Batches> {
-        if runs.is_empty() {
-            return Ok(stream::empty().boxed());
-        }
-        let read = |run: Run| {
-            typed(self.schema(), stream::iter(run).map(|piece| piece.take().map_err(codes::to_datafusion)).boxed())
         };
-        // The fan-in bounds its memory.
-        let pool: Arc<dyn MemoryPool> = Arc::new(UnboundedMemoryPool::default());
-        let merge = StreamingMergeBuilder::new()
-            .with_streams(runs.into_iter().map(read).collect())
-            .with_schema(self.schema())
-            .with_expressions(self.sort.expr())
-            .with_metrics(BaselineMetrics::new(&self.metrics, 0))
-            .with_batch_size(batch_rows)
-            .with_reservation(MemoryConsumer::new("merge").register(&pool))
-            .with_round_robin_tie_breaker(false);
-        Ok(merge.build()?.boxed())
+        slice.sorted(PIECE_BYTES, self.budget.resources.batch_rows)?.into_iter().map(park).collect()
     }
-}
 
-fn converter(order: &LexOrdering, schema: &SchemaRef) -> Result<RowConverter> {
-    let fields = order.iter().map(|key| Ok(SortField::new_with_options(key.expr.data_type(schema)?, key.options)));
-    Ok(RowConverter::new(fields.collect::<Result<_>>()?)?)
-}
-
-fn piece_rows(bytes: usize, rows: usize) -> usize {
-    (PIECE_BYTES * rows / bytes.max(1)).clamp(1, 8192)
+    /// What `finish` makes of each slice of `runs`.
+    fn merge<T: Send + 'static, F: FnOnce(Slice) -> Result<T> + Clone + Send + 'static>(
+        &self,
+        runs: Vec<Run>,
+        keys: &Arc<Keys>,
+        finish: F,
+    ) -> Result<impl Stream<Item = Result<T>> + Send + use<T, F>> {
+        let at_once = at_once(self.bytes());
+        // Small enough for the cache, but with enough rows of each run to pay for finding them.
+        let slice_bytes = (runs.len() * PIECE_BYTES / 4).clamp(PORTION_BYTES / 8, PORTION_BYTES);
+        let mut merge = Merge::new(runs, keys.clone(), slice_bytes.min(self.bytes() / (8 * (at_once + 2))))?;
+        let busy_nanos = self.budget.meter.busy_nanos.clone();
+        let slices = stream::iter(std::iter::from_fn(move || timed(&busy_nanos, || merge.next_slice()).transpose()));
+        let job = move |slice| {
+            let finish = finish.clone();
+            move || finish(slice)
+        };
+        Ok(on_cores(slices.map_ok(job), at_once, &self.budget))
+    }
 }
 
 impl DisplayAs for ExternalSort {
@@ -181,10 +139,6 @@ impl ExecutionPlan for ExternalSort {
 
     fn execute(&self, partition: usize, task: Arc<TaskContext>) -> Result<SendableRecordBatchStream> {
         let input = self.sort.input().execute(partition, task)?;
-        Ok(typed(self.schema(), stream::once(self.clone().sorted(input)).try_flatten().boxed()))
-    }
-
-    fn metrics(&self) -> Option<MetricsSet> {
-        Some(self.metrics.clone_inner())
+        Ok(typed(self.schema(), stream::once(self.clone().sorted(input.boxed())).try_flatten().boxed()))
     }
 }

@@ -1,39 +1,37 @@
 //! A join that chooses its method from the rows themselves. It reads both inputs, always the one that has given
 //! fewer bytes. The first to end fits in memory, and becomes the hash table. If neither ends within the budget,
-//! both are sorted on disk and merged, since DataFusion's hash join cannot spill.
+//! both are dealt by key into pairs of piles on disk, since DataFusion's hash join cannot spill.
+
+mod method;
+mod piles;
 
 use std::collections::VecDeque;
 use std::fmt;
 use std::sync::Arc;
 
 use arrow::array::RecordBatch;
-use arrow::compute::SortOptions;
 use datafusion::common::config::ConfigOptions;
-use datafusion::common::internal_datafusion_err;
 use datafusion::common::tree_node::{Transformed, TreeNode};
 use datafusion::error::{DataFusionError, Result};
 use datafusion::execution::{SendableRecordBatchStream, TaskContext};
-use datafusion::physical_expr::{EquivalenceProperties, LexOrdering, PhysicalExprRef, PhysicalSortExpr};
+use datafusion::physical_expr::EquivalenceProperties;
 use datafusion::physical_optimizer::PhysicalOptimizerRule;
 use datafusion::physical_plan::execution_plan::{Boundedness, EmissionType};
-use datafusion::physical_plan::joins::{HashJoinExec, PartitionMode, SortMergeJoinExec};
+use datafusion::physical_plan::joins::{HashJoinExec, PartitionMode};
 use datafusion::physical_plan::metrics::MetricsSet;
 use datafusion::physical_plan::projection::{EmbeddedProjection, ProjectionExec, try_embed_projection};
-use datafusion::physical_plan::sorts::sort::SortExec;
 use datafusion::physical_plan::{
     DisplayAs, DisplayFormatType, ExecutionPlan, Partitioning, PlanProperties, execute_stream_partitioned,
 };
 use futures::stream::{self, SelectAll, StreamExt, TryStreamExt};
 use parking_lot::Mutex;
-use samovar_step::source::bytes_of;
 use tokio::sync::OnceCell;
 
+use self::method::{Method, table_bytes};
+use self::piles::Pile;
 use super::Budget;
-use super::feed::{Batches, feed, typed};
-use super::sort::ExternalSort;
-
-/// What a hash table takes for each row, besides the row.
-const TABLE_BYTES_PER_ROW: usize = 24;
+use super::feed::{Batches, typed};
+use super::portions::at_once;
 
 /// Runs before DataFusion's rules, which would otherwise rely on the order that its hash join keeps.
 #[derive(Debug)]
@@ -72,12 +70,16 @@ pub(super) struct FittedJoin {
     chosen: Arc<OnceCell<Result<Chosen, Arc<DataFusionError>>>>,
 }
 
-#[derive(Debug)]
-struct Chosen {
-    plan: Arc<dyn ExecutionPlan>,
-    /// The merge join's columns that are asked for. A hash join narrows its own.
-    columns: Option<Vec<usize>>,
-    task: Arc<TaskContext>,
+enum Chosen {
+    Whole(Method),
+    /// The pairs that no partition has taken yet, and how many partitions take them.
+    Dealt(Arc<Mutex<Vec<[Pile; 2]>>>, usize),
+}
+
+impl fmt::Debug for Chosen {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("Chosen")
+    }
 }
 
 struct Side {
@@ -130,63 +132,49 @@ impl FittedJoin {
                 break None;
             }
             let Some(batch) = side.streams.try_next().await? else { break Some(index) };
-            side.bytes += 2 * bytes_of(&batch) + TABLE_BYTES_PER_ROW * batch.num_rows();
+            side.bytes += table_bytes(&batch);
             side.read.push_back(batch);
         };
         tracing::debug!(step = self.budget.meter.name, hashed = ?smaller.map(|index| ["left", "right"][index]), "join method chosen");
 
-        smaller.inspect(|index| self.budget.settle(1, sides[*index].bytes));
-        let count = |index: usize| if smaller == Some(1 - index) { self.partitions() } else { 1 };
-        let [left, right] = sides;
-        let left = feed(&self.join.left().schema(), left.into_streams(count(0)))?;
-        let right = feed(&self.join.right().schema(), right.into_streams(count(1)))?;
         let Some(smaller) = smaller else {
-            let columns = self.join.projection.as_ref().map(|columns| columns.to_vec());
-            return Ok(Chosen { plan: self.merge_join(left, right)?, columns, task });
+            let inputs = sides.map(|side| stream::iter(side.into_streams(1)).flatten().boxed());
+            let pairs = piles::deal(&self.join, inputs, &self.budget).await?;
+            return Ok(Chosen::Dealt(Arc::new(Mutex::new(pairs)), at_once(self.budget.bytes()).min(self.partitions())));
         };
-        let join =
-            self.join.builder().reset_state().with_new_children(vec![left, right])?.recompute_properties().build()?;
-        let plan = if smaller == 0 { Arc::new(join) } else { join.swap_inputs(PartitionMode::CollectLeft)? };
-        // Outside the step's pool: the table is known to fit.
-        Ok(Chosen {
-            plan,
-            columns: None,
-            task: Arc::new(TaskContext::default().with_session_config(task.session_config().clone())),
-        })
+        self.budget.settle(1, sides[smaller].bytes);
+        let count = |index: usize| if index == smaller { 1 } else { self.partitions() };
+        let [left, right] = sides;
+        let inputs = [left.into_streams(count(0)), right.into_streams(count(1))];
+        Method::hash(&self.join, inputs, smaller, &task).map(Chosen::Whole)
     }
 
-    fn merge_join(
-        &self,
-        left: Arc<dyn ExecutionPlan>,
-        right: Arc<dyn ExecutionPlan>,
-    ) -> Result<Arc<dyn ExecutionPlan>> {
-        let sorted = |input, keys: Vec<PhysicalExprRef>| -> Result<Arc<dyn ExecutionPlan>> {
-            let order = LexOrdering::new(keys.into_iter().map(PhysicalSortExpr::new_default));
-            let sort = SortExec::new(order.ok_or_else(|| internal_datafusion_err!("a join without keys"))?, input);
-            Ok(Arc::new(ExternalSort::new(sort, self.budget.clone()).sharing_with_another()))
+    /// Only piles with very many equal keys, or of inputs hundreds of times the budget, are too large for a table.
+    fn join_pair(&self, pair: [Pile; 2], takers: usize, task: &Arc<TaskContext>) -> Result<Batches> {
+        let smaller = usize::from(pair[1].table_bytes <= pair[0].table_bytes);
+        let fits = pair[smaller].table_bytes <= self.budget.bytes() / takers;
+        let inputs = pair.map(|pile| vec![pile.into_stream()]);
+        let method = match fits {
+            true => Method::hash(&self.join, inputs, smaller, task)?,
+            false => Method::merge(&self.join, inputs, &self.budget, takers, task)?,
         };
-        let join = &self.join;
-        let (left_keys, right_keys) = join.on().iter().cloned().unzip();
-        Ok(Arc::new(SortMergeJoinExec::try_new(
-            sorted(left, left_keys)?,
-            sorted(right, right_keys)?,
-            join.on().to_vec(),
-            join.filter().cloned(),
-            *join.join_type(),
-            vec![SortOptions::default(); join.on().len()],
-            join.null_equality(),
-        )?))
+        let (batches, meter) = (method.execute(0)?, self.budget.meter.clone());
+        let count = stream::once(async move { meter.add_figures(method.join()) }).filter_map(|()| async { None });
+        Ok(batches.chain(count).boxed())
     }
 
     async fn partition(self, partition: usize, task: Arc<TaskContext>) -> Result<Batches> {
-        let chosen = self.chosen.get_or_init(|| async { self.choose(task).await.map_err(Arc::new) }).await;
-        let Chosen { plan, columns, task } = chosen.as_ref().map_err(|error| DataFusionError::Shared(error.clone()))?;
-        if partition >= plan.properties().partitioning.partition_count() {
-            return Ok(stream::empty().boxed());
+        let cell = self.chosen.clone();
+        let chosen = cell.get_or_init(|| async { self.choose(task.clone()).await.map_err(Arc::new) }).await;
+        match chosen.as_ref().map_err(|error| DataFusionError::Shared(error.clone()))? {
+            Chosen::Whole(method) => method.execute(partition),
+            Chosen::Dealt(pairs, takers) if partition < *takers => {
+                let (pairs, takers) = (pairs.clone(), *takers);
+                let pairs = stream::iter(std::iter::from_fn(move || pairs.lock().pop()));
+                Ok(pairs.map(move |pair| self.join_pair(pair, takers, &task)).try_flatten().boxed())
+            }
+            Chosen::Dealt(..) => Ok(stream::empty().boxed()),
         }
-        let batches = plan.execute(partition, task.clone())?;
-        let Some(columns) = columns.clone() else { return Ok(batches.boxed()) };
-        Ok(batches.map(move |batch| Ok(batch?.project(&columns)?)).boxed())
     }
 }
 
@@ -229,8 +217,7 @@ impl ExecutionPlan for FittedJoin {
     }
 
     fn metrics(&self) -> Option<MetricsSet> {
-        let plan = &self.chosen.get()?.as_ref().ok()?.plan;
-        // Swapping the inputs may have put a projection on top.
-        plan.downcast_ref::<ProjectionExec>().map_or(plan, ProjectionExec::input).metrics()
+        let Ok(Chosen::Whole(method)) = self.chosen.get()? else { return None };
+        method.join().metrics()
     }
 }
