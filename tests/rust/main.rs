@@ -12,5 +12,6 @@ mod harness;
 mod random_files;
 mod random_graphs;
 mod random_keys;
+mod random_scripts;
 mod texts;
 mod values;

@@ -44,7 +44,7 @@ const HARMLESS: &str = "abs acos asin at atan atan2 cbrt ceil charAt charCodeAt 
 const CHANGING: &str = "push pop shift unshift splice sort reverse fill test exec";
 
 /// In a start script, what gives each core another value, or makes something that moves on as it is read.
-const UNSTEADY: &str = "Date random writeToLog Alert println print RegExp keys values entries trans_Status";
+const UNSTEADY: &str = "Date random RegExp keys values entries trans_Status";
 
 /// Ways to an object that every row shares.
 const BACK_DOORS: &str = "prototype __proto__ constructor getPrototypeOf setPrototypeOf getOwnPropertyDescriptor getOwnPropertyDescriptors callee";
@@ -81,8 +81,13 @@ impl Scripts {
         parsed.map_err(|cause| Problem::because(codes::BAD_SCRIPT, cause).into())
     }
 
-    fn name(&self, symbol: Sym) -> String {
+    pub fn name(&self, symbol: Sym) -> String {
         self.interner.resolve_expect(symbol).to_string()
+    }
+
+    /// `None` for a literal with half of a character.
+    pub fn exact(&self, symbol: Sym) -> Option<&str> {
+        self.interner.resolve_expect(symbol).utf8()
     }
 
     /// Every name in it, also those of properties.
@@ -126,7 +131,10 @@ impl Scripts {
     pub fn is_stateless(&self, start: &Script, code: &Script, fields: &HashSet<String>, outputs: &[String]) -> bool {
         let (shared, own) = (self.declared(start), self.declared(code));
         // Each core runs the start script for itself, so all must get the same from it.
-        let differs = self.mentioned(start).iter().any(|name| is_among(name, UNSTEADY) || fields.contains(name));
+        let differs = self
+            .mentioned(start)
+            .iter()
+            .any(|name| is_among(name, UNSTEADY) || library::logs(name) || fields.contains(name));
         let given = CONSTANTS
             .split_whitespace()
             .chain(library::harmless())

@@ -53,7 +53,7 @@ impl HostHooks for Zone {
 
 pub struct Interpreter {
     pub context: Context,
-    stop: CancellationToken,
+    pub stop: CancellationToken,
 }
 
 #[expect(clippy::large_enum_variant, reason = "it is made only on a failure")]

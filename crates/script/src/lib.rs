@@ -4,6 +4,7 @@
 pub mod action;
 mod analysis;
 pub mod codes;
+mod direct;
 mod interpreter;
 mod library;
 mod program;

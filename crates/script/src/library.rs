@@ -33,6 +33,10 @@ pub fn harmless() -> impl Iterator<Item = &'static str> {
     NAMES.split_whitespace()
 }
 
+pub fn logs(name: &str) -> bool {
+    ["writeToLog", "Alert", "println", "print"].contains(&name)
+}
+
 /// As in `RegExp.$1`, which outlives a row.
 pub fn is_group(name: &str) -> bool {
     matches!(name.as_bytes(), [b'$', b'1'..=b'9'])

@@ -18,6 +18,7 @@ use samovar_step::convert::{Fault, text};
 use serde_json::json;
 
 use crate::codes;
+use crate::direct::Direct;
 use crate::interpreter::{Ending, Host, Interpreter, internal};
 use crate::library::{self, failure};
 use crate::program::{Given, Program};
@@ -25,6 +26,9 @@ use crate::values::{Cell, Input, Output};
 
 /// The collector does not count an array's elements, and by itself would let hundreds of batches pile up.
 const MOST_LITTER: usize = 100_000;
+
+/// At the stop, while no driver runs.
+const ROWS_BETWEEN_LOOKS: usize = 64;
 
 /// What one batch, or the start or end script, has given.
 pub struct Made {
@@ -88,6 +92,14 @@ impl State {
         self.forget();
     }
 
+    /// Moves to the next row, if there is one.
+    fn advance(&mut self) -> Option<usize> {
+        self.settle();
+        self.row = Some(self.row.map_or(0, |row| row + 1));
+        self.progress.store(self.progress.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
+        self.row.filter(|row| *row < self.count)
+    }
+
     fn forget(&mut self) {
         self.pending.clear();
         (self.pending_rows, self.is_skipped) = (0, false);
@@ -96,13 +108,7 @@ impl State {
 
 /// Moves to the next row, and gives its number from 1; or 0 if there is none.
 fn next(_: &JsValue, _: &[JsValue], _: &mut Context) -> JsResult<JsValue> {
-    let shared = state()?;
-    let state = &mut *shared.borrow_mut();
-    state.settle();
-    let row = state.row.map_or(0, |row| row + 1);
-    state.row = Some(row);
-    state.progress.store(state.progress.load(Ordering::Relaxed) + 1, Ordering::Relaxed);
-    Ok((if row < state.count { row as i32 + 1 } else { 0 }).into())
+    Ok(state()?.borrow_mut().advance().map_or(0, |row| row as i32 + 1).into())
 }
 
 fn get(_: &JsValue, arguments: &[JsValue], context: &mut Context) -> JsResult<JsValue> {
@@ -204,6 +210,7 @@ fn skip(_: &JsValue, _: &[JsValue], _: &mut Context) -> JsResult<JsValue> {
 pub struct Machine {
     interpreter: Interpreter,
     driver: boa_engine::Script,
+    direct: Option<Direct>,
     state: Shared,
 }
 
@@ -215,6 +222,7 @@ impl Machine {
         let (zone, count, row, is_skipped, pending_rows) = (host.zone, 0, None, false, 0);
         let driver = interpreter.compile(&program.driver(), "code")?;
         let code = program.stands_alone.then(|| interpreter.compile(&program.code, "code")).transpose()?;
+        let direct = Direct::new(&program, &mut interpreter.context);
         let state = State {
             program,
             zone,
@@ -236,7 +244,7 @@ impl Machine {
         };
         let state = Rc::new(RefCell::new(state));
         STATE.set(Some(state.clone()));
-        Ok(Self { interpreter, driver, state })
+        Ok(Self { interpreter, driver, direct, state })
     }
 
     /// The start or the end script.
@@ -254,6 +262,9 @@ impl Machine {
             rows.columns().iter().map(|column| Input::new(column, zone)).collect::<Result<_>>()?,
             rows.num_rows(),
         );
+        if self.run_directly().is_some() {
+            return self.made();
+        }
         loop {
             match self.interpreter.evaluate(&self.driver) {
                 Ok(_) => return self.made(),
@@ -267,6 +278,27 @@ impl Machine {
                     state.bad.push((Some(row as u32), naming(problem, rows, row, &state.program, zone)));
                 }
                 Err(Ending::Fatal(problems)) => return Err(problems),
+            }
+        }
+    }
+
+    /// Gives up at a stop or at the first row that fails, and leaves that row and the rest to the driver.
+    fn run_directly(&mut self) -> Option<()> {
+        let (direct, context) = (self.direct.as_mut()?, &mut self.interpreter.context);
+        loop {
+            let row = self.state.borrow_mut().advance();
+            let Some(row) = row else { return Some(()) };
+            let field = |place: usize, context: &mut Context| {
+                let state = self.state.borrow();
+                state.inputs[place].value(row, state.zone, context)
+            };
+            let is_stopped = row % ROWS_BETWEEN_LOOKS == 0 && self.interpreter.stop.is_cancelled();
+            let results = if is_stopped { None } else { direct.run(field, context) };
+            if results.and_then(|results| emit(&JsValue::undefined(), &results, context).ok()).is_none() {
+                let state = &mut *self.state.borrow_mut();
+                state.forget();
+                (state.row, state.is_aborted) = (row.checked_sub(1), false);
+                return None;
             }
         }
     }
