@@ -80,9 +80,11 @@ impl<'a> Operating<'a> {
         if worker.times_itself() {
             self.busy = Arc::default();
         }
-        let (attempt, busy) = (self.attempt, self.busy.clone());
+        let (attempt, busy, appetite) = (self.attempt, self.busy.clone(), worker.appetite());
         let mut batches: Box<dyn Iterator<Item = Result<RecordBatch>>> = match &self.operated.input {
-            Some(input) => Box::new(std::iter::from_fn(|| next_batch(attempt, input.queue).transpose()).fuse()),
+            Some(input) => {
+                Box::new(std::iter::from_fn(|| next_batch(attempt, input.queue, appetite).transpose()).fuse())
+            }
             None => Box::new(std::iter::empty()),
         };
         if worker.waits_for_input() {
@@ -91,7 +93,8 @@ impl<'a> Operating<'a> {
             batches = Box::new(parked.into_iter().map(Parked::take));
         }
         timed(&busy, || worker.start(&mut self))?;
-        let mut jobs = Jobs::new(samovar_step::jobs::cores() * 2, self.ports.meter.busy_nanos.clone());
+        let mut jobs =
+            Jobs::new((samovar_step::jobs::cores() * 2 / appetite).max(2), self.ports.meter.busy_nanos.clone());
         while (self.is_wanted)() {
             let next = match jobs.ready()? {
                 Some(next) => next,
@@ -149,9 +152,9 @@ fn positions(rows: &RecordBatch) -> &UInt64Array {
 }
 
 /// Each batch may cost round trips, so small ones are joined, unless someone waits to see rows trickle through.
-fn next_batch(attempt: &Attempt, queue: usize) -> Result<Option<RecordBatch>> {
+fn next_batch(attempt: &Attempt, queue: usize, appetite: usize) -> Result<Option<RecordBatch>> {
     let (mut parts, mut rows, mut bytes) = (Vec::new(), 0, 0);
-    let least = if attempt.is_trickling { 1 } else { attempt.resources.batch_rows.div_ceil(2) };
+    let least = if attempt.is_trickling { 1 } else { (appetite * attempt.resources.batch_rows).div_ceil(2) };
     let start = Instant::now();
     while rows < least && bytes < JOINED_BYTES && (parts.is_empty() || start.elapsed() < JOINING_TIME) {
         let Some(part) = futures::executor::block_on(attempt.resources.queues.pop(queue))? else { break };

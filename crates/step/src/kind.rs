@@ -1,5 +1,7 @@
 //! One definition per step: a settings struct that plans.
 
+use std::sync::{Arc, LazyLock};
+
 use samovar_model::{Result, settings};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -56,7 +58,8 @@ pub struct StepKind {
     pub inputs: Inputs,
     pub ports: Vec<&'static str>,
     pub aliases: &'static [&'static str],
-    pub schema: Value,
+    /// Made when it is first needed: making those of all steps would take a tenth of a small run.
+    pub schema: Arc<LazyLock<Value>>,
     plan: fn(Value, &Value, &PlanContext) -> Result<Plan>,
 }
 
@@ -70,7 +73,7 @@ impl StepKind {
             inputs: S::INPUTS,
             ports: main.into_iter().chain(S::PORTS.iter().copied()).collect(),
             aliases: S::ALIASES,
-            schema: settings::schema::<S>(),
+            schema: Arc::new(LazyLock::new(settings::schema::<S>)),
             plan: |value, schema, cx| {
                 let step: S = settings::read(value, schema, Some(cx.parameters))?;
                 if cx.has_inputs_known() { step.plan(cx) } else { Err(Default::default()) }

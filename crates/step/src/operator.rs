@@ -78,6 +78,11 @@ pub trait Worker: Send + Sync {
         false
     }
 
+    /// How many times the usual count of rows it would rather get at once.
+    fn appetite(&self) -> usize {
+        1
+    }
+
     /// On the step's thread, before the first batch.
     fn start(&self, _outlet: &mut dyn Outlet) -> Result<()> {
         Ok(())

@@ -152,6 +152,11 @@ impl Worker for TableWriter {
             || !self.lanes[0].turns.before(&self.turn).is_empty()
     }
 
+    /// The server idles for four round trips between two loads.
+    fn appetite(&self) -> usize {
+        if self.target.mode.has_keys() { 1 } else { 4 }
+    }
+
     fn finish(&self, _: &mut dyn Outlet) -> Result<()> {
         self.turn.is_over.store(true, Release);
         Ok(())

@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, Int64Array, StringArray};
-use arrow::buffer::OffsetBuffer;
 use arrow::datatypes::DataType;
 use encoding_rs::Encoding;
 use samovar_model::{Problem, Problems, Result};
@@ -92,7 +91,7 @@ impl FileDecoder {
 
     /// Removes the empty records, and gives those that are not rows of this file's shape.
     fn take_malformed(&self, records: &mut Records) -> Vec<BadRow> {
-        let (width, is_utf8) = (self.cells.len(), simdutf8::basic::from_utf8(&records.text).is_ok());
+        let (width, is_utf8) = (self.cells.len(), records.is_utf8);
         // With one field, an empty line is how other programs write NULL.
         let keeps_empty_rows = self.fields.keep_empty_rows || width == 1;
         let (mut all, mut bad) = (std::mem::take(&mut records.records), Vec::new());
@@ -138,28 +137,19 @@ impl FileDecoder {
     }
 
     fn text(&self, records: &Records, cell: usize) -> Result<ArrayRef> {
-        let Cells { text, mut spans, nulls } = self.cells(records, cell);
-        records.unquote(&mut spans);
-        let mut values = vec![0; spans.iter().map(|[start, end]| (end - start) as usize).sum::<usize>() + PADDING];
-        let (mut offsets, mut filled) = (vec![0; spans.len() + 1], 0);
-        for ((offset, [start, end]), record) in offsets[1..].iter_mut().zip(spans).zip(&records.records) {
-            let (start, mut length) = (start as usize, (end - start) as usize);
-            if !records.is_plain {
-                let value = records.value(records.span(record, cell)).unwrap_or_default();
-                length = value.len();
-                values[filled..][..length].copy_from_slice(&value);
-            } else if length <= PADDING {
-                // A whole block is copied without a call; the next cell overwrites the excess.
-                values[filled..][..PADDING].copy_from_slice(&text[start..][..PADDING]);
-            } else {
-                values[filled..][..length].copy_from_slice(&text[start..][..length]);
+        let mut cells = self.cells(records, cell);
+        let mut unescaped = Vec::new();
+        if records.is_plain {
+            records.unquote(&mut cells.spans);
+        } else {
+            for (span, record) in cells.spans.iter_mut().zip(&records.records) {
+                let start = unescaped.len() as u32;
+                unescaped.extend_from_slice(&records.value(records.span(record, cell)).unwrap_or_default());
+                *span = [start, unescaped.len() as u32];
             }
-            filled += length;
-            *offset = filled as i32;
+            cells.text = &unescaped;
         }
-        values.truncate(filled);
-        let array = StringArray::try_new(OffsetBuffer::new(offsets.into()), values.into(), nulls);
-        Ok(Arc::new(array.map_err(samovar_step::codes::arrow)?))
+        Ok(Arc::new(cells.strings().map_err(samovar_step::codes::arrow)?))
     }
 
     /// Fails if the field was inferred and needs a wider type.

@@ -16,6 +16,7 @@ pub struct Records {
     ends: Vec<u32>,
     pub records: Vec<Record>,
     pub is_plain: bool,
+    pub is_utf8: bool,
     pub dialect: Dialect,
 }
 
@@ -32,6 +33,8 @@ pub struct Record {
 
 impl Records {
     pub fn new(TextChunk { mut text, marks, first_line }: TextChunk, dialect: Dialect) -> Self {
+        // First, since it brings the text into this core's cache faster than what follows would.
+        let is_utf8 = simdutf8::basic::from_utf8(&text).is_ok();
         let mut ends = vec![0; 1 + scan::count(&marks.fields) + 64];
         let mut records = Vec::with_capacity(scan::count(&marks.records));
         let (mut count, mut first, mut start, mut line) = (0, 0, 0, first_line);
@@ -64,7 +67,7 @@ impl Records {
             count += fields.count_ones() as usize;
         }
         text.extend([0; PADDING]);
-        Self { text, ends, records, is_plain: marks.is_plain, dialect }
+        Self { text, ends, records, is_plain: marks.is_plain, is_utf8, dialect }
     }
 
     /// Where a cell stands, with its quotes.

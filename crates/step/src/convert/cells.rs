@@ -5,11 +5,12 @@ use std::sync::Arc;
 use arrow::array::{
     Array, ArrayRef, ArrowPrimitiveType, BinaryArray, BooleanArray, GenericByteArray, PrimitiveArray, StringArray,
 };
-use arrow::buffer::NullBuffer;
+use arrow::buffer::{NullBuffer, OffsetBuffer};
 use arrow::datatypes::{
     ByteArrayType, DataType, Date32Type, Decimal128Type, Float32Type, Float64Type, Int8Type, Int16Type, Int32Type,
     Int64Type, TimestampMicrosecondType,
 };
+use arrow::error::ArrowError;
 use chrono::Timelike;
 use samovar_model::date_mask::Moment;
 
@@ -32,9 +33,29 @@ impl<'a> Cells<'a> {
         Self { text: array.value_data(), spans, nulls: array.nulls().cloned() }
     }
 
+    #[inline]
     pub fn get(&self, row: usize) -> Option<&'a [u8]> {
         let [start, end] = self.spans[row];
         self.nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row)).then(|| &self.text[start as usize..end as usize])
+    }
+
+    /// Fails if any is not UTF-8.
+    pub fn strings(&self) -> Result<StringArray, ArrowError> {
+        const BLOCK: usize = 32;
+        let mut values = vec![0; self.spans.iter().map(|[start, end]| (end - start) as usize).sum::<usize>() + BLOCK];
+        let (mut offsets, mut filled) = (vec![0; self.spans.len() + 1], 0);
+        for (offset, [start, end]) in offsets[1..].iter_mut().zip(&self.spans) {
+            let (rest, length) = (&self.text[*start as usize..], (end - start) as usize);
+            match rest.first_chunk::<BLOCK>().filter(|_| length <= BLOCK) {
+                // A whole block is copied without a call; the next cell overwrites the excess.
+                Some(block) => values[filled..][..BLOCK].copy_from_slice(block),
+                None => values[filled..][..length].copy_from_slice(&rest[..length]),
+            }
+            filled += length;
+            *offset = filled as i32;
+        }
+        values.truncate(filled);
+        StringArray::try_new(OffsetBuffer::new(offsets.into()), values.into(), self.nulls.clone())
     }
 
     fn iter(&self) -> impl Iterator<Item = Option<&'a [u8]>> {
@@ -102,6 +123,7 @@ impl Conversion {
                     .collect::<BooleanArray>(),
             ),
             DataType::Binary => Arc::new(cells.iter().collect::<BinaryArray>()),
+            DataType::Utf8 if let Ok(strings) = cells.strings() => Arc::new(strings),
             _ => {
                 let text = |cell| std::str::from_utf8(cell).map_err(|_| Fault::Invalid);
                 Arc::new(
