@@ -1,5 +1,5 @@
-//! Where the engine's work runs. Each stage and each sink has a thread that mostly waits; decoding, formulas and
-//! encoding are jobs on the shared pool; DataFusion's operators have a runtime that serves nothing else.
+//! Where the engine's work runs. Each stage and each sink has a thread that mostly waits; decoding, formulas, sorting
+//! and encoding are jobs on the shared pool; DataFusion's operators have a runtime that serves nothing else.
 
 use std::sync::LazyLock;
 use std::thread::{self, JoinHandle};

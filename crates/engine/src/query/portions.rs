@@ -1,13 +1,15 @@
 //! What sorts and large joins share: an input is cut into portions, and each portion's rows are rearranged on a core of
-//! its own while the next arrives.
+//! its own.
 
 use arrow::array::{ArrayRef, RecordBatch, RecordBatchOptions, UInt32Array};
 use arrow::compute::{concat, take};
 use datafusion::error::{DataFusionError, Result};
 use datafusion::physical_expr::PhysicalExprRef;
 use futures::{Stream, StreamExt, TryStreamExt, stream};
-use samovar_step::jobs::{cores, timed};
+use samovar_step::codes;
+use samovar_step::jobs::{Jobs, cores, guarded};
 use samovar_step::source::bytes_of;
+use tokio::sync::oneshot;
 
 use super::Budget;
 use super::feed::Batches;
@@ -26,9 +28,9 @@ pub fn at_once(bytes: usize) -> usize {
     cores().min(bytes / (8 * PORTION_BYTES)).max(2)
 }
 
-/// The size at which those portions and the next, each with its keys, take half of `bytes`.
+/// The size at which those portions, each with its keys and its copy, take half of `bytes`.
 pub fn portion_bytes(bytes: usize) -> usize {
-    (bytes / (3 * (at_once(bytes) + 1))).min(PORTION_BYTES)
+    (bytes / (5 * at_once(bytes))).min(PORTION_BYTES)
 }
 
 /// Portions of about `size()`, each with the bytes of its rows.
@@ -47,19 +49,25 @@ pub fn portions(
     })
 }
 
-/// The results of `jobs` in their order. One more than `at_once` may be under way, so that no core waits for the next.
+/// The results of `jobs` in their order. The next is taken only while fewer than `at_once` are under way.
 pub fn on_cores<T: Send + 'static, J: FnOnce() -> Result<T> + Send + 'static, S: Stream<Item = Result<J>> + Send>(
     jobs: S,
     at_once: usize,
     budget: &Budget,
 ) -> impl Stream<Item = Result<T>> + Send + use<T, J, S> {
     let busy_nanos = budget.meter.busy_nanos.clone();
-    let start = move |job| {
-        let busy_nanos = busy_nanos.clone();
-        let running = tokio::task::spawn_blocking(move || timed(&busy_nanos, job));
-        async { running.await.map_err(|error| DataFusionError::External(error.into()))? }
+    let start = move |job: J| {
+        let (sender, receiver) = oneshot::channel();
+        Jobs::new(1, busy_nanos.clone()).start(move || {
+            // Nobody receives if the run has failed meanwhile.
+            drop(sender.send(guarded(|| Ok(job()))));
+            Ok(())
+        });
+        async {
+            receiver.await.map_err(|error| DataFusionError::External(error.into()))?.map_err(codes::to_datafusion)?
+        }
     };
-    jobs.map_ok(start).try_buffered(at_once + 1)
+    jobs.map_ok(start).try_buffered(at_once)
 }
 
 pub fn evaluated<'a>(keys: impl Iterator<Item = &'a PhysicalExprRef>, batch: &RecordBatch) -> Result<Vec<ArrayRef>> {

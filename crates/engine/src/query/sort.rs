@@ -66,6 +66,14 @@ impl ExternalSort {
         // A single row may be larger than a piece should be.
         let piece_bytes = (total_bytes / runs.iter().map(Vec::len).sum::<usize>().max(1)).max(PIECE_BYTES);
         let fan_in = (self.bytes() / 2 / piece_bytes).max(8);
+        if runs.len() > fan_in / 4 {
+            // So wide a merge needs the room more than the few runs that are in memory.
+            let moved = |piece| match piece {
+                Parked::Memory(rows) => spill.park(&rows, &self.budget.meter).map_err(codes::to_datafusion),
+                parked => Ok(parked),
+            };
+            runs = runs.into_iter().map(|run| run.into_iter().map(moved).collect()).collect::<Result<_>>()?;
+        }
         while runs.len() > fan_in {
             let (mut merged, spill) = (Vec::new(), Arc::new(self.budget.spill()));
             // Only neighbours merge, which keeps the sort stable, and only as many as it takes.
@@ -98,10 +106,11 @@ impl ExternalSort {
         keys: &Arc<Keys>,
         finish: F,
     ) -> Result<impl Stream<Item = Result<T>> + Send + use<T, F>> {
-        let at_once = at_once(self.bytes());
+        // One more, so that no core waits while the next slice is cut.
+        let at_once = at_once(self.bytes()) + 1;
         // Small enough for the cache, but with enough rows of each run to pay for finding them.
         let slice_bytes = (runs.len() * PIECE_BYTES / 4).clamp(PORTION_BYTES / 8, PORTION_BYTES);
-        let mut merge = Merge::new(runs, keys.clone(), slice_bytes.min(self.bytes() / (8 * (at_once + 2))))?;
+        let mut merge = Merge::new(runs, keys.clone(), slice_bytes.min(self.bytes() / (12 * (at_once + 1))))?;
         let busy_nanos = self.budget.meter.busy_nanos.clone();
         let slices = stream::iter(std::iter::from_fn(move || timed(&busy_nanos, || merge.next_slice()).transpose()));
         let job = move |slice| {
