@@ -28,6 +28,10 @@ impl Texts {
         self.nulls.append(cell.is_some());
     }
 
+    pub fn holds(&self, byte: u8) -> bool {
+        memchr::memchr(byte, &self.text).is_some()
+    }
+
     pub fn cells(&mut self) -> Cells<'_> {
         self.text.extend(PADDING);
         Cells { text: &self.text, spans: std::mem::take(&mut self.spans), nulls: self.nulls.finish() }

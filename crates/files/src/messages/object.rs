@@ -65,17 +65,30 @@ pub fn distinct<'a>(objects: impl Iterator<Item = Vec<Cow<'a, str>>>) -> Vec<Str
 /// Text without its quotes, and any other value as it is written. The inner `None` is null; the outer one an escape
 /// that stands for no character.
 pub fn cell(value: &str) -> Option<Option<Cow<'_, str>>> {
+    match value.starts_with('"') && value.contains('\\') {
+        true => serde_json::from_str::<String>(value).ok().map(|text| Some(text.into())),
+        false => Some(unquoted(value).map(Cow::from)),
+    }
+}
+
+/// As [`cell`], but with its escapes left in.
+fn unquoted(value: &str) -> Option<&str> {
     match value.as_bytes() {
-        [] | [b'n', ..] => Some(None),
-        [b'"', inner @ .., _] if !inner.contains(&b'\\') => Some(Some(value[1..value.len() - 1].into())),
-        [b'"', ..] => serde_json::from_str::<String>(value).ok().map(|text| Some(text.into())),
-        _ => Some(Some(value.into())),
+        [] | [b'n', ..] => None,
+        [b'"', .., _] => Some(&value[1..value.len() - 1]),
+        _ => Some(value),
     }
 }
 
 /// An empty value is a missing one. Also gives the rows that hold no text.
 pub fn texts(values: &[&str]) -> (Texts, Vec<(usize, Fault)>) {
     let (mut texts, mut faults) = (Texts::new(values.len()), Vec::new());
+    // Most columns have no escape, and one search of all their text is quicker than one of each value.
+    values.iter().for_each(|value| texts.push(unquoted(value).map(str::as_bytes)));
+    if !texts.holds(b'\\') {
+        return (texts, faults);
+    }
+    texts = Texts::new(values.len());
     for (row, value) in values.iter().enumerate() {
         let cell = cell(value);
         faults.extend(cell.is_none().then_some((row, Fault::Invalid)));
