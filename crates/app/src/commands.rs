@@ -271,6 +271,10 @@ commands! {
         Ok(app.job(&run)?.report())
     }
 
+    fn await_end(app, run: String, most_ms: u16) -> () {
+        app.job(&run).map(|run| run.await_end(std::time::Duration::from_millis(most_ms.into())))
+    }
+
     fn run_bad_rows(app, run: String, step: String) -> Vec<Problem> {
         Ok(app.job(&run)?.bad_rows().into_iter().filter(|row| row.step.as_ref() == Some(&step)).collect())
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
 use parking_lot::Mutex;
@@ -49,6 +49,8 @@ pub struct Job {
     stop: CancellationToken,
     started: Instant,
     ended: OnceLock<Report>,
+    /// Cancelled once `ended` is set.
+    ending: CancellationToken,
     /// Set at a pipeline's end.
     bad_rows: OnceLock<Vec<Problem>>,
     /// What a workflow has passed on at its end, if a step runs it.
@@ -164,6 +166,7 @@ impl Job {
             stop,
             started: Instant::now(),
             ended: OnceLock::new(),
+            ending: CancellationToken::new(),
             bad_rows: OnceLock::new(),
             handover: Mutex::default(),
         }))
@@ -196,6 +199,7 @@ impl Job {
         self.lock.lock().take();
         report.yielded = Default::default();
         let report = self.ended.get_or_init(|| report).clone();
+        self.ending.cancel();
         self.work.lock().take();
         report
     }
@@ -258,6 +262,11 @@ impl Job {
 
     pub fn has_ended(&self) -> bool {
         self.ended.get().is_some()
+    }
+
+    /// Blocks until it has ended, or for `most`.
+    pub fn await_end(&self, most: Duration) {
+        let _ = samovar_engine::sleep(most, &self.ending);
     }
 
     pub fn stop(&self) {

@@ -299,6 +299,13 @@ export interface Commands {
     };
     result: Report;
   };
+  await_end: {
+    arguments: {
+      run: string;
+      most_ms: number;
+    };
+    result: null;
+  };
   run_bad_rows: {
     arguments: {
       run: string;

@@ -19,9 +19,9 @@ import { showPane } from "../shell/panes";
 import { perDocument } from "./perDocument";
 import { NO_THROUGHPUT, withReport, type Throughput } from "./throughput";
 
-/** Drawing takes time from the run, so counts change this seldom. Asking is cheap, so the end shows at once. */
+/** Asking and drawing take time from the run, so counts change this seldom: soon after its start, and then each second. */
 export const SHOW_MS = 400;
-const POLL_MS = { pipeline: 20, workflow: 100 };
+const LATER_SHOW_MS = 1000;
 export const STARTING: Report = {
   status: "running",
   elapsed_ms: 0,
@@ -139,15 +139,12 @@ async function follow(path: string, drawn: Drawn | undefined, started: Promise<s
   try {
     id = await started;
     update(run, () => ({ id }));
-    for (let shownAt = 0; ;) {
+    for (let pause = SHOW_MS; ; pause = LATER_SHOW_MS) {
+      // A browser has few connections, so only the run in view holds one, to show its end at once.
+      await (useDocument.getState().path === path ? call("await_end", { run: id, most_ms: pause }) : sleep(pause));
       const report = await reportOf(kind, id);
-      const hasEnded = report.status !== "running";
-      if (hasEnded || report.elapsed_ms >= shownAt + SHOW_MS) {
-        shownAt = report.elapsed_ms;
-        const isWanted = update(run, ({ throughput }) => ({ report, throughput: withReport(throughput, report) }));
-        if (!isWanted || hasEnded) break;
-      }
-      await sleep(POLL_MS[kind]);
+      const isWanted = update(run, ({ throughput }) => ({ report, throughput: withReport(throughput, report) }));
+      if (!isWanted || report.status !== "running") break;
     }
   } catch (thrown) {
     end(id === undefined ? "invalid" : "failed", problemsOf(thrown));
