@@ -1,10 +1,12 @@
-"""The contract's pipelines on one core, on 100 rows, and on ten times the input."""
+"""The contract's pipelines on one core, on 100 rows, and on ten times the input. DuckDB shows what the machine allows."""
 
 import functools
 import itertools
+import sys
 import tempfile
 from pathlib import Path
 
+import contract
 import race
 import tpch
 
@@ -16,10 +18,17 @@ def on_one_core(entry: race.Entry, folder: Path) -> tuple[list[str], str]:
     return ["taskset", "--cpu-list", "0", *command], output
 
 
+def peer(job: str, data: Path) -> dict[str, race.Entry]:
+    """Only for the jobs that sort or join. The others do the same work for each row, however many there are."""
+    return {"duckdb": functools.partial(contract.library, sys.executable, "duckdb", job, str(data))} if job in ["report", "diamond"] else {}
+
+
 def cores(samovar: str, data: Path, runs: int) -> None:
     for job in JOBS:
         entry = functools.partial(tpch.command, samovar, job, data)
-        race.run(job, {"samovar": entry, "on one core": functools.partial(on_one_core, entry)}, runs, data.parent)
+        entries: dict[str, race.Entry] = {"samovar": entry} | peer(job, data)
+        entries |= {f"{tool}, on one core": functools.partial(on_one_core, entry) for tool, entry in entries.items()}
+        race.run(job, entries, runs, data.parent)
 
 
 def small(samovar: str, data: Path, runs: int) -> None:
@@ -34,8 +43,8 @@ def small(samovar: str, data: Path, runs: int) -> None:
 def tenfold(samovar: str, data: Path, runs: int, scale: float) -> None:
     large = tpch.generate(data.with_name(f"{data.name}-tenfold"), 10 * scale)
     for job in JOBS:
-        entries: dict[str, race.Entry] = {
-            "samovar": functools.partial(tpch.command, samovar, job, data),
-            "on ten times the input": functools.partial(tpch.command, samovar, job, large),
-        }
+        entries: dict[str, race.Entry] = {}
+        for folder, size in [(data, ""), (large, ", on ten times the input")]:
+            entries[f"samovar{size}"] = functools.partial(tpch.command, samovar, job, folder)
+            entries |= {tool + size: entry for tool, entry in peer(job, folder).items()}
         race.run(job, entries, runs, data.parent, unchecked=tuple(entries))
