@@ -93,15 +93,20 @@ impl<'a> Operating<'a> {
             batches = Box::new(parked.into_iter().map(Parked::take));
         }
         timed(&busy, || worker.start(&mut self))?;
-        let mut jobs =
-            Jobs::new((samovar_step::jobs::cores() * 2 / appetite).max(2), self.ports.meter.busy_nanos.clone());
+        let (ahead, mut under_way) = ((samovar_step::jobs::cores() * 2 / appetite).max(2), 0);
+        let mut jobs = Jobs::new(ahead, self.ports.meter.busy_nanos.clone());
+        let queue = self.operated.input.as_ref().map(|input| input.queue);
+        let has_input = || queue.is_some_and(|queue| attempt.resources.queues.has_batch(queue));
         while (self.is_wanted)() {
-            let next = match jobs.ready()? {
+            // Waiting rows are taken first, so that they are prepared during the work and not after it.
+            let ready = if under_way < ahead && has_input() { None } else { jobs.ready()? };
+            let next = match ready {
                 Some(next) => next,
                 None => match batches.next().transpose()?.zip(self.operated.input.clone()) {
                     Some((rows, input)) => {
                         let worker = worker.clone();
                         jobs.start(move || input.prepare(rows, worker));
+                        under_way += 1;
                         continue;
                     }
                     None => match jobs.wait()? {
@@ -110,6 +115,7 @@ impl<'a> Operating<'a> {
                     },
                 },
             };
+            under_way -= 1;
             self.work(next)?;
         }
         Ok(())

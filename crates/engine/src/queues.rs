@@ -145,6 +145,10 @@ impl Queues {
         parked.await?.map(Parked::take).transpose()
     }
 
+    pub fn has_batch(&self, index: usize) -> bool {
+        !self.state.lock().queues[index].batches.is_empty()
+    }
+
     /// The stage that `step` heads has ended well: it writes and reads no more.
     pub fn finish(&self, step: usize) {
         for queue in &mut self.state.lock().queues {
