@@ -248,7 +248,8 @@ def test_several_writers_keep_each_keys_order(server, project, mode, rebalance):
     project.run()
     assert server.execute("select count(*), min(turn), max(turn) from t") == [(keys, 30_000 // keys - 1, 30_000 // keys - 1)]
     if server.kind == "postgresql":
-        assert server.execute("select count(*) from t group by xmin::text order by 1 desc")[0][0] < 3000
+        # Each statement has about a third of a batch, and those of inserts are twice as large.
+        assert server.execute("select count(*) from t group by xmin::text order by 1 desc")[0][0] < (3000 if mode == "upsert" else 6000)
 
 
 @on_servers
