@@ -46,5 +46,6 @@ def tenfold(samovar: str, data: Path, runs: int, scale: float) -> None:
         entries: dict[str, race.Entry] = {}
         for folder, size in [(data, ""), (large, ", on ten times the input")]:
             entries[f"samovar{size}"] = functools.partial(tpch.command, samovar, job, folder)
-            entries |= {tool + size: entry for tool, entry in peer(job, folder).items()}
+            # At this size DuckDB runs out of the memory that `diamond` allows.
+            entries |= {tool + size: entry for tool, entry in peer(job, folder).items() if job != "diamond"}
         race.run(job, entries, runs, data.parent, unchecked=tuple(entries))
