@@ -7,7 +7,6 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::future::poll_fn;
-use std::path::Path;
 use std::sync::Arc;
 use std::task::{Poll, Waker};
 use std::time::Instant;
@@ -60,8 +59,8 @@ impl Queue {
 }
 
 impl Queues {
-    pub fn new(capacity: usize, spill_folder: &Path) -> Self {
-        Self { state: Mutex::default(), changed: Condvar::new(), capacity, spill: Spill::new(spill_folder) }
+    pub fn new(capacity: usize, spill: Spill) -> Self {
+        Self { state: Mutex::default(), changed: Condvar::new(), capacity, spill }
     }
 
     pub fn add(&self, step: usize, reader: Arc<StepMeter>) -> usize {

@@ -198,7 +198,7 @@ impl Run {
         Attempt {
             resources: Arc::new(Resources::new(self.options, scratch)),
             origins: Arc::default(),
-            spill: Spill::new(scratch),
+            spill: Spill::new(scratch, self.options.memory),
             error_limit: ErrorLimit::new(&checked.controls),
             gathered: Mutex::default(),
             part: Part::Whole,

@@ -74,6 +74,7 @@ pub struct Resources {
     /// The bytes that are not yet settled, and the sorts, groups and joins that share them. All of those are counted
     /// before any starts.
     unsettled: Mutex<(usize, usize)>,
+    memory: usize,
     scratch: PathBuf,
 }
 
@@ -81,12 +82,17 @@ impl Resources {
     pub fn new(options: Options, scratch: &Path) -> Self {
         let Options { memory, batch_rows, queue_batches, partitions } = options;
         Self {
-            queues: Queues::new(queue_batches, scratch),
+            queues: Queues::new(queue_batches, Spill::new(scratch, memory)),
             batch_rows,
             partitions,
             unsettled: Mutex::new((memory, 0)),
+            memory,
             scratch: scratch.to_owned(),
         }
+    }
+
+    pub fn spill(&self) -> Spill {
+        Spill::new(&self.scratch, self.memory)
     }
 }
 
@@ -114,10 +120,6 @@ impl Budget {
     fn settle(&self, count: usize, bytes: usize) {
         let unsettled = &mut *self.resources.unsettled.lock();
         *unsettled = (unsettled.0.saturating_sub(bytes), unsettled.1.saturating_sub(count));
-    }
-
-    fn spill(&self) -> Spill {
-        Spill::new(&self.resources.scratch)
     }
 }
 

@@ -47,7 +47,8 @@ impl ExternalSort {
     }
 
     async fn sorted(self, input: Batches) -> Result<Batches> {
-        let (keys, spill) = (Arc::new(Keys::new(self.sort.expr(), &self.schema())?), Arc::new(self.budget.spill()));
+        let (keys, spill) =
+            (Arc::new(Keys::new(self.sort.expr(), &self.schema())?), Arc::new(self.budget.resources.spill()));
         let mut total_bytes = 0;
         let jobs = portions(input, || portion_bytes(self.bytes())).map_ok(|(portion, bytes)| {
             total_bytes += bytes;
@@ -75,7 +76,7 @@ impl ExternalSort {
             runs = runs.into_iter().map(|run| run.into_iter().map(moved).collect()).collect::<Result<_>>()?;
         }
         while runs.len() > fan_in {
-            let (mut merged, spill) = (Vec::new(), Arc::new(self.budget.spill()));
+            let (mut merged, spill) = (Vec::new(), Arc::new(self.budget.resources.spill()));
             // Only neighbours merge, which keeps the sort stable, and only as many as it takes.
             while runs.len() > 1 && merged.len() + runs.len() > fan_in {
                 let count = (merged.len() + runs.len() - fan_in + 1).min(fan_in).min(runs.len());

@@ -34,7 +34,7 @@ impl Pile {
 
 /// The pairs that have any rows. Both inputs are read together, so that neither backs up if they have one source.
 pub async fn deal(join: &HashJoinExec, [left, right]: [Batches; 2], budget: &Budget) -> Result<Vec<[Pile; 2]>> {
-    let (spill, size) = (Arc::new(budget.spill()), portion_bytes(budget.bytes()));
+    let (spill, size) = (Arc::new(budget.resources.spill()), portion_bytes(budget.bytes()));
     let count = (size / PIECE_BYTES).max(8);
     let (left_keys, right_keys): (Vec<_>, Vec<_>) = join.on().iter().cloned().unzip();
     let jobs = |side: usize, input, keys: Vec<PhysicalExprRef>| {
