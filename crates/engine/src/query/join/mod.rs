@@ -149,7 +149,7 @@ impl FittedJoin {
         Method::hash(&self.join, inputs, smaller, &task).map(Chosen::Whole)
     }
 
-    /// Only piles with very many equal keys, or of inputs hundreds of times the budget, are too large for a table.
+    /// Only piles with very many equal keys, or of inputs dozens of times the budget, are too large for a table.
     fn join_pair(&self, pair: [Pile; 2], takers: usize, task: &Arc<TaskContext>) -> Result<Batches> {
         let smaller = usize::from(pair[1].table_bytes <= pair[0].table_bytes);
         let fits = pair[smaller].table_bytes <= self.budget.bytes() / takers;
